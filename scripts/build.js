@@ -1,0 +1,33 @@
+// Bundles the command line, the extension and its webview into dist/.
+import { rmSync } from 'node:fs';
+import { installIfNeeded, root } from './setup.js';
+
+installIfNeeded();
+const { build } = await import('esbuild');
+
+const shared = { absWorkingDir: root, bundle: true, minify: true, logLevel: 'warning' };
+// jsonc-parser's CommonJS entry hides its imports from bundlers.
+const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+
+const bundles = {
+  cli: {
+    ...node,
+    entryPoints: { cli: 'src/cli/main.ts' },
+    outdir: 'dist',
+    format: 'esm',
+    // The model SDK is a chunk of its own, read only when a model is called.
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    banner: {
+      js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+    },
+  },
+};
+
+const wanted = process.argv.slice(2);
+if (wanted.length === 0) rmSync(`${root}/dist`, { recursive: true, force: true });
+await Promise.all(
+  Object.entries(bundles)
+    .filter(([name]) => wanted.length === 0 || wanted.includes(name))
+    .map(([, options]) => build(options)),
+);

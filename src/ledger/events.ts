@@ -1,0 +1,180 @@
+// The stored format. Released ledgers must open for ever: add events and optional fields, and
+// never change what an existing field means.
+import * as z from 'zod';
+import { Reply } from './messages';
+import { Evidence, Reason, TestRun, Verdict } from './review';
+
+export const FORMAT = 1;
+
+export const Requirement = z.object({ id: z.string(), text: z.string() });
+export type Requirement = z.infer<typeof Requirement>;
+
+export const Note = z.object({
+  kind: z.enum(['constraint', 'decision', 'fact', 'dead-end']),
+  text: z.string(),
+  cite: z.string(),
+});
+export type Note = z.infer<typeof Note>;
+
+export const ChangedFile = z.object({
+  path: z.string(),
+  /** The path before a rename. */
+  from: z.string().optional(),
+  status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+  added: z.number(),
+  removed: z.number(),
+});
+export type ChangedFile = z.infer<typeof ChangedFile>;
+
+/** The snapshots on either side of a change, and the files that differ. */
+export const Change = z.object({
+  before: z.string(),
+  after: z.string(),
+  files: z.array(ChangedFile),
+});
+export type Change = z.infer<typeof Change>;
+
+/** What the environment saw a tool do. */
+export const Facts = z.object({
+  read: z.object({ path: z.string(), from: z.number(), to: z.number() }).optional(),
+  /** Files that a listing or a search named. */
+  found: z.array(z.string()).optional(),
+  ran: z
+    .object({
+      command: z.string(),
+      ending: z.enum(['exited', 'timed-out', 'aborted', 'denied']),
+      exitCode: z.number().nullable(),
+      /** A blob with the output, when the model was shown only part of it. */
+      output: z.string().optional(),
+    })
+    .optional(),
+  changed: Change.optional(),
+});
+export type Facts = z.infer<typeof Facts>;
+
+/** What a model asserted through a tool. None of it is evidence. */
+export const Claim = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('note'), note: Note }),
+  z.object({ type: z.literal('added'), id: z.string(), text: z.string() }),
+  z.object({ type: z.literal('done'), id: z.string(), cite: z.string() }),
+  z.object({ type: z.literal('unavailable'), id: z.string(), text: z.string() }),
+  /** A `finish` that was answered with the final check. */
+  z.object({ type: z.literal('almost-finished') }),
+  z.object({
+    type: z.literal('finished'),
+    status: z.enum(['done', 'blocked']),
+    summary: z.string(),
+    question: z.string().optional(),
+  }),
+]);
+export type Claim = z.infer<typeof Claim>;
+
+export const Role = z.enum(['executor', 'reviewer']);
+export type Role = z.infer<typeof Role>;
+
+export const FlushCause = z.enum(['user', 'full', 'revise']);
+export type FlushCause = z.infer<typeof FlushCause>;
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type>; seq: z.ZodNumber; at: z.ZodString } & Shape> {
+  return z.object({ type: z.literal(type), seq: z.number(), at: z.string(), ...shape });
+}
+
+export const LedgerEvent = z.discriminatedUnion('type', [
+  event('task-created', {
+    format: z.number(),
+    kind: z.enum(['run', 'review']),
+    base: z.string(),
+    /** The base in words, such as "HEAD". */
+    baseName: z.string(),
+    /** Which of the repository's worktrees it belongs to. Empty for the main one. */
+    worktree: z.string(),
+  }),
+  event('user-said', {
+    text: z.string(),
+    requirements: z.array(Requirement),
+    /** The executor's explicit question, which the user adopted by answering. */
+    question: z.string().optional(),
+  }),
+  /** A run, a resume or a review began. Budgets count from here. */
+  event('work-started', {
+    work: z.enum(['run', 'review']),
+    /** The settings given for this task alone, which a resume keeps. Never a key. */
+    settings: z.record(z.string(), z.unknown()),
+  }),
+  event('work-ended', {
+    ending: z.enum(['verdict', 'stopped', 'failed']),
+    message: z.string().optional(),
+  }),
+  event('context-opened', {
+    context: z.string(),
+    role: Role,
+    model: z.string(),
+    system: z.string(),
+    /** The first message. For a reviewer, this is the packet. */
+    prompt: z.string(),
+  }),
+  /** The environment spoke to a context. */
+  event('context-told', {
+    context: z.string(),
+    about: z.enum(['words', 'findings', 'nudge', 'flush']),
+    text: z.string(),
+  }),
+  event('model-replied', {
+    context: z.string(),
+    model: z.string(),
+    reply: Reply,
+    /** In US dollars. Missing when the price or the usage is unknown. */
+    cost: z.number().optional(),
+  }),
+  /** Written before a tool may change files, so that even a crash leaves them attributable. */
+  event('change-begun', { call: z.string(), before: z.string() }),
+  event('tool-returned', {
+    context: z.string(),
+    call: z.string(),
+    tool: z.string(),
+    /** What the call was about, in a line: a path, a pattern, a command. */
+    subject: z.string(),
+    text: z.string(),
+    failed: z.boolean().optional(),
+    facts: Facts.optional(),
+    claim: Claim.optional(),
+  }),
+  event('review-started', { change: Change }),
+  event('tests-ran', { run: TestRun, /** A blob. */ output: z.string() }),
+  event('verdict-given', {
+    snapshot: z.string(),
+    /** The files once the tests had run, where the tests left something behind. */
+    settled: z.string().optional(),
+    verdict: Verdict,
+    reasons: z.array(Reason),
+    evidence: Evidence,
+  }),
+  event('waived', { finding: z.string(), reason: z.string() }),
+  event('flushed', {
+    cause: FlushCause,
+    /** The context that ended. Missing when none was open. */
+    context: z.string().optional(),
+    /** What the executor recorded in its last call. */
+    notes: z.array(Note),
+    log: z.string(),
+    tokensBefore: z.number(),
+    tokensAfter: z.number(),
+  }),
+  /** The user changed the decision log on disk. */
+  event('log-edited', { log: z.string() }),
+  event('undone', { change: Change, conflicts: z.array(z.string()) }),
+]);
+export type LedgerEvent = z.infer<typeof LedgerEvent>;
+
+export type EventOf<Type extends LedgerEvent['type']> = Extract<LedgerEvent, { type: Type }>;
+
+/** An event before the ledger has numbered and dated it. */
+export type Draft<Event = LedgerEvent> = Event extends unknown ? Omit<Event, 'seq' | 'at'> : never;
+
+/** How people and models refer to an event. */
+export function entryId(event: Pick<LedgerEvent, 'seq'>): string {
+  return `E${event.seq}`;
+}

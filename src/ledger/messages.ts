@@ -1,0 +1,36 @@
+import * as z from 'zod';
+
+export const ToolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** As the model wrote them, so possibly not JSON. */
+  arguments: z.string(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const Usage = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  /** The part of the input that the provider's cache served. */
+  cachedTokens: z.number().optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+/** Reasoning and signatures that a provider wants back, untouched, with its own reply. */
+export const Echo = z.object({
+  /** Who made it. Any other model, host or API must not be sent it. */
+  origin: z.string(),
+  data: z.unknown(),
+});
+export type Echo = z.infer<typeof Echo>;
+
+export const Reply = z.object({
+  text: z.string(),
+  calls: z.array(ToolCall),
+  /** The output limit cut the reply, so its last call may be incomplete. */
+  cut: z.boolean().optional(),
+  /** Missing means unknown, not zero. */
+  usage: Usage.optional(),
+  echo: Echo.optional(),
+});
+export type Reply = z.infer<typeof Reply>;

@@ -1,0 +1,101 @@
+import * as z from 'zod';
+
+export const Verdict = z.enum(['accept', 'revise', 'needs-human']);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const ReasonCode = z.enum([
+  'tests-failed',
+  'tests-evaded',
+  'requirement-unmet',
+  'blocker',
+  'tests-changed',
+  'untested',
+  'tests-unstable',
+  'unclear',
+  'review-incomplete',
+  // Why a run ended before the gate was satisfied.
+  'budget',
+  'stuck',
+  'blocked',
+  'empty-diff',
+]);
+export type ReasonCode = z.infer<typeof ReasonCode>;
+
+export const Reason = z.object({ code: ReasonCode, message: z.string() });
+export type Reason = z.infer<typeof Reason>;
+
+/** What a check or a reviewer has to say, before it is numbered. */
+export const Observation = z.object({
+  source: z.enum(['check', 'reviewer']),
+  /** Which check raised it, such as `test-skipped`. */
+  check: z.string().optional(),
+  severity: z.enum(['blocker', 'minor']),
+  /** The row of the gate that it trips. A minor finding has none. */
+  reason: ReasonCode.optional(),
+  message: z.string(),
+  path: z.string().optional(),
+  line: z.number().optional(),
+  /** Literal text from the change. */
+  quote: z.string().optional(),
+  /** The id of the test that it is about. Known failures and excuses go by it. */
+  test: z.string().optional(),
+  /** Longer evidence, such as a test's failure output. */
+  detail: z.string().optional(),
+});
+export type Observation = z.infer<typeof Observation>;
+
+export const Finding = Observation.extend({
+  id: z.string(),
+  /** Stays the same for the same problem across rounds and tasks. */
+  key: z.string(),
+  /** The user's words that ask for this test change, verified by code. */
+  excuse: z.object({ requirement: z.string(), quote: z.string() }).optional(),
+  /** The user's reason for setting it aside. */
+  waived: z.string().optional(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+export const RequirementStatus = z.enum(['met', 'unmet', 'unclear', 'superseded', 'steering']);
+export type RequirementStatus = z.infer<typeof RequirementStatus>;
+
+/** The reviewer's answer on one requirement, after its quote was verified. */
+export const Answer = z.object({
+  id: z.string(),
+  status: RequirementStatus,
+  quote: z.string().optional(),
+  /** The changed file that the quote is from. */
+  path: z.string().optional(),
+  why: z.string().optional(),
+});
+export type Answer = z.infer<typeof Answer>;
+
+export const TestCounts = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
+export type TestCounts = z.infer<typeof TestCounts>;
+
+/** One run of a test command by the product itself. */
+export const TestRun = z.object({
+  /** In words: "on the change", "on the base", "the base's tests on the change". */
+  purpose: z.string(),
+  command: z.string(),
+  snapshot: z.string(),
+  outcome: z.enum(['passed', 'failed', 'timed-out', 'not-run']),
+  /** Missing when the runner gives only an exit code. */
+  counts: TestCounts.optional(),
+  /** An earlier run on the same files stood in for this one. */
+  cached: z.boolean().optional(),
+});
+export type TestRun = z.infer<typeof TestRun>;
+
+/** All that the gate decides from. */
+export const Evidence = z.object({
+  findings: z.array(Finding),
+  answers: z.array(Answer),
+  /** What could not be tested or reviewed. */
+  gaps: z.array(Reason),
+  tests: TestCounts,
+  /** Whether a reviewer reported. */
+  reviewed: z.boolean(),
+  /** Limits of this review that do not block, such as "intent was not checked". */
+  notes: z.array(z.string()),
+});
+export type Evidence = z.infer<typeof Evidence>;

@@ -1,0 +1,52 @@
+import type { Echo, Reply, ToolCall } from '../ledger/messages';
+import { UserError } from '../support/errors';
+
+export type Message =
+  | { role: 'user'; text: string }
+  | { role: 'assistant'; text: string; calls: ToolCall[]; echo?: Echo }
+  | { role: 'tool'; call: string; text: string };
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  signal: AbortSignal;
+  /** For a call that the work can do without: one attempt, and at most this long a silence. */
+  patienceMs?: number;
+  onText?: (text: string) => void;
+  /** An attempt failed and another follows. Text streamed so far is void. */
+  onRetry?: (notice: string) => void;
+}
+
+export interface Model {
+  /** As the user sees it. */
+  readonly name: string;
+  readonly contextTokens: number;
+  /** Rejects with the signal's reason when aborted, and with a {@link ModelError} otherwise. */
+  reply(request: ModelRequest): Promise<Reply>;
+}
+
+export type ModelErrorCode =
+  | 'model-unreachable'
+  | 'model-auth'
+  | 'model-quota'
+  | 'model-timeout'
+  | 'model-overflow'
+  | 'model-failed';
+
+export class ModelError extends UserError {
+  constructor(
+    override readonly code: ModelErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(code, message, options);
+  }
+}

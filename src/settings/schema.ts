@@ -1,0 +1,63 @@
+// Every setting, once. Flags, editor settings and both settings files take their shape from here.
+import * as z from 'zod';
+
+const count = z.number().int().positive();
+const text = z.string().trim().min(1);
+// Timers overflow past 2^31 milliseconds.
+const seconds = z.number().positive().max(2_000_000);
+
+const Price = z.strictObject({
+  input: z.number().nonnegative(),
+  output: z.number().nonnegative(),
+  cachedInput: z.number().nonnegative().optional(),
+});
+/** US dollars for a million tokens. */
+export type Price = z.infer<typeof Price>;
+
+export const Settings = z.strictObject({
+  model: text.optional().describe('The model that does the work.'),
+  reviewerModel: text.optional().describe("The model that reviews. Defaults to the executor's."),
+  baseUrl: z
+    .url({ protocol: /^https?$/, error: 'expected an address such as http://localhost:11434/v1' })
+    .optional()
+    .describe('The address of an OpenAI-compatible server.'),
+  api: z
+    .enum(['responses', 'chat'])
+    .optional()
+    .describe("The API to speak. Defaults to responses for OpenAI's host and chat for any other."),
+  contextTokens: count
+    .min(2000)
+    .optional()
+    .describe("The model's window in tokens. Defaults to 32,000 where it is not known."),
+  modelTimeout: seconds.default(300).describe('The longest silence from a model, in seconds.'),
+  commandTimeout: seconds.default(600).describe('The longest command or test run, in seconds.'),
+  maxSteps: count.default(200).describe('The most model calls that the executor may make.'),
+  maxTokens: count.default(10_000_000).describe('The most tokens, in and out, over all roles.'),
+  maxCost: z
+    .number()
+    .positive()
+    .optional()
+    .describe("The most US dollars to spend. Needs the model's price. No limit by default."),
+  maxRounds: count.default(3).describe('The most reviews in one run.'),
+  prices: z
+    .record(z.string(), Price)
+    .default({})
+    .describe('US dollars for a million tokens, by model: input, output and cachedInput.'),
+  flushOnRevise: z
+    .boolean()
+    .default(false)
+    .describe('Start each revision from the decision log, in an empty context.'),
+  test: text.optional().describe('The test command. Detected when absent.'),
+  knownFailures: z
+    .array(text)
+    .default([])
+    .describe('Ids of tests that are known to fail or to be flaky. They never block.'),
+});
+export type Settings = z.infer<typeof Settings>;
+
+/** What a repository's own file may set: nothing that picks an endpoint, spends or approves. */
+export const REPOSITORY_SETTINGS = [
+  'test',
+  'knownFailures',
+  'commandTimeout',
+] as const satisfies (keyof Settings)[];

@@ -1,0 +1,26 @@
+/** A problem that the user can fix. Its message is one line: the cause, then the next step. */
+export class UserError extends Error {
+  constructor(
+    /** A stable name for scripts, such as `no-repository`. */
+    readonly code: string,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's name for an error, such as `ENOENT`. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+/** For `.catch()`: a missing file becomes `undefined`, and any other failure stays one. */
+export function ifMissing(error: unknown): undefined {
+  if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
+  throw error;
+}

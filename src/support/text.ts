@@ -1,0 +1,43 @@
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
+}
+
+/** The text on a single line, cut to `limit` characters. */
+export function oneLine(text: string, limit = Infinity): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line.length > limit ? `${whole(line.slice(0, limit - 1))}…` : line;
+}
+
+/** Keeps the start and the end of a long text, and says how much is left out. */
+export function clipMiddle(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const head = Math.floor(limit / 3);
+  const gap = `\n[… ${plural(text.length - limit, 'character')} left out …]\n`;
+  return whole(text.slice(0, head)) + gap + whole(text.slice(head - limit));
+}
+
+/** Drops half a surrogate pair at either end of a cut, which model servers refuse. */
+function whole(cut: string): string {
+  return cut.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+}
+
+/** "a, b, c and 4 more". */
+export function listSome(items: readonly string[], limit: number): string {
+  const rest = items.length - limit;
+  return items.slice(0, limit).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+/** A Markdown code block that the text cannot close early. */
+export function fenced(text: string, language = ''): string {
+  let longest = 2;
+  for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text}${text.endsWith('\n') ? '' : '\n'}${fence}`;
+}
+
+/** Errs high for code and for scripts beyond Latin, so that a window is not overrun. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+export const BYTES_PER_TOKEN = 3.2;

@@ -1,0 +1,20 @@
+/** Our keys, and variables of the host process that would derail a child. */
+const WITHHELD = [
+  'OPENAI_API_KEY',
+  'ELECTRON_RUN_AS_NODE',
+  // With this inherited, node:test reports to a parent that is not there and exits 0.
+  'NODE_TEST_CONTEXT',
+  // Git hooks set these, which would point a scratch copy's git at the user's repository.
+  'GIT_DIR',
+  'GIT_WORK_TREE',
+  'GIT_INDEX_FILE',
+];
+
+/** Keeps pagers, prompts and watch modes from waiting for a person. */
+const UNATTENDED = { CI: '1', PAGER: 'cat', GIT_PAGER: 'cat', GIT_TERMINAL_PROMPT: '0' };
+
+export function childEnvironment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
+  const inherited = { ...process.env };
+  for (const name of WITHHELD) delete inherited[name];
+  return { ...inherited, ...UNATTENDED, ...extra };
+}

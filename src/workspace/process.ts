@@ -1,0 +1,107 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { messageOf } from '../support/errors';
+import { childEnvironment } from './environment';
+import { HeadAndTail } from './head-and-tail';
+
+export interface CommandOptions {
+  cwd: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Added to the inherited environment. `undefined` removes a variable. */
+  env?: NodeJS.ProcessEnv;
+  /** Receives all output as it comes, also what the result leaves out. */
+  onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
+}
+
+export interface CommandResult {
+  ending: 'exited' | 'timed-out' | 'aborted';
+  /** `null` when a signal ended the command. */
+  exitCode: number | null;
+  /** Both streams as they interleaved, without colours. The middle of a long output is cut. */
+  output: string;
+}
+
+/** The shell that runs commands, which models are told by name. */
+export const SHELL =
+  process.platform === 'win32' ? 'cmd.exe' : existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh';
+
+const KEPT_OUTPUT = 256 * 1024;
+const DRAIN_MS = 200;
+const GRACE_MS = 1000;
+
+/** Runs a shell command with no terminal and no input. Nothing that it starts outlives it. */
+export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
+  const { cwd, timeoutMs, signal, env, onOutput } = options;
+  if (signal?.aborted) return { ending: 'aborted', exitCode: null, output: '' };
+
+  const child = spawn(command, {
+    cwd,
+    env: childEnvironment(env),
+    shell: SHELL,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    // A process group of its own lets one signal reach every descendant.
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
+  const output = new HeadAndTail(KEPT_OUTPUT);
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (text: string) => {
+      output.add(text);
+      onOutput?.(text, stream);
+    });
+  }
+
+  let ending: CommandResult['ending'] = 'exited';
+  let force: NodeJS.Timeout | undefined;
+  const end = (why: CommandResult['ending']): void => {
+    ending = why;
+    signalTree(child, 'SIGTERM');
+    force ??= setTimeout(signalTree, GRACE_MS, child, 'SIGKILL');
+  };
+  const abort = (): void => end('aborted');
+  const deadline = setTimeout(end, timeoutMs, 'timed-out');
+  signal?.addEventListener('abort', abort);
+
+  try {
+    const closed = new Promise((resolve) => child.once('close', resolve));
+    await once(child, 'exit');
+    // A background child can hold the pipes open for ever, so they only get a moment to drain.
+    await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+    return { ending, exitCode: child.exitCode, output: stripVTControlCharacters(output.text()) };
+  } catch (error) {
+    return { ending, exitCode: 127, output: `Could not start in ${cwd}: ${messageOf(error)}` };
+  } finally {
+    clearTimeout(deadline);
+    clearTimeout(force);
+    signal?.removeEventListener('abort', abort);
+    signalTree(child, 'SIGKILL');
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }
+}
+
+function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
+  if (child.pid === undefined) return;
+  if (process.platform === 'win32') {
+    if (child.exitCode !== null) return;
+    spawn('taskkill', ['/T', '/F', '/PID', String(child.pid)], { windowsHide: true }).unref();
+    return;
+  }
+  try {
+    process.kill(-child.pid, signal);
+  } catch {
+    // The group is already gone.
+  }
+}
+
+/** Quotes one argument for {@link SHELL}. */
+export function shellQuote(argument: string): string {
+  if (/^[\w@+=:,./-]+$/.test(argument)) return argument;
+  return process.platform === 'win32'
+    ? `"${argument.replaceAll('"', '""')}"`
+    : `'${argument.replaceAll("'", String.raw`'\''`)}'`;
+}

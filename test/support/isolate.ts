@@ -1,0 +1,27 @@
+// Runs before every test file: a throwaway home, and none of the developer's keys or git settings.
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+
+const KEPT =
+  /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LANG|CI|DISPLAY|JAVA_HOME|GOROOT|(PYENV|RUSTUP|VITEST|UNPRIMED_TEST)(_.*)?)$/i;
+
+// Version managers find their toolchains through the home folder, which is about to change.
+process.env.RUSTUP_HOME ??= join(homedir(), '.rustup');
+process.env.PYENV_ROOT ??= join(homedir(), '.pyenv');
+for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
+
+const home = realpathSync(mkdtempSync(join(tmpdir(), 'unprimed-home-')));
+Object.assign(process.env, {
+  HOME: home,
+  USERPROFILE: home,
+  XDG_CACHE_HOME: join(home, '.cache'),
+  XDG_CONFIG_HOME: join(home, '.config'),
+  GIT_CONFIG_NOSYSTEM: '1',
+  // No test may find a model server that it did not start.
+  UNPRIMED_LOCAL_SERVERS: '',
+  npm_config_update_notifier: 'false',
+});
+
+afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));

@@ -1,0 +1,48 @@
+import { execFileSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+
+/** Contents by path. `null` deletes the file. */
+export type Files = Record<string, string | Buffer | null>;
+
+/** A folder that is removed when the test ends. */
+export function tempFolder() {
+  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'unprimed-test-')));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+/** A real git repository. `files`, when given, are its first commit. */
+export function createRepo(files?: Files, root = tempFolder()) {
+  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+  const repo = {
+    root,
+    path: (path: string) => join(root, path),
+    read: (path: string) => fs.readFileSync(join(root, path), 'utf8'),
+    exists: (path: string) => fs.existsSync(join(root, path)),
+    git: (...args: string[]) =>
+      execFileSync('git', [...identity, ...args], { cwd: root, encoding: 'utf8', stdio: 'pipe' }),
+    write(changes: Files) {
+      for (const [path, content] of Object.entries(changes)) {
+        const file = join(root, path);
+        fs.mkdirSync(dirname(file), { recursive: true });
+        if (content === null) fs.rmSync(file);
+        else fs.writeFileSync(file, content);
+      }
+    },
+    commit(message = 'A commit') {
+      repo.git('add', '-A');
+      repo.git('commit', '-q', '--allow-empty', '-m', message);
+    },
+  };
+  repo.git('init', '-q', '-b', 'main');
+  if (files) {
+    repo.write(files);
+    repo.commit('First commit');
+  }
+  return repo;
+}
+
+export type Repo = ReturnType<typeof createRepo>;

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['test/editor/**', 'test/fixtures/**'],
+    setupFiles: ['test/support/isolate.ts'],
+    // Tests drive real processes. The limit only ends a hang; it measures nothing.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
