@@ -22,6 +22,26 @@ const bundles = {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
   },
+  extension: {
+    ...node,
+    entryPoints: ['src/vscode/extension.ts'],
+    outfile: 'dist/extension.cjs',
+    format: 'cjs',
+    external: ['vscode'],
+    define: { 'import.meta.url': '__moduleUrl' },
+    banner: {
+      js: "'use strict'; const __moduleUrl = require('node:url').pathToFileURL(__filename).href;",
+    },
+  },
+  webview: {
+    ...shared,
+    entryPoints: { webview: 'src/webview/main.tsx' },
+    outdir: 'dist',
+    format: 'iife',
+    target: 'es2023',
+    loader: { '.ttf': 'file' },
+    assetNames: '[name]',
+  },
 };
 
 const wanted = process.argv.slice(2);

@@ -1,0 +1,114 @@
+import type { ComponentChildren, JSX, RefObject } from 'preact';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
+import { Icon } from './controls';
+import { send } from './extension';
+import { Markdown } from './markdown';
+import type { Live, Row } from './protocol';
+
+interface Props {
+  rows: Row[];
+  live?: Live;
+  /** The work waits for the user. */
+  waiting: boolean;
+  children: ComponentChildren;
+}
+
+export function Feed({ rows, live, waiting, children }: Props): JSX.Element {
+  const frame = useFollowing();
+  // Streaming text redraws the feed many times a second. The rows need not follow.
+  const items = useMemo(() => rows.map((row) => <RowItem key={row.seq} row={row} />), [rows]);
+  return (
+    <div class="feed" ref={frame}>
+      <div>
+        <ol aria-label="Steps" onKeyDown={moveFocus}>
+          {items}
+        </ol>
+        {live && <LiveStep live={live} waiting={waiting} />}
+        {children}
+      </div>
+    </div>
+  );
+}
+
+function RowItem({ row }: { row: Row }): JSX.Element {
+  if ('text' in row) {
+    return (
+      <li class={row.kind}>{row.kind === 'user' ? row.text : <Markdown text={row.text} />}</li>
+    );
+  }
+  return (
+    <li class={row.kind}>
+      <button
+        type="button"
+        class="line"
+        title={[row.title, row.detail].filter(Boolean).join('\n')}
+        onClick={() => send({ type: 'open-step', seq: row.seq })}
+      >
+        <Icon name={row.icon} tone={row.tone} />
+        <span class="title">{row.title}</span>
+        {row.detail && <span class="detail">{row.detail}</span>}
+      </button>
+    </li>
+  );
+}
+
+function LiveStep({ live, waiting }: { live: Live; waiting: boolean }): JSX.Element {
+  return (
+    <div class="live">
+      {live.text && (
+        <div class="model">
+          <Markdown text={live.text} />
+        </div>
+      )}
+      <p class="line muted" role="status">
+        <Icon name={waiting ? 'bell' : 'loading'} />
+        <span class="title">{waiting ? 'Waiting for you' : live.activity || 'Working'}</span>
+      </p>
+      {live.output && (
+        <div class="output" role="log" aria-label="Command output" aria-live="off">
+          <pre>{live.output}</pre>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Keeps the end in sight as the feed grows, unless the user has scrolled up to read. */
+function useFollowing(): RefObject<HTMLDivElement> {
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const frame = ref.current;
+    if (!frame?.firstElementChild) return undefined;
+    let following = true;
+    let top = 0;
+    frame.onscroll = () => {
+      const atEnd = frame.scrollHeight - frame.scrollTop - frame.clientHeight < 24;
+      // The feed may have grown since the scroll, so only a move upwards stops the following.
+      following = atEnd || (following && frame.scrollTop >= top);
+      top = frame.scrollTop;
+    };
+    const observer = new ResizeObserver(() => {
+      if (following) frame.scrollTop = frame.scrollHeight;
+    });
+    observer.observe(frame);
+    observer.observe(frame.firstElementChild);
+    return () => observer.disconnect();
+  }, []);
+  return ref;
+}
+
+/** The arrow keys, Home and End move between steps, as they do in the editor's own lists. */
+function moveFocus(event: JSX.TargetedKeyboardEvent<HTMLElement>): void {
+  const steps: Element[] = [...event.currentTarget.querySelectorAll('button')];
+  const at = steps.findIndex((step) => step === event.target);
+  const targets: Record<string, number> = {
+    ArrowUp: at - 1,
+    ArrowDown: at + 1,
+    Home: 0,
+    End: steps.length - 1,
+  };
+  const next = steps[targets[event.key] ?? -1];
+  if (!(next instanceof HTMLElement)) return;
+  event.preventDefault();
+  next.focus();
+}

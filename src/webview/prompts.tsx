@@ -1,0 +1,79 @@
+// What sits above the composer, where it cannot scroll out of sight.
+import type { JSX } from 'preact';
+import { Button, Icon } from './controls';
+import { act, send } from './extension';
+import type { Action, Approval, Problem } from './protocol';
+
+export function ProblemLine({ problem: { message, remedy } }: { problem: Problem }): JSX.Element {
+  return (
+    <div class="card problem" role="alert">
+      <p class="line">
+        <Icon name="error" tone="bad" />
+        <span class="words">{message}</span>
+        <Button icon="close" title="Dismiss" onClick={() => send({ type: 'dismiss' })} />
+      </p>
+      {remedy && (
+        <p class="inset links">
+          <Button look="link" onClick={() => act(remedy.action)}>
+            {remedy.label}
+          </Button>
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** It never takes the focus: a key meant for the composer must not approve a command. */
+export function Question({ id, command }: { id: number; command: string }): JSX.Element {
+  const answer = (approval: Approval) => () => send({ type: 'answer', question: id, approval });
+  return (
+    <section class="card question" role="alert" aria-label="Approval">
+      <p class="line">
+        <Icon name="terminal" />
+        <strong>Run this command?</strong>
+      </p>
+      <pre tabIndex={0}>{command}</pre>
+      <div class="buttons">
+        <Button look="primary" onClick={answer('allow')}>
+          Allow
+        </Button>
+        <Button look="secondary" onClick={answer('allow-all')}>
+          Allow all for this task
+        </Button>
+        <Button look="secondary" onClick={answer('deny')}>
+          Deny
+        </Button>
+      </div>
+    </section>
+  );
+}
+
+const TOOLS: { action: Action; label: string; icon: string; title: string }[] = [
+  { action: 'stop', label: 'Stop', icon: 'debug-stop', title: 'Stop now. You can resume later' },
+  { action: 'resume', label: 'Resume', icon: 'play', title: 'Go on with this task' },
+  {
+    action: 'flush',
+    label: 'Flush',
+    icon: 'debug-restart',
+    title: 'Write the decision log and go on from it in an empty context',
+  },
+  {
+    action: 'review',
+    label: 'Review',
+    icon: 'eye',
+    title: 'Test and review the files as they are',
+  },
+  { action: 'undo', label: 'Undo', icon: 'discard', title: "Take back the executor's changes" },
+];
+
+export function Toolbar({ actions }: { actions: Action[] }): JSX.Element {
+  return (
+    <div class="toolbar" role="group" aria-label="Task actions">
+      {TOOLS.filter(({ action }) => actions.includes(action)).map(({ action, label, ...look }) => (
+        <Button key={action} {...look} onClick={() => act(action)}>
+          {label}
+        </Button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import type { JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Finding, TestCounts } from '../ledger/review';
+import { Button, Icon } from './controls';
+import { act, send } from './extension';
+import { VERDICTS } from './looks';
+import type { VerdictSummary } from './protocol';
+
+export function VerdictCard(props: VerdictSummary): JSX.Element {
+  const { verdict, stale, reasons, findings, tests, notes } = props;
+  const { icon, title, tone } = VERDICTS[verdict];
+  return (
+    <section class="card verdict" aria-label="Verdict">
+      <header class="line" role="status">
+        <Icon name={stale ? 'history' : icon} tone={stale ? undefined : tone} />
+        <strong class="words">{stale ? `${title}, but stale` : title}</strong>
+        <span class="muted">{testsInWords(tests)}</span>
+      </header>
+      {stale && <p class="inset">The files have changed since this verdict. Review them again.</p>}
+      {reasons.map(({ code, message }) => (
+        <p class="inset" title={code}>
+          {message}
+        </p>
+      ))}
+      {notes.map((note) => (
+        <p class="inset muted">{note}</p>
+      ))}
+      {findings.length > 0 && (
+        <ul aria-label="Findings">
+          {findings.map((finding) => (
+            <FindingItem key={finding.id} finding={finding} />
+          ))}
+        </ul>
+      )}
+      <p class="inset links">
+        <Button look="link" onClick={() => act('showChanges')}>
+          Changes
+        </Button>
+        {props.reviewed && (
+          <Button look="link" onClick={() => act('showPacket')}>
+            What the reviewer saw
+          </Button>
+        )}
+      </p>
+    </section>
+  );
+}
+
+function testsInWords({ passed, failed, skipped }: TestCounts): string {
+  const counts = Object.entries({ passed, failed, skipped }).filter(([, count]) => count > 0);
+  return counts.map(([name, count]) => `${count} ${name}`).join(', ');
+}
+
+function FindingItem({ finding }: { finding: Finding }): JSX.Element {
+  const { id, severity, message, path, line, waived, excuse } = finding;
+  const [waiving, setWaiving] = useState(false);
+  const settled = waived !== undefined || excuse !== undefined;
+  return (
+    <li class={settled ? 'muted' : undefined}>
+      <p class="line">
+        {settled ? (
+          <Icon name="circle-slash" label="Set aside" />
+        ) : severity === 'blocker' ? (
+          <Icon name="error" tone="bad" label="Blocker" />
+        ) : (
+          <Icon name="info" label="Minor" />
+        )}
+        <span class="words">{message}</span>
+        <span class="id">{id}</span>
+      </p>
+      {waived !== undefined && <p class="inset">Waived: {waived}</p>}
+      {excuse && (
+        <p class="inset">
+          Asked for in {excuse.requirement}: “{excuse.quote}”
+        </p>
+      )}
+      <p class="inset links">
+        <Button look="link" onClick={() => send({ type: 'open-finding', id })}>
+          {path ? `${path}${line ? `:${line}` : ''}` : 'Details'}
+        </Button>
+        {!settled && !waiving && (
+          <Button
+            look="link"
+            title={`Set ${id} aside, on the record`}
+            onClick={() => setWaiving(true)}
+          >
+            Waive…
+          </Button>
+        )}
+      </p>
+      {!settled && waiving && <WaiveForm id={id} close={() => setWaiving(false)} />}
+    </li>
+  );
+}
+
+function WaiveForm({ id, close }: { id: string; close: () => void }): JSX.Element {
+  const [reason, setReason] = useState('');
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => input.current?.focus(), []);
+  const waive = (): void => {
+    if (reason.trim()) send({ type: 'waive', id, reason });
+  };
+  return (
+    <div class="inset waive">
+      <input
+        ref={input}
+        aria-label={`Reason for waiving ${id}`}
+        placeholder="Why is this acceptable?"
+        value={reason}
+        onInput={(event) => setReason(event.currentTarget.value)}
+        onKeyDown={(event) => {
+          if (event.key === 'Enter' && !event.isComposing) waive();
+          if (event.key === 'Escape') close();
+        }}
+      />
+      <Button look="secondary" disabled={!reason.trim()} onClick={waive}>
+        Waive
+      </Button>
+      <Button icon="close" title="Cancel" onClick={close} />
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+// code-server is VS Code's own workbench and extension host, shown in a browser.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { chromium } from 'playwright-core';
+import type { WebEditor } from './installed';
+import type { Profile } from './profile';
+
+const SERVE = [
+  '--auth=none',
+  '--bind-addr=127.0.0.1:0',
+  '--disable-getting-started-override',
+  '--disable-proxy',
+  '--disable-workspace-trust',
+  '--ignore-last-opened',
+];
+
+interface Options {
+  /** A package to install first. */
+  vsix?: string;
+  env?: Record<string, string>;
+}
+
+export async function startCodeServer(editor: WebEditor, profile: Profile, options: Options = {}) {
+  const [program, ...entry] = editor.codeServer;
+  const args = [
+    ...entry,
+    ...profile.args,
+    `--config=${join(profile.root, 'config.yaml')}`,
+    '--disable-telemetry',
+    '--disable-update-check',
+  ];
+  const env = { ...process.env, EXTENSIONS_GALLERY: '{}', ...options.env };
+  if (options.vsix) {
+    await promisify(execFile)(program, [...args, '--install-extension', options.vsix], { env });
+  }
+
+  const browser = await chromium.launch({
+    executablePath: editor.chromium,
+    args: ['--disable-gpu', '--disable-quic'],
+  });
+  // In a group of its own, so that its extension hosts end with it.
+  const server = spawn(program, [...args, ...SERVE], { env, detached: true });
+  const exited = once(server, 'exit');
+  const close = async () => {
+    await browser.close();
+    if (server.exitCode === null) process.kill(-server.pid!, 'SIGKILL');
+    await exited;
+  };
+
+  let log = '';
+  const address = await new Promise<string>((resolve, reject) => {
+    const read = (chunk: Buffer) => {
+      log += chunk.toString();
+      const match = /listening on http:\/\/(127\.0\.0\.1:\d+)/.exec(log);
+      if (match) resolve(match[1]);
+    };
+    server.stdout.on('data', read);
+    server.stderr.on('data', read);
+    exited.then(() => reject(new Error(`code-server ended early:\n${log}`)), reject);
+  }).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+
+  const page = await browser.newPage({ viewport: { width: 1440, height: 960 } });
+  page.setDefaultTimeout(90_000);
+  const open = (query: Record<string, string>) =>
+    page.goto(`http://${address}/?${new URLSearchParams(query).toString()}`);
+  return { address, page, open, close };
+}

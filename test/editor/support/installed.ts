@@ -1,0 +1,48 @@
+// Finds an editor to test in. Nothing here downloads or installs.
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const projectRoot = fileURLToPath(new URL('../../..', import.meta.url));
+
+export interface WebEditor {
+  /** The program and arguments that start code-server. */
+  codeServer: string[];
+  chromium: string;
+}
+
+/** code-server and a browser to show it, or what is missing. */
+export function findWebEditor(): WebEditor | { missing: string } {
+  const codeServer = findCodeServer();
+  const chromium =
+    process.env.UNPRIMED_TEST_CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome');
+  if (!codeServer) {
+    return {
+      missing: 'code-server is not installed (run .ci/run, or set UNPRIMED_TEST_CODE_SERVER)',
+    };
+  }
+  if (!chromium) {
+    return { missing: 'Chromium is not on PATH (install it, or set UNPRIMED_TEST_CHROMIUM)' };
+  }
+  return { codeServer, chromium };
+}
+
+function findCodeServer() {
+  const program = onPath('code-server');
+  const prefixes = [
+    process.env.UNPRIMED_TEST_CODE_SERVER,
+    join(projectRoot, '.vscode-test/code-server'),
+    program && dirname(dirname(realpathSync(program))),
+  ];
+  for (const prefix of prefixes.filter((prefix) => prefix !== undefined)) {
+    // conda-forge's wrapper script takes the wrong node and breaks quoting, so it is bypassed.
+    const entry = join(prefix, 'share/code-server/out/node/entry.js');
+    if (existsSync(entry)) return [join(prefix, 'bin/node'), entry];
+  }
+  return program ? [program] : undefined;
+}
+
+function onPath(...names: string[]) {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}

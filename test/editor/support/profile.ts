@@ -1,0 +1,40 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Keeps the editor off the network, and its prompts out of the way. */
+const QUIET = {
+  'chat.disableAIFeatures': true,
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'git.openRepositoryInParentFolders': 'never',
+  'json.schemaDownload.enable': false,
+  'npm.fetchOnlinePackageInfo': false,
+  'telemetry.telemetryLevel': 'off',
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'update.mode': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+};
+
+/** A throwaway folder for one editor: its settings, its extensions and the projects it opens. */
+export function createProfile(settings: Record<string, unknown> = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'unprimed-editor-')));
+  const folder = (name: string) => {
+    mkdirSync(join(root, name), { recursive: true });
+    return join(root, name);
+  };
+  const text = JSON.stringify({ ...QUIET, ...settings });
+  writeFileSync(join(folder('data/User'), 'settings.json'), text);
+  // A remote extension host takes machine-scoped settings from here.
+  writeFileSync(join(folder('data/Machine'), 'settings.json'), text);
+  return {
+    root,
+    folder,
+    args: ['--user-data-dir', folder('data'), '--extensions-dir', folder('extensions')],
+    remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
+  };
+}
+
+export type Profile = ReturnType<typeof createProfile>;

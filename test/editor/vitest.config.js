@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/editor/*.test.ts'],
+    setupFiles: ['test/support/isolate.ts'],
+    // One editor at a time: each is a server, a browser and an extension host.
+    fileParallelism: false,
+    // These limits only end a hang; they measure nothing.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: 90_000, interval: 100 } },
+  },
+});
