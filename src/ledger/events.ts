@@ -69,7 +69,7 @@ export const Claim = z.discriminatedUnion('type', [
 ]);
 export type Claim = z.infer<typeof Claim>;
 
-export const Role = z.enum(['executor', 'reviewer']);
+export const Role = z.enum(['executor', 'flush', 'reviewer']);
 export type Role = z.infer<typeof Role>;
 
 export const FlushCause = z.enum(['user', 'full', 'revise']);
@@ -124,13 +124,16 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   }),
   event('model-replied', {
     context: z.string(),
+    role: Role,
     model: z.string(),
     reply: Reply,
+    /** The request and the reply together: as reported, or else estimated. */
+    tokens: z.number(),
     /** In US dollars. Missing when the price or the usage is unknown. */
     cost: z.number().optional(),
   }),
-  /** Written before a tool may change files, so that even a crash leaves them attributable. */
-  event('change-begun', { call: z.string(), before: z.string() }),
+  /** A command was approved and is about to run. */
+  event('command-started', { call: z.string(), command: z.string(), before: z.string() }),
   event('tool-returned', {
     context: z.string(),
     call: z.string(),

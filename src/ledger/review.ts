@@ -99,3 +99,23 @@ export const Evidence = z.object({
   notes: z.array(z.string()),
 });
 export type Evidence = z.infer<typeof Evidence>;
+
+/** Whether a finding still counts at the gate. */
+export function isBlocking(finding: Finding): boolean {
+  return finding.reason !== undefined && finding.waived === undefined && !finding.excuse;
+}
+
+export function describeFinding({ id, path, line, message }: Finding): string {
+  const place = path ? ` ${path}${line ? `:${line}` : ''}` : '';
+  return `${id}${place}: ${message}`;
+}
+
+export function describeCounts({ passed, failed, skipped }: TestCounts): string {
+  return `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
+}
+
+export function describeRun({ outcome, counts, cached }: TestRun): string {
+  const finished = outcome === 'passed' || outcome === 'failed';
+  const result = counts && finished ? describeCounts(counts) : outcome.replace('-', ' ');
+  return cached ? `${result} (cached)` : result;
+}

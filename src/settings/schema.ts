@@ -38,7 +38,7 @@ export const Settings = z.strictObject({
     .positive()
     .optional()
     .describe("The most US dollars to spend. Needs the model's price. No limit by default."),
-  maxRounds: count.default(3).describe('The most reviews in one run.'),
+  maxRounds: count.default(4).describe('The most reviews in one run.'),
   prices: z
     .record(z.string(), Price)
     .default({})

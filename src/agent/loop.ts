@@ -1,0 +1,145 @@
+import type { Role } from '../ledger/events';
+import type { Ledger } from '../ledger/ledger';
+import type { Reply, ToolCall } from '../ledger/messages';
+import { ModelError, type Model } from '../models/model';
+import type { Settings } from '../settings/schema';
+import { estimateTokens } from '../support/text';
+import { costOf } from './budget';
+import { conversationOf } from './conversation';
+import type { Progress } from './progress';
+import type { Tool, ToolResult } from './tool';
+
+/** What every role needs in order to call a model on the record. */
+export interface Stage {
+  ledger: Ledger;
+  settings: Settings;
+  signal: AbortSignal;
+  onProgress: (progress: Progress) => void;
+}
+
+export interface Agent<Ending> {
+  role: Role;
+  context: string;
+  model: Model;
+  tools: readonly Tool<Ending>[];
+  /** What to say to a reply that calls no tool. */
+  nudge: string;
+  /** Runs before each model call. A reason halts the loop. */
+  beforeStep: (stepsTaken: number) => string | undefined;
+  /** Return `full` once the conversation has this many tokens. */
+  tokenLimit?: number;
+  patienceMs?: number;
+}
+
+export type Outcome<Ending> =
+  | { kind: 'finished'; value: Ending }
+  | { kind: 'aborted' }
+  | { kind: 'full' }
+  | { kind: 'halted'; reason: string }
+  /** The model kept answering without calling a tool. */
+  | { kind: 'silent'; text: string }
+  | { kind: 'failed'; error: ModelError };
+
+const MOST_NUDGES = 2;
+
+/** The loop that every role uses: ask the model, run its calls, record both, repeat. */
+export async function runAgent<Ending>(
+  stage: Stage,
+  agent: Agent<Ending>,
+): Promise<Outcome<Ending>> {
+  const { ledger, signal } = stage;
+  const { context, tokenLimit = Infinity } = agent;
+
+  for (let steps = 0, nudges = 0; !signal.aborted; steps++) {
+    const reason = agent.beforeStep(steps);
+    if (reason) return { kind: 'halted', reason };
+
+    const { tokens, messages } = conversationOf(ledger, context);
+    // Flushing a context that has done nothing yet would only bring the same one back.
+    const canShrink = (): boolean => messages.some(({ role }) => role === 'assistant');
+    if (tokens >= tokenLimit && canShrink()) return { kind: 'full' };
+
+    let reply: Reply;
+    try {
+      reply = await ask(stage, agent);
+    } catch (error) {
+      if (signal.aborted) break;
+      if (!(error instanceof ModelError)) throw error;
+      if (error.code === 'model-overflow' && canShrink()) return { kind: 'full' };
+      return { kind: 'failed', error };
+    }
+
+    if (reply.calls.length > 0) {
+      nudges = 0;
+      const value = await answerCalls(stage, agent, reply);
+      if (value !== undefined) return { kind: 'finished', value };
+    } else if (nudges++ < MOST_NUDGES) {
+      ledger.append({ type: 'context-told', context, about: 'nudge', text: agent.nudge });
+    } else {
+      return { kind: 'silent', text: reply.text };
+    }
+  }
+  return { kind: 'aborted' };
+}
+
+async function ask(stage: Stage, agent: Agent<unknown>): Promise<Reply> {
+  const { ledger, settings, signal, onProgress } = stage;
+  const { role, context, model } = agent;
+  const { system, messages, tokens: sent } = conversationOf(ledger, context);
+
+  onProgress({ type: 'activity', text: ACTIVITY[role] });
+  const reply = await model.reply({
+    system,
+    messages,
+    tools: agent.tools.map(({ spec }) => spec),
+    signal,
+    patienceMs: agent.patienceMs,
+    onText: (text) => onProgress({ type: 'text', role, text }),
+    onRetry: (text) => onProgress({ type: 'activity', text }),
+  });
+
+  const { usage } = reply;
+  const tokens = usage
+    ? usage.inputTokens + usage.outputTokens
+    : sent + estimateTokens(reply.text + JSON.stringify(reply.calls));
+  const cost = costOf(usage, settings.prices[model.name]);
+  ledger.append({ type: 'model-replied', context, role, model: model.name, reply, tokens, cost });
+  return reply;
+}
+
+const ACTIVITY: Record<Role, string> = {
+  executor: 'Working',
+  flush: 'Writing the decision log',
+  reviewer: 'Reviewing in a fresh context',
+};
+
+/** Every call gets a result, even one that is not run. */
+async function answerCalls<Ending>(
+  { ledger, signal }: Stage,
+  { context, tools }: Agent<Ending>,
+  reply: Reply,
+): Promise<Ending | undefined> {
+  let ending: Ending | undefined;
+
+  const answer = async (call: ToolCall): Promise<ToolResult<Ending> & { subject: string }> => {
+    const refuse = (text: string): ToolResult & { subject: string } => ({
+      subject: '',
+      text,
+      failed: true,
+    });
+    if (signal.aborted || ending !== undefined) return refuse('Not run: the turn had ended.');
+    if (reply.cut && call === reply.calls.at(-1)) {
+      return refuse('Not run: the output limit cut this call. Send a smaller one.');
+    }
+    const tool = tools.find(({ spec }) => spec.name === call.name);
+    if (tool) return tool.invoke(call, signal);
+    return refuse(`No such tool. Use one of: ${tools.map(({ spec }) => spec.name).join(', ')}.`);
+  };
+
+  for (const call of reply.calls) {
+    const { ends, ...result } = await answer(call);
+    ledger.append({ type: 'tool-returned', context, call: call.id, tool: call.name, ...result });
+    ending ??= ends;
+  }
+  return ending;
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import type { Claim, Facts } from '../ledger/events';
+import type { ToolCall } from '../ledger/messages';
+import type { ToolSpec } from '../models/model';
+import { messageOf, UserError } from '../support/errors';
+import { oneLine } from '../support/text';
+
+export interface ToolResult<Ending = never> {
+  /** What the model is shown. */
+  text: string;
+  failed?: boolean;
+  facts?: Facts;
+  claim?: Claim;
+  /** Ends the loop with this value. */
+  ends?: Ending;
+}
+
+export interface Invocation {
+  call: string;
+  signal: AbortSignal;
+}
+
+export interface Tool<Ending = never> {
+  spec: ToolSpec;
+  /** Never rejects: whatever goes wrong becomes a result that the model can act on. */
+  invoke(call: ToolCall, signal: AbortSignal): Promise<ToolResult<Ending> & { subject: string }>;
+}
+
+export function defineTool<Arguments, Ending = never>(definition: {
+  name: string;
+  description: string;
+  schema: z.ZodType<Arguments>;
+  /** What a call is about, for people. */
+  subject?: (args: Arguments) => string;
+  run: (
+    args: Arguments,
+    invocation: Invocation,
+  ) => ToolResult<Ending> | Promise<ToolResult<Ending>>;
+}): Tool<Ending> {
+  const { name, description, schema, run } = definition;
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
+  return {
+    spec: { name, description, parameters },
+    async invoke(call, signal) {
+      let subject = '';
+      try {
+        const args = parseArguments(schema, call.arguments);
+        subject = oneLine(definition.subject?.(args) ?? '', 300);
+        return { subject, ...(await run(args, { call: call.id, signal })) };
+      } catch (error) {
+        return { subject, text: messageOf(error), failed: true };
+      }
+    },
+  };
+}
+
+function parseArguments<Arguments>(schema: z.ZodType<Arguments>, text: string): Arguments {
+  let json: unknown;
+  try {
+    // Models often send null for an argument that they mean to leave out.
+    json = JSON.parse(text.trim() || '{}', (_key, value: unknown) => value ?? undefined);
+  } catch (error) {
+    throw new UserError('bad-call', `The arguments are not JSON (${messageOf(error)}). Call again.`);
+  }
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+  throw new UserError('bad-call', `Wrong arguments. ${problems.join('; ')}. Call again.`);
+}

@@ -1,0 +1,148 @@
+// What opens when a node of the tree is picked.
+import type { Change, EventOf, LedgerEvent } from '../ledger/events';
+import type { Ledger } from '../ledger/ledger';
+import { describeCounts, describeFinding, describeRun, type Finding } from '../ledger/review';
+import { formatWords } from '../ledger/words';
+import { UserError } from '../support/errors';
+import { oneLine } from '../support/text';
+import { tab } from '../tab/tab';
+import { stepOf } from './steps';
+
+export type EvidenceRef =
+  | { kind: 'entry'; entry: string }
+  | { kind: 'entries'; entries: string[] }
+  | { kind: 'requirement'; id: string }
+  | { kind: 'finding'; id: string }
+  /** All that the latest review's reviewers were sent. */
+  | { kind: 'packet' };
+
+export type Exhibit =
+  | {
+      kind: 'document';
+      title: string;
+      /** Plain text. It holds users' and models' words, so never render it as markup. */
+      text: string;
+      /** The code that the document is about. */
+      place?: { snapshot: string; path: string; line?: number };
+    }
+  | { kind: 'diff'; title: string; change: Change };
+
+export function exhibitFor(ledger: Ledger, ref: EvidenceRef): Exhibit {
+  const exhibit = find(ledger, ref);
+  if (exhibit) return exhibit;
+  if (ref.kind === 'packet') {
+    throw new UserError('no-packet', 'No reviewer has seen this task. Review it with a model first.');
+  }
+  const name = 'id' in ref ? ref.id : 'entry' in ref ? ref.entry : 'such entries';
+  throw new UserError('no-evidence', `This task has no ${name}. Pick an id from its provenance.`);
+}
+
+function find(ledger: Ledger, ref: EvidenceRef): Exhibit | undefined {
+  switch (ref.kind) {
+    case 'entry': {
+      const event = ledger.entry(ref.entry);
+      return event && entryExhibit(ledger, event);
+    }
+    case 'entries': {
+      const steps = ref.entries.flatMap((id) => ledger.entry(id) ?? []).flatMap((e) => stepOf(e) ?? []);
+      const lines = steps.map((step) => oneLine(`${step.entry} ${step.label} ${step.detail ?? ''}`));
+      return document('Steps', lines.join('\n'));
+    }
+    case 'requirement': {
+      const { words, items } = ledger.derive(tab);
+      const message = words.filter((said) => said.requirements.some(({ id }) => id === ref.id));
+      const item = items.get(ref.id);
+      return item && document(ref.id, item.added ? item.text : formatWords(message));
+    }
+    case 'finding':
+      return findingExhibit(ledger, ref.id);
+    case 'packet': {
+      const opened = ledger.all('context-opened').filter(({ role }) => role === 'reviewer');
+      const lastSeen = opened.at(-1)?.seq ?? 0;
+      const round = ledger.all('review-started').findLast(({ seq }) => seq < lastSeen);
+      const parts = opened.filter(({ seq }) => round && seq > round.seq).map(formatOpening);
+      return parts.length > 0 ? document('What the reviewer saw', parts.join('\n\n')) : undefined;
+    }
+  }
+}
+
+function entryExhibit(ledger: Ledger, event: LedgerEvent): Exhibit {
+  const title = oneLine(`E${event.seq} ${stepOf(event)?.label ?? event.type}`, 80);
+  const change = event.type === 'tool-returned' ? event.facts?.changed : 'change' in event && event.change;
+  return change ? { kind: 'diff', title, change } : document(title, entryText(ledger, event));
+}
+
+function entryText(ledger: Ledger, event: LedgerEvent): string {
+  switch (event.type) {
+    case 'user-said':
+    case 'context-told':
+      return event.text;
+    case 'context-opened':
+      return formatOpening(event);
+    case 'model-replied':
+      return event.reply.text;
+    case 'tool-returned': {
+      const { claim, facts: { ran } = {} } = event;
+      if (ran) return `$ ${ran.command}\n\n${ran.output ? ledger.readBlob(ran.output) : event.text}`;
+      if (claim?.type === 'note') return `${claim.note.text}\n\nCites ${claim.note.cite}.`;
+      return claim?.type === 'finished' ? claim.summary : event.text;
+    }
+    case 'tests-ran':
+      return `$ ${event.run.command}\n${describeRun(event.run)}\n\n${ledger.readBlob(event.output)}`;
+    case 'verdict-given':
+      return formatVerdict(event);
+    case 'flushed':
+    case 'log-edited':
+      return event.log;
+    default:
+      return JSON.stringify(event, undefined, 2);
+  }
+}
+
+function findingExhibit(ledger: Ledger, id: string): Exhibit | undefined {
+  for (const { snapshot, evidence } of ledger.all('verdict-given').reverse()) {
+    const finding = evidence.findings.find((candidate) => candidate.id === id);
+    if (!finding) continue;
+    const { path, line } = finding;
+    const place = path === undefined ? undefined : { snapshot, path, line };
+    return { kind: 'document', title: `Finding ${id}`, text: formatFinding(finding), place };
+  }
+  return undefined;
+}
+
+function formatFinding(finding: Finding): string {
+  const { source, check, severity, quote, detail, excuse, waived } = finding;
+  return paragraphs(
+    describeFinding(finding),
+    `A ${severity} finding from ${source === 'check' ? `the check ${check}` : 'the reviewer'}.`,
+    quote && `Quoted:\n${quote}`,
+    detail,
+    excuse && `Excused by your words in ${excuse.requirement}: ${excuse.quote}`,
+    waived && `Waived: ${waived}`,
+  );
+}
+
+function formatVerdict({ verdict, reasons, evidence }: EventOf<'verdict-given'>): string {
+  return paragraphs(
+    `Verdict: ${verdict}`,
+    reasons.map(({ code, message }) => `${code}: ${message}`).join('\n'),
+    `Tests: ${describeCounts(evidence.tests)}`,
+    ...evidence.answers.map(({ id, status, why, quote }) =>
+      [`${id} is ${status}.`, why, quote && `Quoted: ${quote}`].filter(Boolean).join('\n'),
+    ),
+    ...evidence.findings.map(formatFinding),
+    evidence.notes.join('\n'),
+  );
+}
+
+function formatOpening({ context, system, prompt }: EventOf<'context-opened'>): string {
+  return paragraphs(`──── ${context}: instructions`, system, `──── ${context}: message`, prompt);
+}
+
+function paragraphs(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function document(title: string, text: string): Exhibit {
+  return { kind: 'document', title, text };
+}

@@ -1,0 +1,130 @@
+// How an event reads in one line, for the terminal, the task view and the tree alike.
+import { entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
+import { describeRun } from '../ledger/review';
+import { listSome, oneLine, plural } from '../support/text';
+
+export type Tone = 'good' | 'bad' | 'warning';
+
+export interface Step {
+  /** The ledger entry, such as `E12`. */
+  entry: string;
+  kind:
+    | 'words'
+    | 'message'
+    | 'context'
+    | 'read'
+    | 'search'
+    | 'edit'
+    | 'command'
+    | 'note'
+    | 'finish'
+    | 'tests'
+    | 'review'
+    | 'verdict'
+    | 'flush'
+    | 'notice';
+  /** One line, except for `words` and `message`, which are whole. */
+  label: string;
+  detail?: string;
+  tone?: Tone;
+}
+
+type Line = Omit<Step, 'entry'>;
+
+export const VERDICT_TONES = { accept: 'good', revise: 'bad', 'needs-human': 'warning' } as const;
+
+const FLUSH_CAUSES = { user: 'Flushed', full: 'Flushed a full context', revise: 'Flushed to revise' };
+
+/** `undefined` for an event that is only bookkeeping. */
+export function stepOf(event: LedgerEvent): Step | undefined {
+  const line = lineOf(event);
+  return line && { entry: entryId(event), ...line };
+}
+
+function lineOf(event: LedgerEvent): Line | undefined {
+  switch (event.type) {
+    case 'user-said':
+      return { kind: 'words', label: event.text };
+    case 'context-opened': {
+      const label = `The ${event.role} starts empty`;
+      return { kind: 'context', label, detail: `${event.context}, ${event.model}` };
+    }
+    case 'model-replied': {
+      const label = event.reply.text.trim();
+      return label && event.role === 'executor' ? { kind: 'message', label } : undefined;
+    }
+    case 'tool-returned':
+      return toolLine(event);
+    case 'review-started':
+      return { kind: 'review', label: 'Review', detail: describeFiles(event.change.files) };
+    case 'tests-ran': {
+      const { run } = event;
+      const tone = run.outcome === 'passed' ? 'good' : 'bad';
+      return { kind: 'tests', label: `Tests ${run.purpose}`, detail: describeRun(run), tone };
+    }
+    case 'verdict-given':
+      return {
+        kind: 'verdict',
+        label: `Verdict: ${event.verdict}`,
+        detail: event.reasons.map(({ code }) => code).join(', '),
+        tone: VERDICT_TONES[event.verdict],
+      };
+    case 'flushed': {
+      const [before, after] = [event.tokensBefore, event.tokensAfter];
+      const detail = `about ${before.toLocaleString('en-US')} → ${plural(after, 'token')}`;
+      return { kind: 'flush', label: FLUSH_CAUSES[event.cause], detail };
+    }
+    case 'log-edited':
+      return { kind: 'flush', label: 'Took in your edits to the decision log' };
+    case 'waived':
+      return { kind: 'notice', label: `Waived ${event.finding}`, detail: oneLine(event.reason) };
+    case 'undone':
+      return { kind: 'notice', label: 'Undone', detail: describeFiles(event.change.files) };
+    case 'work-ended':
+      if (event.ending === 'verdict') return undefined;
+      return event.ending === 'stopped'
+        ? { kind: 'notice', label: 'Stopped' }
+        : { kind: 'notice', label: 'Failed', detail: event.message, tone: 'bad' };
+    default:
+      return undefined;
+  }
+}
+
+function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
+  const { tool, subject, facts = {}, claim } = event;
+  const { read, found, ran, changed } = facts;
+  if (ran) {
+    const ending = ran.ending === 'exited' ? `exit ${ran.exitCode}` : ran.ending.replace('-', ' ');
+    const detail = changed ? `${ending}, ${describeFiles(changed.files)}` : ending;
+    return { kind: 'command', label: subject, detail, tone: event.failed ? 'bad' : undefined };
+  }
+  if (event.failed) {
+    const label = oneLine(`${tool} ${subject}`);
+    return { kind: 'notice', label, detail: oneLine(event.text, 120), tone: 'warning' };
+  }
+  if (changed) return { kind: 'edit', label: `Edit ${subject}`, detail: lineCounts(changed.files) };
+  if (read) return { kind: 'read', label: `Read ${subject}`, detail: `${read.from}–${read.to}` };
+  if (found) {
+    const label = `${tool === 'list' ? 'List' : 'Search'} ${subject}`;
+    return { kind: 'search', label, detail: plural(found.length, 'file') };
+  }
+  if (claim?.type === 'note') return { kind: 'note', label: subject, detail: claim.note.kind };
+  if (claim?.type === 'almost-finished') return { kind: 'note', label: 'Final check' };
+  if (claim?.type === 'finished') {
+    const label = claim.status === 'done' ? 'Says it is done' : 'Gave up';
+    return { kind: 'finish', label, detail: oneLine(claim.summary, 200) };
+  }
+  if (tool === 'report' || tool === 'record') return undefined;
+  return { kind: 'note', label: oneLine(`${tool} ${subject}`) };
+}
+
+export function describeFiles(files: readonly ChangedFile[]): string {
+  const paths = files.map(({ path }) => path);
+  const names = paths.length > 2 ? plural(paths.length, 'file') : oneLine(listSome(paths, 2));
+  return files.length === 0 ? 'no files' : `${names} ${lineCounts(files)}`;
+}
+
+export function lineCounts(files: readonly ChangedFile[]): string {
+  const sum = (side: 'added' | 'removed'): number => files.reduce((n, file) => n + file[side], 0);
+  return `+${sum('added')} −${sum('removed')}`;
+}

@@ -1,0 +1,12 @@
+const COMMON = new Set(
+  'the and for that this with from into when not should must use add make all are has have its'.split(
+    ' ',
+  ),
+);
+
+/** The distinct words of a text, with identifiers split: `parseHTTPDate` gives parse, http, date. */
+export function termsOf(text: string): Set<string> {
+  const words = text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{L}+/gu) ?? [];
+  const terms = words.map((word) => word.toLowerCase());
+  return new Set(terms.filter((term) => term.length > 2 && !COMMON.has(term)));
+}

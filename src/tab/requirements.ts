@@ -1,0 +1,86 @@
+// Cuts the user's words into requirements: one a top-level list item or paragraph, verbatim.
+import type { Requirement } from '../ledger/events';
+
+const MARKER = /^(\s*)(?:[-*+•◦▪‣·–—]|\d{1,3}[.)]|\(\d{1,3}\)|\(?[a-zA-Z]\)|[a-z]\.|[ivx]{2,4}[.)])\s+(?=\S)|^(\s*)(?:[•・]|\d{1,3}[、．）])\s*(?=\S)|^(\s*)(?=\[[ xX]\]\s)/;
+const CHECKBOX = /^(?:\[[ xX]?\]|[☐☑☒])\s+/;
+const EMPTY_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s*(?:\[[ xX]?\])?\s*$/;
+const HEADING = /^ {0,3}#{1,6}(\s|$)/;
+const RULE = /^ {0,3}([-=*_])(\s*\1){2,}\s*$/;
+const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
+
+interface Block {
+  kind: 'paragraph' | 'item' | 'heading';
+  indent: number;
+  lines: string[];
+}
+
+export function cutRequirements(text: string, firstNumber = 1): Requirement[] {
+  const blocks = splitBlocks(text);
+  const pieces = blocks
+    .filter(({ kind }) => kind !== 'heading')
+    .map((block) => {
+      const beforeList = blocks[blocks.indexOf(block) + 1]?.kind === 'item';
+      const lines = block.lines.join('\n').trim().split('\n');
+      return (block.kind === 'paragraph' && beforeList ? withoutLeadIn(lines) : lines).join('\n');
+    })
+    .filter(Boolean);
+  // Words that are all heading still ask for something.
+  if (pieces.length === 0 && text.trim()) pieces.push(text.trim());
+  return pieces.map((piece, index) => ({ id: `R${firstNumber + index}`, text: piece }));
+}
+
+function splitBlocks(text: string): Block[] {
+  const blocks: Block[] = [];
+  let fence: string | undefined;
+  let afterBlank = false;
+
+  for (const line of text.split('\n')) {
+    const open = blocks.at(-1)?.kind === 'heading' ? undefined : blocks.at(-1);
+    const indent = indentOf(line);
+    const marker = MARKER.exec(line)?.[0];
+    const mark = FENCE.exec(line)?.[1];
+    const start = (kind: Block['kind'], first: string): number =>
+      blocks.push({ kind, indent, lines: [first] });
+    const carryOn = (): number => open?.lines.push(line) ?? start('paragraph', line);
+
+    if (fence || mark) {
+      // A code block belongs to the words that introduce it.
+      carryOn();
+      fence = !fence ? mark : mark?.startsWith(fence) && line.trim() === mark ? undefined : fence;
+    } else if (!line.trim() || EMPTY_ITEM.test(line)) {
+      open?.lines.push('');
+    } else if (open?.kind === 'item' && indent > open.indent + 1) {
+      carryOn();
+    } else if (RULE.test(line)) {
+      // Under a single line, a rule makes that line a title.
+      if (open?.kind === 'paragraph' && open.lines.length === 1) open.kind = 'heading';
+      else start('heading', line);
+    } else if (HEADING.test(line)) {
+      start('heading', line);
+    } else if (marker !== undefined) {
+      start('item', line.slice(marker.length).replace(CHECKBOX, ''));
+    } else if (!afterBlank || isExhibit(line, open)) {
+      carryOn();
+    } else {
+      start('paragraph', line);
+    }
+    afterBlank = !line.trim();
+  }
+  return blocks;
+}
+
+/** A table or an indented block shows what the words before it mean. */
+function isExhibit(line: string, open: Block | undefined): boolean {
+  return line.trimStart().startsWith('|') || indentOf(line) >= (open?.indent ?? 0) + 4;
+}
+
+/** Drops a last line such as "Please do these:", unless it is the end of a wrapped sentence. */
+function withoutLeadIn(lines: string[]): string[] {
+  const [last = '', previous = '.'] = lines.toReversed();
+  const introduces = /[:：][*_]*\s*$/.test(last) || /^(\*\*|__).+\1$/.test(last.trim());
+  return introduces && /[.!?。！？`]\s*$/.test(previous) ? lines.slice(0, -1) : lines;
+}
+
+function indentOf(line: string): number {
+  return line.replaceAll('\t', '    ').search(/\S|$/);
+}

@@ -1,0 +1,81 @@
+import { spending, type Spend } from '../agent/budget';
+import type { EventOf } from '../ledger/events';
+import type { Fold, Ledger } from '../ledger/ledger';
+import type { RequirementStatus } from '../ledger/review';
+import { requirementsOf, type Words } from '../ledger/words';
+import { oneLine } from '../support/text';
+import { tab } from '../tab/tab';
+
+export type TaskStatus =
+  | 'new'
+  | 'running'
+  /** Its process ended without a word, as on a crash. */
+  | 'interrupted'
+  | 'stopped'
+  | 'failed'
+  | 'judged'
+  | 'undone';
+
+/** All that a view needs to show where a task stands. */
+export interface TaskState {
+  id: string;
+  kind: 'run' | 'review';
+  title: string;
+  createdAt: string;
+  status: TaskStatus;
+  /** Why it failed, with the next step. */
+  error?: string;
+  /** Whether an executor has worked on it. */
+  executed: boolean;
+  words: readonly Words[];
+  /** `claimed` is the executor's word, and the rest beyond `open` are the reviewer's. */
+  requirements: { id: string; text: string; status: RequirementStatus | 'open' | 'claimed' }[];
+  /** The executor's question, which the user's next words answer. */
+  question?: string;
+  /** The latest verdict. `Task.isStale` says whether it still stands. */
+  verdict?: EventOf<'verdict-given'>;
+  flushes: number;
+  spend: Spend;
+}
+
+type Course = Pick<TaskState, 'status' | 'error' | 'executed' | 'verdict' | 'flushes'>;
+
+const course: Fold<Course> = {
+  start: () => ({ status: 'new', executed: false, flushes: 0 }),
+  step(state, event) {
+    if (event.type === 'work-started') Object.assign(state, { status: 'running', error: undefined });
+    if (event.type === 'work-ended') {
+      state.status = event.ending === 'verdict' ? 'judged' : event.ending;
+      state.error = event.message;
+    }
+    if (event.type === 'undone') state.status = 'undone';
+    if (event.type === 'verdict-given') state.verdict = event;
+    if (event.type === 'flushed') state.flushes++;
+    if (event.type === 'context-opened' && event.role === 'executor') state.executed = true;
+  },
+};
+
+export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Ledger): TaskState {
+  const { status, ...rest } = ledger.derive(course);
+  const { words, items, question } = ledger.derive(tab);
+  const answers = new Map(rest.verdict?.evidence.answers.map((answer) => [answer.id, answer]));
+  const requirements = requirementsOf(words).map(({ id, text }) => ({
+    id,
+    text,
+    status: answers.get(id)?.status ?? (items.get(id)?.closure ? 'claimed' : 'open'),
+  })) satisfies TaskState['requirements'];
+  const firstLine = words[0]?.text.split('\n', 1)[0]?.replace(/^[#*\-\s]+/, '');
+
+  return {
+    ...rest,
+    id,
+    kind: created.kind,
+    title: oneLine(firstLine || `Review against ${created.baseName}`, 100),
+    createdAt: created.at,
+    status: status === 'running' && !ledger.isLocked() ? 'interrupted' : status,
+    words,
+    requirements,
+    question,
+    spend: { ...ledger.derive(spending).total },
+  };
+}

@@ -1,0 +1,226 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Progress } from '../agent/progress';
+import { logPath } from '../flush/log-file';
+import type { Change, EventOf, LedgerEvent } from '../ledger/events';
+import type { Ledger } from '../ledger/ledger';
+import { exhibitFor, type EvidenceRef, type Exhibit } from '../provenance/evidence';
+import { provenanceTree, type ProvenanceNode } from '../provenance/tree';
+import { messageOf, UserError } from '../support/errors';
+import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
+import type { Repository } from '../workspace/repository';
+import { withWorkingFiles } from '../workspace/with-working-files';
+import { readFileAt } from '../workspace/trees';
+import type { Host } from './host';
+import { Inbox, POLL_MS, type Request } from './inbox';
+import { Session } from './session';
+import { stateOf, type TaskState } from './state';
+import { undo, type Undone } from './undo';
+import { waive } from './waive';
+import { checkWords, recordWords } from './words';
+
+export type Update =
+  | { type: 'event'; event: LedgerEvent }
+  /** The task's lock was released, so it can take new work. */
+  | { type: 'idle' }
+  | Progress;
+
+/** How work ended. A failure rejects instead, after it is recorded. */
+export type Ending = 'verdict' | 'stopped';
+
+/** One task, whether this process or another is working on it. */
+export class Task {
+  private readonly listeners = new Set<(update: Update) => void>();
+  private readonly inbox: Inbox;
+  private session: Session | undefined;
+  private following: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly id: string,
+    readonly repository: Repository,
+    private readonly ledger: Ledger,
+    private readonly created: EventOf<'task-created'>,
+  ) {
+    this.inbox = new Inbox(ledger.folder);
+    ledger.subscribe((event) => this.emit({ type: 'event', event }));
+  }
+
+  get events(): readonly LedgerEvent[] {
+    return this.ledger.events;
+  }
+
+  /** Where the decision log is, once there has been a flush. */
+  get logPath(): string {
+    return logPath(this.repository, this.id);
+  }
+
+  state(): TaskState {
+    return stateOf(this.id, this.created, this.ledger);
+  }
+
+  /** Hears live progress and new events, also those of other processes. Returns the way to stop. */
+  subscribe(listener: (update: Update) => void): () => void {
+    this.listeners.add(listener);
+    this.following ??= setInterval(() => this.follow(), 3 * POLL_MS).unref();
+    return () => {
+      this.listeners.delete(listener);
+      if (this.listeners.size > 0) return;
+      clearInterval(this.following);
+      this.following = undefined;
+    };
+  }
+
+  /** Starts or resumes: executes, tests, reviews and revises until there is a verdict. */
+  run(host: Host, { say }: { say?: string } = {}): Promise<Ending> {
+    if (say !== undefined) checkWords(say);
+    return this.exclusively(() => {
+      if (say !== undefined) recordWords(this.ledger, say);
+      return this.inSession(host, (session) => session.run());
+    });
+  }
+
+  /** Judges the working files as they are now, once. */
+  review(host: Host): Promise<Ending> {
+    return this.exclusively(() => this.inSession(host, (session) => session.review()));
+  }
+
+  /** Adds the user's words. A running executor gets them before its next step. */
+  async say(text: string): Promise<void> {
+    checkWords(text);
+    if (this.session) return recordWords(this.ledger, text);
+    await this.request({ type: 'say', text }, 'user-said', () => recordWords(this.ledger, text));
+  }
+
+  /** Writes the decision log and ends the executor's context. Returns the log's path. */
+  async flush(host: Host): Promise<string> {
+    const flushIdle = (): Promise<void> => this.inSession(host, (session) => session.flush());
+    await (this.session?.flush() ?? this.request({ type: 'flush' }, 'flushed', flushIdle));
+    return this.logPath;
+  }
+
+  /** Ends the model call or the command under way. The task can be resumed. */
+  async stop(): Promise<void> {
+    this.session?.stop();
+    await this.request({ type: 'stop' }, 'work-ended', () => {});
+  }
+
+  /** Takes back the executor's changes and keeps the user's own. */
+  undo(host?: Pick<Host, 'saveFiles'>): Promise<Undone> {
+    return this.exclusively(async () => {
+      await host?.saveFiles?.();
+      return undo(this.repository, this.id, this.ledger);
+    });
+  }
+
+  /** Sets a finding aside, or marks a test a known failure, and decides the verdict again. */
+  waive(id: string, reason: string): Promise<void> {
+    return this.exclusively(() => waive(this.repository, this.ledger, id, reason));
+  }
+
+  /** Whether the files or the user's words have changed since the latest verdict. */
+  async isStale(): Promise<boolean> {
+    const verdict = this.ledger.last('verdict-given');
+    if (!verdict) return false;
+    if ((this.ledger.last('user-said')?.seq ?? 0) > verdict.seq) return true;
+    const now = await withWorkingFiles(this.repository, (files) => files.snapshot());
+    return now !== verdict.snapshot && now !== verdict.settled;
+  }
+
+  provenance(): ProvenanceNode[] {
+    return provenanceTree(this.ledger);
+  }
+
+  evidence(ref: EvidenceRef): Exhibit {
+    return exhibitFor(this.ledger, ref);
+  }
+
+  /** From the task's base to the working files as they are now. */
+  async change(): Promise<Change> {
+    const before = this.created.base;
+    const after = await withWorkingFiles(this.repository, (files) => files.snapshot());
+    return { before, after, files: await changedFiles(this.repository, before, after) };
+  }
+
+  /** A change as a unified diff. */
+  async patch({ before, after }: Change): Promise<string> {
+    return formatDiff(await diffFiles(this.repository, before, after));
+  }
+
+  fileAt(snapshot: string, path: string): Promise<Buffer | undefined> {
+    return readFileAt(this.repository, snapshot, path);
+  }
+
+  private emit(update: Update): void {
+    for (const listener of this.listeners) listener(update);
+  }
+
+  private follow(): void {
+    try {
+      this.ledger.refresh();
+    } catch (error) {
+      this.emit({ type: 'activity', text: messageOf(error) });
+    }
+  }
+
+  private async exclusively<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const release = await this.ledger.tryLock();
+    if (!release) {
+      throw new UserError('task-busy', `Task ${this.id} is running. Stop it first, or let it end.`);
+    }
+    try {
+      return await work();
+    } finally {
+      release();
+      this.emit({ type: 'idle' });
+    }
+  }
+
+  private inSession<Result>(
+    host: Host,
+    work: (session: Session) => Promise<Result>,
+  ): Promise<Result> {
+    return withWorkingFiles(this.repository, async (files) => {
+      const { id, repository, ledger } = this;
+      const onProgress = (progress: Progress): void => this.emit(progress);
+      const { base } = this.created;
+      const session = new Session({ id, repository, ledger, base, files, host, onProgress });
+      const listening = setInterval(() => session.serve(this.inbox), POLL_MS);
+      this.session = session;
+      try {
+        return await work(session);
+      } finally {
+        clearInterval(listening);
+        this.session = undefined;
+        await session.settle();
+      }
+    });
+  }
+
+  /** Has the lock's holder do something, and waits for its event. With no holder, does it here. */
+  private async request(
+    request: Request,
+    answer: LedgerEvent['type'],
+    doItHere: () => void | Promise<void>,
+  ): Promise<void> {
+    this.ledger.refresh();
+    const seen = this.events.length;
+    const answered = (): boolean => this.events.slice(seen).some(({ type }) => type === answer);
+    let withdraw: (() => void) | undefined;
+
+    for (; ; await sleep(POLL_MS / 2)) {
+      const release = await this.ledger.tryLock();
+      if (release) {
+        try {
+          withdraw?.();
+          if (!withdraw || !answered()) await doItHere();
+          return;
+        } finally {
+          release();
+          this.emit({ type: 'idle' });
+        }
+      }
+      withdraw ??= this.inbox.send(request);
+      this.ledger.refresh();
+      if (answered() && request.type !== 'stop') return;
+    }
+  }
+}
