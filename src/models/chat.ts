@@ -1,0 +1,200 @@
+// Chat Completions, as the many servers that imitate it really speak it. Chunks are put together
+// here because the SDK's own helper drops calls that have no index, and most of the reasoning.
+import type * as Api from 'openai/resources/chat/completions';
+import type { Reply, ToolCall, Usage } from '../ledger/messages';
+import { estimateTokens } from '../support/text';
+import { isRecord, parseJson, replayableArguments, withUniqueIds } from './calls';
+import { broken, filtered, truncated } from './errors';
+import { events } from './http';
+import type { Message } from './model';
+import { hideThinking, readPrinted } from './printed';
+import { echoFor, type Turn, usageOf } from './turn';
+
+interface Reasoning {
+  reasoning?: string;
+  reasoning_content?: string;
+  reasoning_details?: Detail[];
+  extra_content?: unknown;
+}
+
+interface Detail {
+  type?: string;
+  index?: number;
+  text?: string;
+  summary?: string;
+}
+
+interface CallDelta {
+  index?: number;
+  id?: string;
+  function?: { name?: string; arguments?: unknown };
+  extra_content?: unknown;
+}
+
+interface Delta extends Reasoning {
+  content?: string | { text?: string }[] | null;
+  refusal?: string | null;
+  tool_calls?: CallDelta[];
+}
+
+interface Draft {
+  text: string;
+  calls: (ToolCall & Pick<CallDelta, 'index' | 'extra_content'>)[];
+  reasoning: Reasoning;
+  finish?: string;
+  usage?: Usage;
+  fromOllama?: boolean;
+}
+
+interface EchoData {
+  message: Reasoning;
+  /** By call id. */
+  extras: Record<string, unknown>;
+}
+
+export async function askChat(turn: Turn): Promise<Reply> {
+  const { server } = turn.line;
+  const draft = await receive(turn);
+  if (draft.finish === 'content_filter') throw filtered(server);
+  if (!draft.finish || draft.finish === 'error') throw broken(server);
+  requireWholePromptRead(turn, draft);
+
+  const cut = draft.finish === 'length';
+  const { reasoning } = draft;
+  const thought = reasoning.reasoning_content ?? reasoning.reasoning ?? '';
+  const recoverable = cut || draft.calls.length > 0 ? [] : turn.request.tools;
+  const printed = readPrinted(draft.text, thought, recoverable);
+  const calls = withUniqueIds([...draft.calls, ...printed.calls]);
+
+  // The details say all that the plain text does.
+  if (reasoning.reasoning_details) delete reasoning.reasoning;
+  const data: EchoData = { message: reasoning, extras: {} };
+  for (const [position, { id }] of calls.entries()) {
+    const extra = draft.calls[position]?.extra_content;
+    if (extra) data.extras[id] = extra;
+  }
+  const hasEcho = Object.keys({ ...data.message, ...data.extras }).length > 0;
+  return {
+    text: printed.text,
+    calls,
+    cut: cut || undefined,
+    usage: draft.usage,
+    echo: hasEcho ? { origin: turn.origin, data } : undefined,
+  };
+}
+
+function bodyOf(turn: Turn): Api.ChatCompletionCreateParamsStreaming {
+  const { system, tools, messages } = turn.request;
+  return {
+    model: turn.model,
+    stream: true,
+    ...(!turn.refused.has('stream_options') && { stream_options: { include_usage: true } }),
+    ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
+    messages: [{ role: 'system', content: system }, ...messages.map((each) => paramOf(turn, each))],
+  };
+}
+
+function paramOf(turn: Turn, message: Message): Api.ChatCompletionMessageParam {
+  if (message.role === 'user') return { role: 'user', content: message.text };
+  if (message.role === 'tool') {
+    return { role: 'tool', tool_call_id: message.call, content: message.text };
+  }
+  const echoed = echoFor(turn, message.echo) as EchoData | undefined;
+  const calls = message.calls.map((call) => ({
+    id: call.id,
+    type: 'function' as const,
+    function: { name: call.name, arguments: replayableArguments(call) },
+    extra_content: echoed?.extras[call.id],
+  }));
+  // Servers refuse both an empty list of calls and a message that holds nothing.
+  return calls.length > 0
+    ? { role: 'assistant', content: message.text, tool_calls: calls, ...echoed?.message }
+    : { role: 'assistant', content: message.text || '(no reply)', ...echoed?.message };
+}
+
+async function receive(turn: Turn): Promise<Draft> {
+  const body = bodyOf(turn);
+  const draft: Draft = { text: '', calls: [], reasoning: {} };
+  const show = hideThinking((text) => turn.request.onText?.(text));
+  const stream = events(turn.line, (client, options) =>
+    client.chat.completions.create(body, options),
+  );
+  for await (const { choices, usage, system_fingerprint } of stream) {
+    const choice = choices?.[0];
+    const delta: Delta = choice?.delta ?? {};
+    const text = Array.isArray(delta.content)
+      ? delta.content.map((part) => part.text ?? '').join('')
+      : delta.content || delta.refusal || '';
+    draft.text += text;
+    show(text);
+    for (const call of delta.tool_calls ?? []) addCall(draft.calls, call);
+    addReasoning(draft.reasoning, delta);
+    draft.finish = choice?.finish_reason || draft.finish;
+    draft.fromOllama ||= system_fingerprint === 'fp_ollama';
+    if (!usage) continue;
+    const cached = usage.prompt_tokens_details?.cached_tokens;
+    draft.usage = usageOf(usage.prompt_tokens, usage.completion_tokens, cached);
+    if (draft.finish && !choice) break;
+  }
+  return draft;
+}
+
+function addCall(calls: Draft['calls'], delta: CallDelta): void {
+  const name = delta.function?.name ?? '';
+  const piece = delta.function?.arguments ?? '';
+  const index = delta.index ?? undefined;
+  let call = calls.findLast((each) =>
+    index === undefined ? !delta.id || each.id === delta.id : each.index === index,
+  );
+  // Some servers give all calls one index, or none. A name then starts the next call, unless it is
+  // only being repeated with each piece of the arguments.
+  const startsAnother =
+    call?.name &&
+    name &&
+    (name !== call.name ||
+      (piece && isRecord(parseJson(call.arguments))) ||
+      (!piece && delta.id && delta.id !== call.id));
+  if (!call || startsAnother) {
+    call = { index, id: '', name: '', arguments: '' };
+    calls.push(call);
+  }
+  call.id ||= delta.id ?? '';
+  call.name ||= name;
+  call.arguments += typeof piece === 'string' ? piece : JSON.stringify(piece);
+  call.extra_content ??= delta.extra_content;
+}
+
+function addReasoning(reasoning: Reasoning, delta: Delta): void {
+  for (const field of ['reasoning', 'reasoning_content'] as const) {
+    const piece = delta[field];
+    if (typeof piece === 'string') reasoning[field] = (reasoning[field] ?? '') + piece;
+  }
+  if (delta.extra_content) reasoning.extra_content = delta.extra_content;
+  for (const detail of delta.reasoning_details ?? []) {
+    const details = (reasoning.reasoning_details ??= []);
+    const last = details.at(-1);
+    const field = detail.type === 'reasoning.summary' ? 'summary' : 'text';
+    // A signature covers a block's whole text, so the block's pieces go back as one.
+    if (last?.[field] !== undefined && last.type === detail.type && last.index === detail.index) {
+      const given = Object.fromEntries(Object.entries(detail).filter(([, value]) => value));
+      Object.assign(last, given, { [field]: last[field] + (detail[field] ?? '') });
+    } else {
+      details.push(detail);
+    }
+  }
+}
+
+const DEFAULT_WINDOWS = [2048, 4096];
+
+/** Ollama drops what does not fit its window and answers as if it had read everything. */
+function requireWholePromptRead({ line, request }: Turn, { usage, fromOllama }: Draft): void {
+  const read = usage?.inputTokens;
+  if (!read || !(fromOllama || DEFAULT_WINDOWS.includes(read))) return;
+  const texts = request.messages.flatMap((message) => [
+    message.text,
+    ...(message.role === 'assistant' ? message.calls.map(replayableArguments) : []),
+  ]);
+  const sent = estimateTokens(request.system + JSON.stringify(request.tools) + texts.join(''));
+  // The estimate errs high, so only a wide gap is evidence.
+  if (sent > 4096 && read < sent / 2) throw truncated(line.server, read, sent);
+}

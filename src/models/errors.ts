@@ -1,0 +1,151 @@
+// Every way that an exchange fails, as one line: the host, the cause and the next step.
+import { errnoOf, messageOf } from '../support/errors';
+import { oneLine } from '../support/text';
+import { parseJson } from './calls';
+import { ModelError, type ModelErrorCode } from './model';
+import type { Server } from './server';
+
+/** A part of a request that it can do without, should the server refuse it. */
+export type Extra = 'stream_options' | 'include' | 'echo';
+
+interface Remedy {
+  /** How many more attempts a failure of this kind is worth. */
+  retries?: number;
+  /** The pause that the server asked for. */
+  waitMs?: number;
+  refused?: Extra;
+}
+
+/** Carries no `cause`, because what the server said may hold the key. */
+export class Failure extends ModelError {
+  constructor(
+    code: ModelErrorCode,
+    /** The message without its next step. */
+    readonly problem: string,
+    nextStep: string,
+    readonly remedy: Remedy = {},
+  ) {
+    super(code, `${problem} ${nextStep}`);
+  }
+}
+
+const LONGEST_WAIT_MS = 60_000;
+const TRY_LATER = 'Try again later, or choose another model.';
+const CHECK_ADDRESS = 'Check the base URL, which usually ends in /v1.';
+
+const BAD_KEY = /invalid.api.key|api.key.(not.valid|invalid)|incorrect api key/i;
+const NO_CREDIT = /insufficient.(quota|balance|credits)|credit balance/i;
+const RATE_LIMIT = /rate.limit/i;
+const OVERFLOW =
+  /context.(window|length|size)|(prompt|input) is too long|maximum prompt length|token count|request.too.large/i;
+const INVALID = /invalid.(request|prompt)|content.(filter|policy)/i;
+const EXTRAS: [Extra, RegExp][] = [
+  ['stream_options', /stream_options|include_usage/],
+  ['include', /"param": ?"include|encrypted content is not supported/i],
+  ['echo', /invalid_encrypted_content|reasoning.*(unsupported|not permitted|extra_forbidden)/i],
+];
+
+/** The server answered with an error: under an HTTP status, or with none from within a stream. */
+export function refusal(server: Server, body: string, status?: number, waitMs?: number): Failure {
+  const words = quote(server, wordsIn(parseJson(body)) ?? body);
+  const fail = (code: ModelErrorCode, what: string, next: string, remedy?: Remedy): Failure => {
+    const problem = `${server.url.host} ${what}${status ? ` (HTTP ${status})` : ''}${words}.`;
+    return new Failure(code, problem, next, remedy);
+  };
+  const passing = (code: ModelErrorCode, what: string, retries: number): Failure =>
+    waitMs !== undefined && waitMs > LONGEST_WAIT_MS
+      ? fail(code, what, `Try again in ${Math.ceil(waitMs / 60_000)} minutes.`)
+      : fail(code, what, TRY_LATER, { retries, waitMs });
+
+  if (status === 402 || NO_CREDIT.test(body)) {
+    return fail('model-quota', 'says the account has no credit', 'Add some, or use another key.');
+  }
+  if (status === 401 || status === 403 || BAD_KEY.test(body)) {
+    return fail('model-auth', server.apiKey ? 'refused the key' : 'wants a key', server.keyHint);
+  }
+  if (status === 429 || (!status && RATE_LIMIT.test(body))) {
+    // A request that is over the limit by itself will be over it after any wait.
+    if (!/request too large/i.test(body)) return passing('model-quota', 'is limiting requests', 5);
+  }
+  if (status === 413 || OVERFLOW.test(body)) {
+    const next = "Set the context tokens to the model's real window, or choose a larger model.";
+    return fail('model-overflow', 'says the request is too long', next);
+  }
+  if (status === 404 || status === 405) {
+    const next = "Check the model's name and the base URL, which usually ends in /v1.";
+    return fail('model-failed', 'has no such model or address', next);
+  }
+  if (status ? status >= 500 || status === 408 || status === 409 : !INVALID.test(body)) {
+    return passing('model-failed', 'failed', 4);
+  }
+  const next = /enable-auto-tool-choice/.test(body)
+    ? 'Restart the server with --enable-auto-tool-choice and --tool-call-parser.'
+    : 'Check that the model exists and can call tools.';
+  const refused = EXTRAS.find(([, sign]) => sign.test(body))?.[0];
+  return fail('model-failed', 'refused the request', next, { refused });
+}
+
+export function unreachable(server: Server, error: unknown): Failure {
+  const root = error instanceof Error && error.cause ? error.cause : error;
+  const code = errnoOf(root);
+  if (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET' || code === 'EPIPE') return broken(server);
+  return new Failure(
+    'model-unreachable',
+    `Cannot reach ${server.url.host}${quote(server, code ?? messageOf(root))}.`,
+    'Check that the server is running and that the base URL is right.',
+    { retries: code === 'UND_ERR_CONNECT_TIMEOUT' ? 0 : 2 },
+  );
+}
+
+export function silence({ url }: Server, ms: number): Failure {
+  const problem = `${url.host} sent nothing for ${ms / 1000} s.`;
+  return new Failure('model-timeout', problem, 'Try again, or raise the model timeout.', {
+    retries: 1,
+  });
+}
+
+export function broken({ url }: Server): Failure {
+  return new Failure('model-failed', `${url.host} broke off its reply.`, TRY_LATER, { retries: 3 });
+}
+
+export function unreadable(server: Server, what: string): Failure {
+  const problem = `${server.url.host} sent a reply that cannot be read${quote(server, what)}.`;
+  return new Failure('model-failed', problem, CHECK_ADDRESS);
+}
+
+export function filtered({ url }: Server): Failure {
+  const problem = `The content filter of ${url.host} stopped the reply.`;
+  return new Failure('model-failed', problem, 'Reword the task, or choose another model.');
+}
+
+export function truncated({ url }: Server, read: number, sent: number): Failure {
+  return new Failure(
+    'model-overflow',
+    `${url.host} read only ${read} of about ${sent} tokens.`,
+    "Raise the server's window (for Ollama, set OLLAMA_CONTEXT_LENGTH=32768 and restart it).",
+  );
+}
+
+export function unsendableKey({ url, keyHint }: Server): Failure {
+  return new Failure('model-auth', `The key for ${url.host} has a stray character.`, keyHint);
+}
+
+/** The most specific message in an error body, which may be nested, flat, a list or wrapped JSON. */
+function wordsIn(value: unknown): string | undefined {
+  if (typeof value === 'string') return wordsIn(parseJson(value)) ?? (value || undefined);
+  if (typeof value !== 'object' || value === null) return undefined;
+  const fields = new Map<string, unknown>(Object.entries(value));
+  return ['0', 'metadata', 'raw', 'message', 'error', 'detail']
+    .map((name) => wordsIn(fields.get(name)))
+    .find(Boolean);
+}
+
+/** Someone else's words, ready to end a sentence: short, on one line and without the key. */
+function quote({ apiKey }: Server, words: string): string {
+  const safe = apiKey
+    ? words.replaceAll(apiKey, '[key]').replaceAll(encodeURIComponent(apiKey), '[key]')
+    : words;
+  const plain = /^\s*</.test(safe) ? safe.replace(/<[^<>]*>/g, ' ') : safe;
+  const line = oneLine(plain.replace(/\p{Cc}/gu, ' '), 300).replace(/\.$/, '');
+  return line && `: ${line}`;
+}

@@ -1,0 +1,116 @@
+// One request over the wire. The SDK and undici load on first use, so that start-up stays quick.
+import type OpenAI from 'openai';
+import type { Agent, Response } from 'undici';
+import {
+  broken,
+  Failure,
+  refusal,
+  silence,
+  unreachable,
+  unreadable,
+  unsendableKey,
+} from './errors';
+import type { Server } from './server';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface Line {
+  server: Server;
+  signal: AbortSignal;
+  silenceMs: number;
+}
+
+/** The events of one streamed request. It can end early with no error, so look for a last event. */
+export async function* events<T>(
+  { server, signal, silenceMs }: Line,
+  open: (client: OpenAI, options: { signal: AbortSignal }) => Promise<AsyncIterable<T>>,
+): AsyncGenerator<T> {
+  const { OpenAI, APIError } = await import('openai');
+  signal.throwIfAborted();
+  const ending = new AbortController();
+  const cancel = (): void => ending.abort(signal.reason);
+  signal.addEventListener('abort', cancel);
+  const watchdog = setTimeout(() => ending.abort(silence(server, silenceMs)), silenceMs);
+
+  const client = new OpenAI({
+    baseURL: server.url.href,
+    apiKey: 'set by send()',
+    maxRetries: 0,
+    timeout: LONGEST_TIMER_MS,
+    logLevel: 'off',
+    fetch: async (url, init) => {
+      try {
+        const response = await send(server, url as string, ending.signal, init?.body as string);
+        await requireStream(server, response);
+        return response as globalThis.Response;
+      } catch (error) {
+        // The SDK would wrap or drop this error, so it travels as the reason for ending.
+        ending.abort(error instanceof Failure ? error : broken(server));
+        throw error;
+      }
+    },
+  });
+
+  try {
+    for await (const event of await open(client, { signal: ending.signal })) {
+      watchdog.refresh();
+      yield event;
+    }
+    ending.signal.throwIfAborted();
+  } catch (error) {
+    ending.signal.throwIfAborted();
+    throw error instanceof APIError ? refusal(server, JSON.stringify(error.error)) : broken(server);
+  } finally {
+    clearTimeout(watchdog);
+    signal.removeEventListener('abort', cancel);
+    ending.abort();
+  }
+}
+
+let dispatcher: Agent | undefined;
+
+/** Sets every header itself, since the SDK would hand `OPENAI_*` variables to any host. */
+export async function send(
+  server: Server,
+  url: string,
+  signal: AbortSignal,
+  body?: string,
+): Promise<Response> {
+  if (/[^ -~]/.test(server.apiKey ?? '')) throw unsendableKey(server);
+  const { Agent, fetch } = await import('undici');
+  // By default undici gives up after five silent minutes, whatever the user's timeout.
+  dispatcher ??= new Agent({ headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true });
+  const headers = {
+    'user-agent': 'unprimed',
+    ...(body && { 'content-type': 'application/json' }),
+    ...(server.apiKey && { authorization: `Bearer ${server.apiKey}` }),
+  };
+  const method = body ? 'POST' : 'GET';
+  const response = await fetch(url, { method, headers, body, signal, dispatcher }).catch(
+    (error: unknown) => {
+      throw unreachable(server, error);
+    },
+  );
+  if (response.ok) return response;
+  const said = await response.text().catch(() => '');
+  throw refusal(server, said, response.status, requestedWaitMs(response));
+}
+
+/** The SDK reads a web page or a plain JSON answer as an empty stream. */
+async function requireStream(server: Server, response: Response): Promise<void> {
+  const type = /application\/json|text\/html/.exec(response.headers.get('content-type') ?? '');
+  if (!type) return;
+  const body = await response.text();
+  if (/^[\s[]*\{\s*"error"\s*:\s*["{]/.test(body)) throw refusal(server, body);
+  throw unreadable(server, `${type[0]} in place of a stream`);
+}
+
+function requestedWaitMs({ headers }: Response): number | undefined {
+  const after = headers.get('retry-after') ?? '';
+  const readings = [
+    parseFloat(headers.get('retry-after-ms') ?? ''),
+    parseFloat(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ];
+  return readings.find((ms) => ms >= 0);
+}

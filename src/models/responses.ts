@@ -1,0 +1,115 @@
+// OpenAI's Responses API, used without server-side state: every request carries the whole context.
+import type * as Api from 'openai/resources/responses/responses';
+import type { Reply, ToolCall } from '../ledger/messages';
+import { replayableArguments, withUniqueIds } from './calls';
+import { broken, filtered, refusal } from './errors';
+import { events } from './http';
+import type { Message } from './model';
+import { echoFor, type Turn, usageOf } from './turn';
+
+type Item = Api.ResponseReasoningItem | Api.ResponseOutputMessage | Api.ResponseFunctionToolCall;
+
+export async function askResponses(turn: Turn): Promise<Reply> {
+  const { server } = turn.line;
+  const body = bodyOf(turn);
+  const done: Api.ResponseOutputItem[] = [];
+  const stream = events(turn.line, (client, options) => client.responses.create(body, options));
+  for await (const event of stream) {
+    switch (event.type) {
+      case 'response.output_text.delta':
+      case 'response.refusal.delta':
+        turn.request.onText?.(event.delta);
+        break;
+      case 'response.output_item.done':
+        done.push(event.item);
+        break;
+      case 'response.completed':
+      case 'response.incomplete': {
+        const { output, usage, incomplete_details } = event.response;
+        if (incomplete_details?.reason === 'content_filter') throw filtered(server);
+        // Some gateways stream the items and leave the final list empty.
+        const items = output?.length ? output : done;
+        return replyOf(turn, items, usage, event.type === 'response.incomplete');
+      }
+      case 'response.failed':
+        throw refusal(server, JSON.stringify(event.response.error ?? ''));
+      case 'error':
+        throw refusal(server, JSON.stringify(event));
+      default:
+    }
+  }
+  throw broken(server);
+}
+
+function bodyOf(turn: Turn): Api.ResponseCreateParamsStreaming {
+  const { system, tools, messages } = turn.request;
+  return {
+    model: turn.model,
+    stream: true,
+    store: false,
+    ...(!turn.refused.has('include') && { include: ['reasoning.encrypted_content'] }),
+    instructions: system,
+    // This API is strict unless told otherwise, which would make optional arguments required.
+    tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
+    input: messages.flatMap((message) => inputOf(turn, message)),
+  };
+}
+
+function inputOf(turn: Turn, message: Message): Api.ResponseInputItem[] {
+  if (message.role === 'user') return [{ role: 'user', content: message.text }];
+  if (message.role === 'tool') {
+    return [{ type: 'function_call_output', call_id: message.call, output: message.text }];
+  }
+  const calls = message.calls.map(callItem);
+  const echoed = echoFor(turn, message.echo) as Item[] | undefined;
+  if (echoed?.filter((item) => item.type === 'function_call').length === calls.length) {
+    return echoed.map((item) =>
+      item.type === 'function_call' ? { ...item, ...calls.shift() } : item,
+    );
+  }
+  return message.text ? [{ role: 'assistant', content: message.text }, ...calls] : calls;
+}
+
+function callItem(call: ToolCall): Api.ResponseFunctionToolCall {
+  const { id, name } = call;
+  return { type: 'function_call', call_id: id, name, arguments: replayableArguments(call) };
+}
+
+function replyOf(
+  { origin }: Turn,
+  output: Api.ResponseOutputItem[],
+  usage: Api.ResponseUsage | undefined,
+  cut: boolean,
+): Reply {
+  const text = output
+    .filter((item) => item.type === 'message')
+    .map(({ content }) => content.map((p) => (p.type === 'refusal' ? p.refusal : p.text)).join(''))
+    .join('\n\n');
+  const calls = output
+    .filter((item) => item.type === 'function_call')
+    .map((item) => ({ id: item.call_id, name: item.name ?? '', arguments: item.arguments ?? '' }));
+  // The reply already holds each call's arguments, which can be whole files.
+  const data = output.map((item) =>
+    item.type === 'function_call' ? { ...item, arguments: '' } : item,
+  );
+  return {
+    text,
+    calls: withUniqueIds(calls),
+    cut: cut || undefined,
+    usage: usageOf(
+      usage?.input_tokens,
+      usage?.output_tokens,
+      usage?.input_tokens_details?.cached_tokens,
+    ),
+    echo: !cut && isWorthEchoing(output) ? { origin, data } : undefined,
+  };
+}
+
+/** The server refuses reasoning that it would have to look up, or that nothing follows. */
+function isWorthEchoing(output: Api.ResponseOutputItem[]): boolean {
+  return (
+    output.some((item) => item.type === 'reasoning' || (item.type === 'message' && item.phase)) &&
+    output.every((item) => item.type !== 'reasoning' || item.encrypted_content) &&
+    output.at(-1)?.type !== 'reasoning'
+  );
+}
