@@ -1,0 +1,187 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { git, gitLine, gitRecords, narrowing, quotePath, terminated, withTempFolder } from './git';
+import type { Repository } from './repository';
+
+/** What a tree holds for one path. */
+export interface Entry {
+  mode: string;
+  id: string;
+}
+
+export const MODE = {
+  file: '100644',
+  executable: '100755',
+  symlink: '120000',
+  submodule: '160000',
+  tree: '040000',
+};
+
+export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  return a?.id === b?.id && a?.mode === b?.mode;
+}
+
+export function isRegular(mode: string): boolean {
+  return mode === MODE.file || mode === MODE.executable;
+}
+
+/** The id that git would give these bytes, by the same hash function as the id `like`. */
+export function objectId(type: 'blob' | 'tree', bytes: Buffer, like: string): string {
+  const hash = createHash(like.length === 40 ? 'sha1' : 'sha256');
+  return hash.update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
+/** Splits a record of `ls-tree` or `ls-files --stage` into its fields and its path. */
+export function splitRecord(record: string): [fields: string[], path: string] {
+  const tab = record.indexOf('\t');
+  return [record.slice(0, tab).split(' '), record.slice(tab + 1)];
+}
+
+export async function listTree(
+  repository: Repository,
+  tree: string,
+  { recursive = true, paths = [] }: { recursive?: boolean; paths?: readonly string[] } = {},
+): Promise<Map<string, Entry>> {
+  const records = await gitRecords(repository, [
+    'ls-tree',
+    recursive ? '-rz' : '-z',
+    tree,
+    '--',
+    ...narrowing(paths),
+  ]);
+  return new Map(
+    records.map(splitRecord).map(([[mode = '', , id = ''], path]) => [path, { mode, id }]),
+  );
+}
+
+/** Writes a tree of one level. */
+export function makeTree(
+  repository: Repository,
+  entries: Iterable<[string, Entry]>,
+): Promise<string> {
+  const types = { [MODE.tree]: 'tree', [MODE.submodule]: 'commit' };
+  const records = [...entries].map(
+    ([name, { mode, id }]) => `${mode} ${types[mode] ?? 'blob'} ${id}\t${name}`,
+  );
+  return gitLine(repository, ['mktree', '-z', '--missing'], { input: terminated(records) });
+}
+
+/** A change to one path of an index. Removing takes the entry that is there now. */
+export interface Edit extends Entry {
+  path: string;
+  remove?: boolean;
+}
+
+/** A sparse checkout's patterns describe the user's index, not ours. */
+const NOT_SPARSE = ['core.sparseCheckout=false', 'index.sparse=false'];
+
+/** An index file of our own, so that the user's is never written. */
+export class PrivateIndex {
+  private readonly env: NodeJS.ProcessEnv;
+
+  constructor(
+    private readonly repository: Repository,
+    folder: string,
+  ) {
+    this.env = { GIT_INDEX_FILE: join(folder, 'index') };
+  }
+
+  run(args: readonly string[], input?: string): Promise<string> {
+    return gitLine(this.repository, args, { env: this.env, input, settings: NOT_SPARSE });
+  }
+
+  async edit(edits: readonly Edit[]): Promise<void> {
+    if (edits.length === 0) return;
+    // Removals go first, so that a file can give way to a folder of the same name.
+    const records = [
+      ...edits.filter((edit) => edit.remove).map(({ id, path }) => `0 ${id}\t${path}`),
+      ...edits.filter((edit) => !edit.remove).map(({ mode, id, path }) => `${mode} ${id}\t${path}`),
+    ];
+    await this.run(['update-index', '-z', '--index-info'], terminated(records));
+  }
+
+  writeTree(): Promise<string> {
+    // A partial clone lacks the blobs outside its sparse checkout.
+    return this.run(['write-tree', '--missing-ok']);
+  }
+}
+
+export async function editTree(
+  repository: Repository,
+  tree: string,
+  edits: readonly Edit[],
+): Promise<string> {
+  if (edits.length === 0) return tree;
+  return withTempFolder(async (folder) => {
+    const index = new PrivateIndex(repository, folder);
+    await index.run(['read-tree', tree]);
+    await index.edit(edits);
+    return index.writeTree();
+  });
+}
+
+/** Stores files byte for byte, and returns their ids in order. */
+export async function storeFiles(
+  repository: Repository,
+  paths: readonly string[],
+): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const args = ['hash-object', '-w', '--no-filters', '--stdin-paths'];
+  const input = terminated(paths.map(quotePath), '\n');
+  return (await gitLine(repository, args, { input })).split('\n');
+}
+
+/** Sizes by id, for those objects that the repository has. */
+export async function objectSizes(
+  repository: Repository,
+  ids: readonly string[],
+): Promise<Map<string, number>> {
+  const sizes = new Map<string, number>();
+  if (ids.length === 0) return sizes;
+  const output = await gitLine(repository, ['cat-file', '--batch-check', '--buffer'], {
+    input: terminated(ids, '\n'),
+  });
+  for (const [, id = '', size] of output.matchAll(/^(\w+) \w+ (\d+)$/gm))
+    sizes.set(id, Number(size));
+  return sizes;
+}
+
+/** The blobs with these names (ids, or `tree:path`), in order and in one spawn. */
+export async function readBlobs(
+  repository: Repository,
+  names: readonly string[],
+): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  // Git before 2.38 lacks -z, so it is kept for the names that need it.
+  const awkward = names.some((name) => /[\r\n]/.test(name));
+  const output = await git(
+    repository,
+    ['cat-file', '--batch', '--buffer', ...(awkward ? ['-z'] : [])],
+    {
+      input: terminated(names, awkward ? '\0' : '\n'),
+    },
+  );
+  let at = 0;
+  return names.map((name) => {
+    const missing = Buffer.from(`${name} missing\n`);
+    if (missing.equals(output.subarray(at, at + missing.length))) {
+      at += missing.length;
+      return undefined;
+    }
+    const start = output.indexOf('\n', at) + 1;
+    const [, type, size] = output.toString('latin1', at, start - 1).split(' ');
+    at = size === undefined ? start : start + Number(size) + 1;
+    return type === 'blob' ? output.subarray(start, at - 1) : undefined;
+  });
+}
+
+/** Copies a tree and all that it holds from another repository, such as a submodule or a scratch copy. */
+export async function importTree(into: Repository, from: Repository, tree: string): Promise<void> {
+  const pack = join(into.commonDir, 'objects', 'pack', 'pack');
+  await git(into, ['pack-objects', '--revs', '--quiet', pack], {
+    input: `${tree}\n`,
+    env: {
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(from.commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`,
+    },
+  });
+}

@@ -1,0 +1,59 @@
+import { realpath, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { ifMissing, UserError } from '../support/errors';
+import { GitError, gitLine } from './git';
+
+/** Absolute real paths. */
+export interface Repository {
+  root: string;
+  gitDir: string;
+  /** What linked worktrees share: objects, refs and config. */
+  commonDir: string;
+}
+
+/** The repository that holds `folder`. */
+export async function openRepository(folder: string): Promise<Repository> {
+  const start = resolve(folder);
+  if (!(await stat(start).catch(ifMissing))?.isDirectory()) {
+    throw refusal(`${start} is not a folder. Open your project's folder.`);
+  }
+  const real = await realpath(start);
+  const locate = async (flag: string): Promise<string> =>
+    realpath(resolve(real, await gitLine({ root: real }, ['rev-parse', flag])));
+  const [root, gitDir, commonDir] = await Promise.all([
+    locate('--show-toplevel'),
+    locate('--git-dir'),
+    locate('--git-common-dir'),
+  ]).catch((error: unknown) => {
+    throw error instanceof GitError ? explain(error, start) : error;
+  });
+  if (root === (await realpath(homedir()).catch(ifMissing))) {
+    throw refusal(
+      "The nearest git repository is your whole home folder. Run `git init` in your project's own folder.",
+    );
+  }
+  return { root, gitDir, commonDir };
+}
+
+/** Where ledgers live: safe from `git clean`, and shared by linked worktrees. */
+export function recordsFolder(repository: Repository): string {
+  return join(repository.commonDir, 'unprimed');
+}
+
+function explain(error: GitError, folder: string): UserError {
+  if (/not a git repository/.test(error.stderr)) {
+    return refusal(`${folder} is not in a git repository. Run \`git init\` there, then try again.`);
+  }
+  if (/work tree|bare repository/.test(error.stderr)) {
+    return refusal(`${folder} is a bare repository or a .git folder. Open a checkout instead.`);
+  }
+  const remedy = /git config --global --add safe\.directory .*/.exec(error.stderr)?.[0];
+  return remedy
+    ? refusal(`Another user owns the repository at ${folder}. If you trust it, run \`${remedy}\`.`)
+    : error;
+}
+
+function refusal(message: string): UserError {
+  return new UserError('no-repository', message);
+}

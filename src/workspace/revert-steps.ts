@@ -1,0 +1,119 @@
+import { mkdir, stat, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { ifMissing } from '../support/errors';
+import { gitLine, gitRecords, terminated, withTempFolder } from './git';
+import { type Entry, sameEntry } from './git-objects';
+import type { Repository } from './repository';
+import { foldersAbove, type Snapshot, storedFiles } from './snapshot-format';
+import { statReader } from './snapshot-scan';
+import { readFilesAt } from './trees';
+
+export interface Change {
+  before: Snapshot;
+  after: Snapshot;
+}
+
+/** What the executor did to one file with no edit of the user's in between, in raw bytes. */
+export interface Step {
+  before: Snapshot;
+  old?: Entry;
+  next?: Entry;
+}
+
+export async function stepsByFile(
+  repository: Repository,
+  changes: readonly Change[],
+): Promise<Map<string, Step[]>> {
+  const files = new Map<string, Step[]>();
+  for (const change of changes) {
+    for (const [path, step] of await stepsOf(repository, change)) {
+      const steps = files.get(path) ?? [];
+      const previous = sameEntry(steps.at(-1)?.next, step.old) ? steps.pop() : undefined;
+      const joined = { ...(previous ?? step), next: step.next };
+      if (!sameEntry(joined.old, joined.next)) steps.push(joined);
+      if (steps.length > 0) files.set(path, steps);
+      else files.delete(path);
+    }
+  }
+  return files;
+}
+
+async function stepsOf(
+  repository: Repository,
+  { before, after }: Change,
+): Promise<[string, Step][]> {
+  if (before === after) return [];
+  const flags = ['-rz', '--name-only', '--no-renames', '--ignore-submodules=none'];
+  const names = await gitRecords(repository, ['diff-tree', ...flags, before, after, '--']);
+  const paths = [...new Set(names.map((name) => name.slice(name.indexOf('/') + 1)))];
+  const [old, next] = await Promise.all([
+    storedFiles(repository, before, paths),
+    storedFiles(repository, after, paths),
+  ]);
+  return paths.map((path) => [
+    path,
+    { before, old: old.get(path)?.raw, next: next.get(path)?.raw },
+  ]);
+}
+
+/** Files that entered a snapshot but may have been there all along, ignored, as `.env` often is. */
+export async function unprovenFiles(
+  repository: Repository,
+  files: ReadonlyMap<string, readonly Step[]>,
+): Promise<Set<string>> {
+  const statsOf = statReader(repository.root);
+  const rulesChanged = await outsideRulesChangedAt(repository);
+  const unproven = new Set<string>();
+  const appeared = new Map<Snapshot, string[]>();
+  for (const [path, steps] of files) {
+    const stats = statsOf(path);
+    for (const { before } of stats ? steps.filter((step) => !step.old) : []) {
+      if (!appeared.has(before)) appeared.set(before, []);
+      appeared.get(before)?.push(path);
+      if (stats && (stats.birthtimeMs || stats.mtimeMs) < rulesChanged) unproven.add(path);
+    }
+  }
+  for (const [before, paths] of appeared) {
+    for (const path of await ignoredAt(repository, before, paths)) unproven.add(path);
+  }
+  return unproven;
+}
+
+/** Snapshots lack the ignore rules kept outside the tree, so all they may have hidden is in doubt. */
+async function outsideRulesChangedAt(repository: Repository): Promise<number> {
+  const configured = await gitLine(repository, ['config', '--path', 'core.excludesFile'], {
+    okCodes: [1],
+  });
+  const configHome = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+  const rules = [
+    join(repository.commonDir, 'info', 'exclude'),
+    resolve(repository.root, configured || join(configHome, 'git', 'ignore')),
+  ];
+  const stats = await Promise.all(rules.map((file) => stat(file).catch(ifMissing)));
+  return Math.max(...stats.map((file) => (file?.isFile() ? file.mtimeMs : 0)));
+}
+
+/** Which of the paths the snapshot's own `.gitignore` files would have kept out of it. */
+async function ignoredAt(
+  repository: Repository,
+  snapshot: Snapshot,
+  paths: readonly string[],
+): Promise<string[]> {
+  const folders = new Set(paths.flatMap(foldersAbove));
+  const names = ['.gitignore', ...[...folders].map((folder) => `${folder}/.gitignore`)];
+  const rules = await readFilesAt(repository, snapshot, names);
+  return withTempFolder(async (root) => {
+    for (const [name, bytes] of rules) {
+      await mkdir(dirname(join(root, name)), { recursive: true });
+      await writeFile(join(root, name), bytes);
+    }
+    // This command refuses literal pathspecs, and "./" keeps a leading colon from being magic.
+    const ignored = await gitRecords({ root }, ['check-ignore', '--no-index', '-z', '--stdin'], {
+      input: terminated(paths.map((path) => `./${path}`)),
+      env: { GIT_DIR: repository.gitDir, GIT_WORK_TREE: root, GIT_LITERAL_PATHSPECS: '0' },
+      okCodes: [1],
+    });
+    return ignored.map((path) => path.slice('./'.length));
+  });
+}

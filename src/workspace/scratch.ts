@@ -1,0 +1,118 @@
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { ifMissing } from '../support/errors';
+import { cacheFolder } from '../support/folders';
+import { isAlive } from '../support/is-alive';
+import { git, gitLine, gitRecords, terminated } from './git';
+import { editTree, sameEntry } from './git-objects';
+import type { Repository } from './repository';
+import { copyIgnoredFiles } from './scratch-ignored';
+import { shownTree, type Snapshot, storedFiles } from './snapshot-format';
+
+/** The files of a snapshot in a repository of their own, where nothing done reaches the user's. */
+export interface ScratchCopy {
+  root: string;
+  /** Makes the files those of another snapshot. Ignored files stay, and all else that was done goes. */
+  switchTo(snapshot: Snapshot): Promise<void>;
+  dispose(): Promise<void>;
+}
+
+const NO_CONVERSION = '* -text -eol -filter -ident -working-tree-encoding\n';
+/** The repository's settings that decide how git sees a working file. */
+const INHERITED = String.raw`^(core\.(autocrlf|eol|filemode|symlinks|excludesfile|attributesfile)|filter\..*)$`;
+
+export async function createScratchCopy(
+  repository: Repository,
+  snapshot: Snapshot,
+): Promise<ScratchCopy> {
+  const home = join(cacheFolder(), 'scratch');
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  await sweep(home);
+  const folder = await realpath(await mkdtemp(join(home, `${process.pid}-`)));
+  // Some tools take the project's name from its folder.
+  const root = join(folder, basename(repository.root) || 'project');
+  const copy = { root, gitDir: join(root, '.git'), commonDir: join(root, '.git') };
+  try {
+    await initialise(repository, copy, snapshot);
+    // Ignored files go in first, so that built output is older than the sources and gets rebuilt.
+    const ignored = await copyIgnoredFiles(repository, root);
+    const excluded =
+      (await readInfo(repository, 'exclude')) + terminated(ignored.map(exactPattern), '\n');
+    await writeFile(join(copy.gitDir, 'info', 'exclude'), excluded);
+    const attributes = await readInfo(repository, 'attributes');
+    const switchTo = (next: Snapshot): Promise<void> => checkOut(copy, next, attributes);
+    await switchTo(snapshot);
+    return { root, switchTo, dispose: () => remove(folder) };
+  } catch (error) {
+    await remove(folder);
+    throw error;
+  }
+}
+
+async function initialise(source: Repository, copy: Repository, snapshot: Snapshot): Promise<void> {
+  await mkdir(copy.root);
+  const format = snapshot.length === 40 ? 'sha1' : 'sha256';
+  await git(copy, ['init', '--quiet', '--template=', `--object-format=${format}`]);
+  await mkdir(join(copy.gitDir, 'info'), { recursive: true });
+  await writeFile(
+    join(copy.gitDir, 'objects', 'info', 'alternates'),
+    `${join(source.commonDir, 'objects')}\n`,
+  );
+  const query = ['config', '--local', '--includes', '-z', '--get-regexp', INHERITED];
+  for (const setting of await gitRecords(source, query, { okCodes: [1] })) {
+    const [name = '', ...value] = setting.split('\n');
+    await git(copy, ['config', name, value.length > 0 ? value.join('\n') : 'true']);
+  }
+}
+
+/** Writes the raw bytes, then commits the converted ones, so that `git status` there is clean. */
+async function checkOut(copy: Repository, snapshot: Snapshot, attributes: string): Promise<void> {
+  const files = await storedFiles(copy, snapshot);
+  const shown = shownTree(snapshot);
+  const edits = [...files].flatMap(([path, file]) =>
+    sameEntry(file.raw, file.shown) ? [] : [{ path, ...file.raw }],
+  );
+  const attributesFile = join(copy.gitDir, 'info', 'attributes');
+  const settings = ['core.sparseCheckout=false', 'submodule.recurse=false'];
+
+  await writeFile(attributesFile, NO_CONVERSION);
+  await git(copy, ['read-tree', '--reset', '-u', await editTree(copy, shown, edits)], { settings });
+  await writeFile(attributesFile, attributes);
+  if (edits.length > 0) await git(copy, ['read-tree', '--reset', shown], { settings });
+  await git(copy, ['clean', '-ffdq']);
+  const commit = await gitLine(copy, ['commit-tree', '--no-gpg-sign', '-m', 'Snapshot', shown]);
+  await git(copy, ['update-ref', 'HEAD', commit]);
+
+  // Python trusts its cache when a source keeps its size and its time to the second.
+  const packages = new Set(
+    [...files.keys()].filter((path) => path.endsWith('.py')).map((path) => dirname(path)),
+  );
+  const kept = new Set([...files.keys()].map((path) => dirname(path)));
+  for (const folder of packages) {
+    const cache = folder === '.' ? '__pycache__' : `${folder}/__pycache__`;
+    if (!kept.has(cache)) await remove(join(copy.root, cache));
+  }
+}
+
+async function readInfo(repository: Repository, name: string): Promise<string> {
+  const text = await readFile(join(repository.commonDir, 'info', name), 'utf8').catch(ifMissing);
+  return `${text ?? ''}\n`;
+}
+
+/** Keeps a copied file ignored even under a snapshot whose own rules do not mention it. */
+function exactPattern(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`;
+}
+
+/** Removes the copies of processes that died without disposing of them. */
+async function sweep(home: string): Promise<void> {
+  for (const name of await readdir(home)) {
+    const owner = /^(\d+)-/.exec(name)?.[1];
+    // One that cannot be removed now must not stop a new one from being made.
+    if (owner && !isAlive(Number(owner))) await remove(join(home, name)).catch(() => {});
+  }
+}
+
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}

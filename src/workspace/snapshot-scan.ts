@@ -1,0 +1,118 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { UserError } from '../support/errors';
+import { git, narrowing } from './git';
+import { type Entry, MODE, splitRecord } from './git-objects';
+import { DECISIONS, foldersAbove, isWithin } from './snapshot-format';
+
+/** A file that belongs in a snapshot. */
+export interface Found {
+  path: string;
+  /** The nested repository that lists it, as a prefix of `path`; empty for the outer one. */
+  owner: string;
+  /** What the index has for it, if it is tracked. */
+  tracked?: Entry;
+  /** False where the index tells git not to look at the file, or holds a conflict. */
+  watched?: boolean;
+  /** Absent where the index stands in for the disk: sparse files, submodules not checked out. */
+  stats?: Stats;
+}
+
+const STATS_PER_TURN = 2000;
+
+/**
+ * Lists tracked and unignored files, with one git spawn a repository. Git only names the files:
+ * their stats come from the disk, so no flag or setting in the index can hide an edit.
+ */
+export async function scanFiles(
+  root: string,
+  pathspecs: readonly string[] = [],
+  owner = '',
+): Promise<Found[]> {
+  const listed = await listFiles(join(root, owner), narrowing(pathspecs));
+  const statsOf = statReader(root);
+  const found: Found[] = [];
+  let count = 0;
+  for (const [name, { tag, tracked }] of listed) {
+    // Synchronous calls are several times faster here, so breathe between batches instead.
+    if (++count % STATS_PER_TURN === 0) await setImmediate();
+    const path = owner + name;
+    if (isWithin(path, DECISIONS)) continue;
+    const stats = statsOf(path);
+    const isSubmodule = tracked?.mode === MODE.submodule;
+    if (stats?.isFile() || stats?.isSymbolicLink()) {
+      found.push({ path, owner, tracked, watched: tag === 'H', stats });
+    } else if (stats?.isDirectory() && (isSubmodule || tag === '?')) {
+      const inner = existsSync(join(root, path, '.git'))
+        ? await scanFiles(root, [], `${path}/`)
+        : strayFiles(root, path, owner);
+      for (const file of inner) found.push(file);
+      if (isSubmodule && inner.length === 0) found.push({ path, owner, tracked });
+    } else if (!stats && tag.toUpperCase() === 'S') found.push({ path, owner, tracked });
+  }
+  return found;
+}
+
+async function listFiles(
+  root: string,
+  pathspecs: readonly string[],
+): Promise<Map<string, { tag: string; tracked?: Entry }>> {
+  const flags = ['-zv', '--stage', '--others', '--exclude-standard'];
+  const output = await git({ root }, ['ls-files', ...flags, '--', ...pathspecs]);
+  const records = output.toString().split('\0').slice(0, -1);
+  if (!isUtf8(output)) {
+    const name = records.find((record) => record.includes('\ufffd'))?.replace(/^\? |^.*?\t/, '');
+    throw new UserError(
+      'bad-file-name',
+      `The name of ${JSON.stringify(name)} is not UTF-8, so it cannot be recorded. Rename or ignore the file.`,
+    );
+  }
+  const listed = new Map<string, { tag: string; tracked?: Entry }>();
+  for (const record of records) {
+    if (record.startsWith('?')) listed.set(record.slice(2).replace(/\/$/, ''), { tag: '?' });
+    else {
+      const [[tag = '', mode = '', id = ''], path] = splitRecord(record);
+      // Untracked names come first. One that is tracked too is a repository in a file's place.
+      if (!listed.has(path)) listed.set(path, { tag, tracked: { mode, id } });
+    }
+  }
+  return listed;
+}
+
+/** An `lstat` for which a path behind a symlink, or behind a file, does not exist. */
+export function statReader(root: string): (path: string) => Stats | undefined {
+  const folders = new Map([['', true]]);
+  const statsOf = (path: string): Stats | undefined => {
+    const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+    if (!folders.has(parent)) folders.set(parent, statsOf(parent)?.isDirectory() ?? false);
+    return folders.get(parent)
+      ? lstatSync(`${root}/${path}`, { throwIfNoEntry: false })
+      : undefined;
+  };
+  return statsOf;
+}
+
+/** Git never looks inside a submodule that is not checked out, though files can be put there. */
+function strayFiles(root: string, folder: string, owner: string): Found[] {
+  return readdirSync(join(root, folder), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() || entry.isSymbolicLink())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .map((file) => ({
+      path: relative(root, file).replaceAll(sep, '/'),
+      owner,
+      stats: lstatSync(file),
+    }));
+}
+
+/** What to ask the outer repository for, since it knows nothing below a nested one. */
+export function outerPath(
+  root: string,
+  path: string,
+  isSubmodule: (path: string) => boolean,
+): string {
+  const isBorder = (folder: string): boolean =>
+    isSubmodule(folder) || existsSync(join(root, folder, '.git'));
+  return foldersAbove(path).find(isBorder) ?? path;
+}

@@ -1,0 +1,166 @@
+import type { Stats } from 'node:fs';
+import { mkdtemp, readFile, readlink, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ifMissing } from '../support/errors';
+import { GitError } from './git';
+import { MODE, objectId, PrivateIndex, sameEntry } from './git-objects';
+import type { Repository } from './repository';
+import { foldersAbove, replaceFile, type Snapshot, type StoredFile } from './snapshot-format';
+import { type Found, outerPath, scanFiles } from './snapshot-scan';
+import { checkLimits, modeOnDisk, storeFound } from './snapshot-store';
+
+interface KnownFile extends StoredFile {
+  /** While the file's stats give this stamp, it has not changed. */
+  stamp?: string;
+}
+
+interface State {
+  folder: string;
+  /** Holds the latest snapshot, so that the next rewrites only the trees that changed. */
+  index: PrivateIndex;
+  files: Map<string, KnownFile>;
+  latest?: Snapshot;
+}
+
+/** The coarsest file clocks tick this slowly. A younger file could change and keep its stats. */
+const CLOCK_TICK_MS = 2000;
+const MAX_COMPARED_BYTES = 16 * 1024 * 1024;
+const ATTEMPTS = 3;
+
+/** Takes snapshots of a repository's tracked and unignored files, reading only what changed. */
+export class WorkingFiles {
+  private state?: State;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly repository: Repository) {}
+
+  /** With `only`, refreshes just those files or folders on top of the previous snapshot. */
+  snapshot(only?: readonly string[]): Promise<Snapshot> {
+    return this.inTurn(async () => {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await this.take(only);
+        } catch (error) {
+          // A file can vanish between being listed and being read, as under a running build.
+          if (!(error instanceof GitError) || attempt === ATTEMPTS) throw error;
+        }
+      }
+    });
+  }
+
+  dispose(): Promise<void> {
+    return this.inTurn(() => this.forget());
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  private async take(only?: readonly string[]): Promise<Snapshot> {
+    const state = (this.state ??= await this.start());
+    const { files } = state;
+    const settledBefore = Date.now() - CLOCK_TICK_MS;
+    const { found, gone } = await this.look(files, state.latest ? only : undefined);
+    checkLimits(found);
+
+    const changed: Found[] = [];
+    for (const file of found) {
+      const known = files.get(file.path);
+      if (known?.stamp && file.stats && known.stamp === stampOf(file.stats)) continue;
+      if (known && (await this.stillHolds(file, known)))
+        known.stamp = settledStamp(file, settledBefore);
+      else changed.push(file);
+    }
+    if (state.latest && changed.length + gone.length === 0) return state.latest;
+
+    const stored = await storeFound(this.repository, changed);
+    const paths = [...gone, ...stored.keys()];
+    try {
+      await state.index.edit(
+        paths.flatMap((path) => replaceFile(path, files.get(path), stored.get(path))),
+      );
+      state.latest = await state.index.writeTree();
+    } catch (error) {
+      // The index may now be ahead of what is known.
+      await this.forget();
+      throw error;
+    }
+    for (const path of gone) files.delete(path);
+    for (const file of changed) {
+      const next = stored.get(file.path);
+      if (next) files.set(file.path, { ...next, stamp: settledStamp(file, settledBefore) });
+    }
+    return state.latest;
+  }
+
+  /** The files in scope that are there now, and the known ones that no longer are. */
+  private async look(
+    known: ReadonlyMap<string, KnownFile>,
+    only?: readonly string[],
+  ): Promise<{ found: Found[]; gone: string[] }> {
+    const { root } = this.repository;
+    if (only?.length === 0) return { found: [], gone: [] };
+    const isSubmodule = (path: string): boolean => known.get(path)?.raw.mode === MODE.submodule;
+    const inScope = only ? within(only) : () => true;
+    const listed = await scanFiles(
+      root,
+      only?.map((path) => outerPath(root, path, isSubmodule)),
+    );
+    const found = listed.filter((file) => inScope(file.path));
+    const present = new Set(found.map((file) => file.path));
+    const gone = [...known.keys()].filter((path) => !present.has(path) && inScope(path));
+    // A file that a folder has replaced is gone too, though nobody named it.
+    const replaced = only
+      ? found.flatMap((file) => foldersAbove(file.path)).filter((path) => known.has(path))
+      : [];
+    return { found, gone: [...new Set([...gone, ...replaced])] };
+  }
+
+  /** Compares contents without a spawn, for files that were only touched or are too young to trust. */
+  private async stillHolds(
+    { path, stats, tracked }: Found,
+    { raw, shown }: KnownFile,
+  ): Promise<boolean> {
+    if (!stats) return sameEntry(tracked, shown);
+    if (stats.size > MAX_COMPARED_BYTES || modeOnDisk(stats, raw) !== raw.mode) return false;
+    const file = join(this.repository.root, path);
+    const bytes = await (stats.isFile() ? readFile(file) : readlink(file, 'buffer')).catch(
+      ifMissing,
+    );
+    return bytes !== undefined && objectId('blob', bytes, raw.id) === raw.id;
+  }
+
+  private async start(): Promise<State> {
+    const folder = await mkdtemp(join(tmpdir(), 'unprimed-index-'));
+    return { folder, index: new PrivateIndex(this.repository, folder), files: new Map() };
+  }
+
+  private async forget(): Promise<void> {
+    const folder = this.state?.folder;
+    this.state = undefined;
+    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function within(scope: readonly string[]): (path: string) => boolean {
+  const named = new Set(scope);
+  return (path) => {
+    for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
+      if (named.has(path.slice(0, end))) return true;
+    }
+    return false;
+  };
+}
+
+function stampOf({ ctimeMs, mtimeMs, size, ino, mode }: Stats): string {
+  return `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
+}
+
+function settledStamp({ stats }: Found, settledBefore: number): string | undefined {
+  return stats && Math.max(stats.ctimeMs, stats.mtimeMs) < settledBefore
+    ? stampOf(stats)
+    : undefined;
+}
