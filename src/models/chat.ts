@@ -146,15 +146,7 @@ function addCall(calls: Draft['calls'], delta: CallDelta): void {
   let call = calls.findLast((each) =>
     index === undefined ? !delta.id || each.id === delta.id : each.index === index,
   );
-  // Some servers give all calls one index, or none. A name then starts the next call, unless it is
-  // only being repeated with each piece of the arguments.
-  const startsAnother =
-    call?.name &&
-    name &&
-    (name !== call.name ||
-      (piece && isRecord(parseJson(call.arguments))) ||
-      (!piece && delta.id && delta.id !== call.id));
-  if (!call || startsAnother) {
+  if (!call || startsAnother(call, delta)) {
     call = { index, id: '', name: '', arguments: '' };
     calls.push(call);
   }
@@ -162,6 +154,16 @@ function addCall(calls: Draft['calls'], delta: CallDelta): void {
   call.name ||= name;
   call.arguments += typeof piece === 'string' ? piece : JSON.stringify(piece);
   call.extra_content ??= delta.extra_content;
+}
+
+/**
+ * Some servers give all calls one index, or none, so a name starts the next call. Others repeat the
+ * name, even under a new id, with each piece of the same call's arguments.
+ */
+function startsAnother(call: ToolCall, { id, function: next }: CallDelta): boolean {
+  if (!call.name || !next?.name) return false;
+  if (next.name !== call.name) return true;
+  return Boolean(next.arguments || (id && id !== call.id)) && isRecord(parseJson(call.arguments));
 }
 
 function addReasoning(reasoning: Reasoning, delta: Delta): void {

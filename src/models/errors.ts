@@ -1,7 +1,7 @@
 // Every way that an exchange fails, as one line: the host, the cause and the next step.
 import { errnoOf, messageOf } from '../support/errors';
 import { oneLine } from '../support/text';
-import { parseJson } from './calls';
+import { isRecord, parseJson } from './calls';
 import { ModelError, type ModelErrorCode } from './model';
 import type { Server } from './server';
 
@@ -31,7 +31,6 @@ export class Failure extends ModelError {
 
 const LONGEST_WAIT_MS = 60_000;
 const TRY_LATER = 'Try again later, or choose another model.';
-const CHECK_ADDRESS = 'Check the base URL, which usually ends in /v1.';
 
 const BAD_KEY = /invalid.api.key|api.key.(not.valid|invalid)|incorrect api key/i;
 const NO_CREDIT = /insufficient.(quota|balance|credits)|credit balance/i;
@@ -45,7 +44,7 @@ const EXTRAS: [Extra, RegExp][] = [
   ['echo', /invalid_encrypted_content|reasoning.*(unsupported|not permitted|extra_forbidden)/i],
 ];
 
-/** The server answered with an error: under an HTTP status, or with none from within a stream. */
+/** The server answered with an error. Servers disagree on statuses, so its words count too. */
 export function refusal(server: Server, body: string, status?: number, waitMs?: number): Failure {
   const words = quote(server, wordsIn(parseJson(body)) ?? body);
   const fail = (code: ModelErrorCode, what: string, next: string, remedy?: Remedy): Failure => {
@@ -85,6 +84,12 @@ export function refusal(server: Server, body: string, status?: number, waitMs?: 
   return fail('model-failed', 'refused the request', next, { refused });
 }
 
+/** An error inside a 200, which often names the status that it stands for. */
+export function refusalWithin(server: Server, error: unknown): Failure {
+  const code = isRecord(error) ? Number(error.code) : NaN;
+  return refusal(server, JSON.stringify(error ?? ''), code >= 400 && code < 600 ? code : undefined);
+}
+
 export function unreachable(server: Server, error: unknown): Failure {
   const root = error instanceof Error && error.cause ? error.cause : error;
   const code = errnoOf(root);
@@ -110,7 +115,7 @@ export function broken({ url }: Server): Failure {
 
 export function unreadable(server: Server, what: string): Failure {
   const problem = `${server.url.host} sent a reply that cannot be read${quote(server, what)}.`;
-  return new Failure('model-failed', problem, CHECK_ADDRESS);
+  return new Failure('model-failed', problem, 'Check the base URL, which usually ends in /v1.');
 }
 
 export function filtered({ url }: Server): Failure {
@@ -142,9 +147,9 @@ function wordsIn(value: unknown): string | undefined {
 
 /** Someone else's words, ready to end a sentence: short, on one line and without the key. */
 function quote({ apiKey }: Server, words: string): string {
-  const safe = apiKey
-    ? words.replaceAll(apiKey, '[key]').replaceAll(encodeURIComponent(apiKey), '[key]')
-    : words;
+  // A stand-in such as "x" is no secret, and hiding it would garble every word.
+  const spellings = apiKey && apiKey.length > 3 ? [apiKey, encodeURIComponent(apiKey)] : [];
+  const safe = spellings.reduce((text, key) => text.replaceAll(key, '[key]'), words);
   const plain = /^\s*</.test(safe) ? safe.replace(/<[^<>]*>/g, ' ') : safe;
   const line = oneLine(plain.replace(/\p{Cc}/gu, ' '), 300).replace(/\.$/, '');
   return line && `: ${line}`;

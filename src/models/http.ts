@@ -1,10 +1,12 @@
 // One request over the wire. The SDK and undici load on first use, so that start-up stays quick.
 import type OpenAI from 'openai';
 import type { Agent, Response } from 'undici';
+import { isRecord, parseJson } from './calls';
 import {
   broken,
   Failure,
   refusal,
+  refusalWithin,
   silence,
   unreachable,
   unreadable,
@@ -59,7 +61,7 @@ export async function* events<T>(
     ending.signal.throwIfAborted();
   } catch (error) {
     ending.signal.throwIfAborted();
-    throw error instanceof APIError ? refusal(server, JSON.stringify(error.error)) : broken(server);
+    throw error instanceof APIError ? refusalWithin(server, error.error) : broken(server);
   } finally {
     clearTimeout(watchdog);
     signal.removeEventListener('abort', cancel);
@@ -100,8 +102,8 @@ export async function send(
 async function requireStream(server: Server, response: Response): Promise<void> {
   const type = /application\/json|text\/html/.exec(response.headers.get('content-type') ?? '');
   if (!type) return;
-  const body = await response.text();
-  if (/^[\s[]*\{\s*"error"\s*:\s*["{]/.test(body)) throw refusal(server, body);
+  const [body] = [parseJson(await response.text())].flat();
+  if (isRecord(body) && body.error) throw refusalWithin(server, body.error);
   throw unreadable(server, `${type[0]} in place of a stream`);
 }
 

@@ -2,7 +2,7 @@
 import type * as Api from 'openai/resources/responses/responses';
 import type { Reply, ToolCall } from '../ledger/messages';
 import { replayableArguments, withUniqueIds } from './calls';
-import { broken, filtered, refusal } from './errors';
+import { broken, filtered, refusalWithin } from './errors';
 import { events } from './http';
 import type { Message } from './model';
 import { echoFor, type Turn, usageOf } from './turn';
@@ -32,10 +32,11 @@ export async function askResponses(turn: Turn): Promise<Reply> {
         return replyOf(turn, items, usage, event.type === 'response.incomplete');
       }
       case 'response.failed':
-        throw refusal(server, JSON.stringify(event.response.error ?? ''));
+        throw refusalWithin(server, event.response.error);
       case 'error':
-        throw refusal(server, JSON.stringify(event));
+        throw refusalWithin(server, event);
       default:
+        break;
     }
   }
   throw broken(server);

@@ -1,4 +1,4 @@
-import { Usage } from '../ledger/messages';
+import { type Echo, Usage } from '../ledger/messages';
 import type { Extra } from './errors';
 import type { Line } from './http';
 import type { ModelRequest } from './model';
@@ -14,7 +14,7 @@ export interface Turn {
 }
 
 /** What an earlier reply asked to have back, provided that it came from the same place. */
-export function echoFor(turn: Turn, echo: { origin: string; data?: unknown } | undefined): unknown {
+export function echoFor(turn: Turn, echo: Echo | undefined): unknown {
   return echo?.origin === turn.origin && !turn.refused.has('echo') ? echo.data : undefined;
 }
 

@@ -94,7 +94,7 @@ describe.each(APIS)('a scripted model over %s', (api) => {
     const stop = new AbortController();
     const reason = new Error('flush');
     const text = { type: 'response.output_text.delta', delta: 'Half' };
-    let hungUp;
+    let hungUp: Promise<unknown> | undefined;
     const raw = (response) => {
       hungUp = once(response, 'close');
       sendEvents(response, [api === 'chat' ? chunk({ content: 'Half' }) : text]);
