@@ -73,7 +73,8 @@ async function compare(
 ): Promise<Compared[]> {
   if (before === after) return [];
   const flags = [
-    '-rz',
+    '-r',
+    '-z',
     '--raw',
     '--numstat',
     '-M',

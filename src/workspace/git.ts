@@ -127,5 +127,5 @@ export async function withTempFolder<T>(use: (folder: string) => Promise<T>): Pr
 }
 
 function gitMissing(): UserError {
-  return new UserError('no-git', 'Git was not found. Install it and put it on your PATH.');
+  return new UserError('no-repository', 'Git was not found. Install it and put it on your PATH.');
 }

@@ -44,7 +44,7 @@ async function stepsOf(
   { before, after }: Change,
 ): Promise<[string, Step][]> {
   if (before === after) return [];
-  const flags = ['-rz', '--name-only', '--no-renames', '--ignore-submodules=none'];
+  const flags = ['-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none'];
   const names = await gitRecords(repository, ['diff-tree', ...flags, before, after, '--']);
   const paths = [...new Set(names.map((name) => name.slice(name.indexOf('/') + 1)))];
   const [old, next] = await Promise.all([

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { gitLine, gitRecords, terminated, withTempFolder } from './git';
+import { GitError, gitLine, gitRecords, terminated, withTempFolder } from './git';
 import { type Entry, isRegular, objectSizes, PrivateIndex, storeFiles } from './git-objects';
 import type { Repository } from './repository';
 
@@ -28,7 +28,13 @@ export function checkedOutForms(
     const index = new PrivateIndex(repository, folder);
     const target = join(folder, 'files');
     await index.edit(edits);
-    await index.run(['checkout-index', '--all', `--prefix=${target}/`]);
+    try {
+      await index.run(['checkout-index', '--all', `--prefix=${target}/`]);
+    } catch (error) {
+      // A filter that cannot run, as LFS offline, leaves the committed forms. Diffs need no more.
+      if (error instanceof GitError) return new Map();
+      throw error;
+    }
     const ids = await storeFiles(
       repository,
       edits.map(({ path }) => join(target, path)),

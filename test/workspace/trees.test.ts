@@ -1,0 +1,62 @@
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { GREP_LIMITS, grepAt, overlay, readFilesAt } from '../../src/workspace/trees';
+import { numberedLines, project } from './git-fixture';
+
+test('reads raw bytes, and leaves out what is not a file', async () => {
+  const bytes = Buffer.from([0, 255, 10, 13, 128]);
+  const p = await project({ bin: bytes, empty: '', 'dir/a b': 'text' });
+  const paths = ['absent', 'bin', 'dir', 'no\nsuch', '../x', 'empty', 'dir/a b'];
+  expect([...(await readFilesAt(p.repository, await p.snapshot(), paths))]).toEqual([
+    ['bin', bytes],
+    ['empty', Buffer.alloc(0)],
+    ['dir/a b', Buffer.from('text')],
+  ]);
+});
+
+test('an overlay equals a snapshot of the same mixture', async () => {
+  const p = await project({
+    '.gitattributes': '* text=auto\n',
+    a: 'a\r\n',
+    b: 'b\n',
+    c: 'c\n',
+    d: 'd\r\n',
+  });
+  const { before, after } = await p.step({
+    a: 'A\n',
+    b: 'B\r\n',
+    c: 'C\n',
+    d: null,
+    'd/e': 'e\n',
+    f: '',
+  });
+  const mixed = await overlay(p.repository, after, before, ['a', 'b', 'd', 'f', 'absent']);
+  p.write({ a: 'a\r\n', b: 'b\n', f: null });
+  rmSync(p.path('d'), { recursive: true, force: true });
+  p.write({ d: 'd\r\n' });
+  expect(mixed).toBe(await p.snapshot());
+});
+
+test('greps the snapshot whatever the settings and attributes say', async () => {
+  const p = await project({
+    '.gitattributes': '*.js -diff\n',
+    'a:b.js': 'x\nadd(1)\r\nadded\n',
+    bin: 'add\0',
+  });
+  p.git('config', 'grep.column', 'true');
+  p.git('config', 'color.ui', 'always');
+  const snapshot = await p.snapshot();
+  p.write({ 'later.js': 'add' });
+  const hit = { path: 'a:b.js', line: 2, text: 'add(1)' };
+  expect(await grepAt(p.repository, snapshot, ['add'], { word: true })).toEqual([hit]);
+  expect(await grepAt(p.repository, snapshot, ['d(1', '--x', ''], { fixed: true })).toEqual([hit]);
+  expect(await grepAt(p.repository, snapshot, ['^(x|added)$'])).toHaveLength(2);
+  expect(await grepAt(p.repository, snapshot, ['nowhere'])).toEqual([]);
+});
+
+test('bounds what a grep returns', async () => {
+  const p = await project({ a: `line${'x'.repeat(9000)}\n${numberedLines(400_000)}` });
+  const matches = await grepAt(p.repository, await p.snapshot(), ['line']);
+  expect(matches).toHaveLength(GREP_LIMITS.matches);
+  expect(matches[0]?.text).toHaveLength(GREP_LIMITS.lineLength);
+});
