@@ -2,17 +2,15 @@ import type { JSX } from 'preact';
 import { Composer } from './composer';
 import { Icon } from './controls';
 import { Feed } from './feed';
-import { ProblemLine, Question, Toolbar } from './prompts';
+import { ApprovalCard, ProblemLine, Toolbar } from './prompts';
 import { Requirements } from './requirements';
 import { useUpdates } from './use-updates';
-import { VerdictCard } from './verdict';
 import { Obstacle, Welcome } from './welcome';
 
 export function App(): JSX.Element | null {
-  const { screen, rows, live, compose } = useUpdates();
+  const { screen, rows, live, unsent } = useUpdates();
   if (!screen) return null;
-  if (screen.obstacle) return <Obstacle obstacle={screen.obstacle} />;
-  const { task, notice, question, problem } = screen;
+  const { task, obstacle, notice, approval, problem, model } = screen;
   return (
     <>
       {notice && (
@@ -21,27 +19,18 @@ export function App(): JSX.Element | null {
           <span>{notice}</span>
         </p>
       )}
-      {task ? (
+      {task && (
         <main key={task.id}>
           <Requirements requirements={task.requirements} />
-          <Feed rows={rows} live={task.running ? live : undefined} waiting={Boolean(question)}>
-            {task.verdict && <VerdictCard {...task.verdict} />}
-            {task.pause && (
-              <p class="line muted pause" role="status">
-                <Icon name="debug-pause" />
-                <span>{task.pause}</span>
-              </p>
-            )}
-          </Feed>
+          <Feed task={task} rows={rows} live={live} waiting={Boolean(approval)} />
         </main>
-      ) : (
-        <Welcome />
       )}
+      {!task && (obstacle ? <Obstacle obstacle={obstacle} /> : <Welcome />)}
       <footer>
-        {problem && <ProblemLine problem={problem} />}
-        {question && <Question key={question.id} {...question} />}
+        {problem && problem.message !== obstacle?.message && <ProblemLine problem={problem} />}
+        {approval && <ApprovalCard key={approval.id} {...approval} />}
         {task && <Toolbar actions={task.actions} />}
-        <Composer task={task} model={screen.model} compose={compose} />
+        {!obstacle && <Composer task={task} model={model} unsent={unsent} />}
       </footer>
     </>
   );

@@ -1,24 +1,31 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { Button } from './controls';
+import { Button, Icon } from './controls';
 import { act, savedDraft, saveDraft, send } from './extension';
 import type { TaskSummary } from './protocol';
 
 interface Props {
   task?: TaskSummary;
   model?: string;
-  compose?: { text?: string };
+  unsent?: { text: string };
 }
 
-export function Composer({ task, model, compose }: Props): JSX.Element {
+export function Composer({ task, model, unsent }: Props): JSX.Element {
   const [draft, setDraft] = useState(savedDraft);
   const input = useRef<HTMLTextAreaElement>(null);
   useEffect(() => saveDraft(draft), [draft]);
   useEffect(() => {
-    if (!compose) return;
-    setDraft((typed) => [compose.text, typed].filter(Boolean).join('\n\n'));
-    input.current?.focus();
-  }, [compose]);
+    if (unsent) setDraft((typed) => [unsent.text, typed].filter(Boolean).join('\n\n'));
+  }, [unsent]);
+  useEffect(() => {
+    // When a command focuses the view, the user can type at once.
+    const focus = (): void => {
+      if (document.activeElement === document.body) input.current?.focus();
+    };
+    if (document.hasFocus()) focus();
+    window.addEventListener('focus', focus);
+    return () => window.removeEventListener('focus', focus);
+  }, []);
 
   const submit = (): void => {
     if (!draft.trim()) return;
@@ -43,7 +50,7 @@ export function Composer({ task, model, compose }: Props): JSX.Element {
       <div class="toolbar">
         <Button title="Select the model" onClick={() => act('selectModel')}>
           <span class="title">{model ?? 'Select model'}</span>
-          <i class="codicon codicon-chevron-down" aria-hidden="true" />
+          <Icon name="chevron-down" />
         </Button>
         <Button icon="send" title="Send (Enter)" disabled={!draft.trim()} onClick={submit} />
       </div>
@@ -53,5 +60,6 @@ export function Composer({ task, model, compose }: Props): JSX.Element {
 
 function promptFor(task?: TaskSummary): string {
   if (!task) return 'Describe a task';
+  if (task.question) return 'Answer the question';
   return task.running ? 'Add to the running task' : 'Continue this task';
 }

@@ -32,3 +32,9 @@ export function Button({ look = 'quiet', icon, children, ...rest }: ButtonProps)
     </button>
   );
 }
+
+/** Plain text, in which only `code` is set apart. */
+export function Plain({ text }: { text: string }): JSX.Element {
+  const parts = text.split(/`([^`\n]+)`/);
+  return <>{parts.map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
+}

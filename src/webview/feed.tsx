@@ -1,19 +1,21 @@
-import type { ComponentChildren, JSX, RefObject } from 'preact';
+import type { JSX, RefObject } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { Icon } from './controls';
 import { send } from './extension';
 import { Markdown } from './markdown';
-import type { Live, Row } from './protocol';
+import type { Live, Row, TaskSummary } from './protocol';
+import { VerdictCard } from './verdict';
 
 interface Props {
+  task: TaskSummary;
   rows: Row[];
-  live?: Live;
+  live: Live;
   /** The work waits for the user. */
   waiting: boolean;
-  children: ComponentChildren;
 }
 
-export function Feed({ rows, live, waiting, children }: Props): JSX.Element {
+export function Feed({ task, rows, live, waiting }: Props): JSX.Element {
+  const { running, interrupted, question, verdict } = task;
   const frame = useFollowing();
   // Streaming text redraws the feed many times a second. The rows need not follow.
   const items = useMemo(() => rows.map((row) => <RowItem key={row.seq} row={row} />), [rows]);
@@ -21,10 +23,29 @@ export function Feed({ rows, live, waiting, children }: Props): JSX.Element {
     <div class="feed" ref={frame}>
       <div>
         <ol aria-label="Steps" onKeyDown={moveFocus}>
-          {items}
+          {items.map((item) =>
+            verdict && verdict.seq === item.key ? (
+              <li key="verdict">
+                <VerdictCard {...verdict} running={running} />
+              </li>
+            ) : (
+              item
+            ),
+          )}
         </ol>
-        {live && <LiveStep live={live} waiting={waiting} />}
-        {children}
+        {running && <LiveStep live={live} waiting={waiting} />}
+        {interrupted && (
+          <p class="line muted pause" role="status">
+            <Icon name="debug-pause" />
+            <span>Interrupted. Its work so far is kept.</span>
+          </p>
+        )}
+        {question && (
+          <section class="card line" aria-label="Question">
+            <Icon name="question" />
+            <Markdown text={question} />
+          </section>
+        )}
       </div>
     </div>
   );
@@ -99,7 +120,7 @@ function useFollowing(): RefObject<HTMLDivElement> {
 
 /** The arrow keys, Home and End move between steps, as they do in the editor's own lists. */
 function moveFocus(event: JSX.TargetedKeyboardEvent<HTMLElement>): void {
-  const steps: Element[] = [...event.currentTarget.querySelectorAll('button')];
+  const steps: Element[] = [...event.currentTarget.querySelectorAll('button.line')];
   const at = steps.findIndex((step) => step === event.target);
   const targets: Record<string, number> = {
     ArrowUp: at - 1,
@@ -108,7 +129,7 @@ function moveFocus(event: JSX.TargetedKeyboardEvent<HTMLElement>): void {
     End: steps.length - 1,
   };
   const next = steps[targets[event.key] ?? -1];
-  if (!(next instanceof HTMLElement)) return;
+  if (at === -1 || !(next instanceof HTMLElement)) return;
   event.preventDefault();
   next.focus();
 }

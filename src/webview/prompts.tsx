@@ -1,15 +1,17 @@
 // What sits above the composer, where it cannot scroll out of sight.
 import type { JSX } from 'preact';
-import { Button, Icon } from './controls';
+import { Button, Icon, Plain } from './controls';
 import { act, send } from './extension';
-import type { Action, Approval, Problem } from './protocol';
+import type { Action, Answer, Approval, Problem } from './protocol';
 
 export function ProblemLine({ problem: { message, remedy } }: { problem: Problem }): JSX.Element {
   return (
     <div class="card problem" role="alert">
       <p class="line">
         <Icon name="error" tone="bad" />
-        <span class="words">{message}</span>
+        <span class="words">
+          <Plain text={message} />
+        </span>
         <Button icon="close" title="Dismiss" onClick={() => send({ type: 'dismiss' })} />
       </p>
       {remedy && (
@@ -24,10 +26,10 @@ export function ProblemLine({ problem: { message, remedy } }: { problem: Problem
 }
 
 /** It never takes the focus: a key meant for the composer must not approve a command. */
-export function Question({ id, command }: { id: number; command: string }): JSX.Element {
-  const answer = (approval: Approval) => () => send({ type: 'answer', question: id, approval });
+export function ApprovalCard({ id, command }: Approval): JSX.Element {
+  const answer = (answer: Answer) => () => send({ type: 'answer', approval: id, answer });
   return (
-    <section class="card question" role="alert" aria-label="Approval">
+    <section class="card approval" role="alert" aria-label="Approval">
       <p class="line">
         <Icon name="terminal" />
         <strong>Run this command?</strong>

@@ -1,6 +1,6 @@
 // All that passes between the extension and the task view. The view draws; it decides nothing.
 import * as z from 'zod';
-import type { Finding, Reason, RequirementStatus, TestCounts, Verdict } from '../ledger/review';
+import type { Finding, Reason, RequirementStatus } from '../ledger/review';
 
 /** The commands that the view may run, less their `unprimed.` prefix. It can name no others. */
 export const Action = z.enum([
@@ -12,22 +12,24 @@ export const Action = z.enum([
   'showChanges',
   'showPacket',
   'reviewChanges',
+  'reviewAgainst',
   'runSample',
   'selectModel',
   'setApiKey',
   'openFolder',
+  'initRepository',
   'openSettings',
 ]);
 export type Action = z.infer<typeof Action>;
 
-export const Approval = z.enum(['allow', 'allow-all', 'deny']);
-export type Approval = z.infer<typeof Approval>;
+export const Answer = z.enum(['allow', 'allow-all', 'deny']);
+export type Answer = z.infer<typeof Answer>;
 
 export const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('say'), text: z.string() }),
   z.object({ type: z.literal('act'), action: Action }),
-  z.object({ type: z.literal('answer'), question: z.number(), approval: Approval }),
+  z.object({ type: z.literal('answer'), approval: z.number(), answer: Answer }),
   z.object({ type: z.literal('open-step'), seq: z.number() }),
   z.object({ type: z.literal('open-finding'), id: z.string() }),
   z.object({ type: z.literal('waive'), id: z.string(), reason: z.string() }),
@@ -36,12 +38,11 @@ export const Request = z.discriminatedUnion('type', [
 export type Request = z.infer<typeof Request>;
 
 export type Update =
-  | { type: 'screen'; screen: Screen }
-  /** Replaces the rows from position `from` on, so that a long task is sent once. */
-  | { type: 'rows'; from: number; rows: Row[] }
+  /** The first `keep` rows stay and `rows` follow them, so that each is sent only once. */
+  | { type: 'screen'; screen: Screen; keep: number; rows: Row[] }
   | { type: 'live'; live: Live }
-  /** Focuses the composer, handing back words that could not be sent. */
-  | { type: 'compose'; text?: string };
+  /** Hands back words that could not be recorded. */
+  | { type: 'unsent'; text: string };
 
 export interface Screen {
   /** Why no task can start here. */
@@ -50,9 +51,14 @@ export interface Screen {
   /** Says that the replies are scripted. */
   notice?: string;
   model?: string;
-  /** A command that waits for the user. */
-  question?: { id: number; command: string };
+  approval?: Approval;
   task?: TaskSummary;
+}
+
+/** A command that waits for the user. */
+export interface Approval {
+  id: number;
+  command: string;
 }
 
 export interface Problem {
@@ -63,19 +69,21 @@ export interface Problem {
 export interface TaskSummary {
   id: string;
   running: boolean;
-  /** Why it ended without a verdict. */
-  pause?: string;
+  interrupted: boolean;
+  /** What the executor stopped to ask. */
+  question?: string;
   actions: Action[];
   requirements: { id: string; text: string; status: RequirementStatus | 'open' | 'claimed' }[];
   verdict?: VerdictSummary;
 }
 
-export interface VerdictSummary {
-  verdict: Verdict;
+export interface VerdictSummary extends Look {
+  /** The row of the feed that it stands in for. */
+  seq: number;
   stale: boolean;
   reasons: Reason[];
   findings: Finding[];
-  tests: TestCounts;
+  tests: string;
   notes: string[];
   /** Whether a reviewer reported. */
   reviewed: boolean;
@@ -83,10 +91,16 @@ export interface VerdictSummary {
 
 export type Tone = 'good' | 'bad' | 'warning';
 
+export interface Look {
+  icon: string;
+  title: string;
+  tone?: Tone;
+}
+
 /** One event in the feed. */
 export type Row = { seq: number } & (
   | { kind: 'user' | 'model'; text: string }
-  | { kind: 'step' | 'boundary'; icon: string; title: string; detail?: string; tone?: Tone }
+  | ({ kind: 'step' | 'boundary'; detail?: string } & Look)
 );
 
 /** What is happening now, and is not yet in the ledger. */

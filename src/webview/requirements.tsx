@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Icon } from './controls';
+import { Icon, Plain } from './controls';
 import type { TaskSummary, Tone } from './protocol';
 
 type Requirement = TaskSummary['requirements'][number];
@@ -36,7 +36,7 @@ export function Requirements({
           <li key={id} class={`line ${status}`}>
             <Icon {...LOOKS[status]} />
             <span class="words" title={text}>
-              {text}
+              <Plain text={text} />
             </span>
             <span class="id">{id}</span>
           </li>

@@ -6,20 +6,25 @@ export interface Model {
   screen?: Screen;
   rows: Row[];
   live: Live;
-  /** A new object for each request to focus the composer. */
-  compose?: { text?: string };
+  /** A new object each time that words come back. */
+  unsent?: { text: string };
 }
 
 function apply(model: Model, update: Update): Model {
   switch (update.type) {
-    case 'screen':
-      return { ...model, screen: update.screen };
-    case 'rows':
-      return { ...model, rows: [...model.rows.slice(0, update.from), ...update.rows] };
+    case 'screen': {
+      const { screen, keep, rows } = update;
+      const same = keep === model.rows.length && rows.length === 0;
+      return {
+        ...model,
+        screen,
+        rows: same ? model.rows : [...model.rows.slice(0, keep), ...rows],
+      };
+    }
     case 'live':
       return { ...model, live: update.live };
-    case 'compose':
-      return { ...model, compose: { text: update.text } };
+    case 'unsent':
+      return { ...model, unsent: update };
   }
 }
 

@@ -1,25 +1,23 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Finding, TestCounts } from '../ledger/review';
-import { Button, Icon } from './controls';
+import type { Finding } from '../ledger/review';
+import { Button, Icon, Plain } from './controls';
 import { act, send } from './extension';
-import { VERDICTS } from './looks';
 import type { VerdictSummary } from './protocol';
 
-export function VerdictCard(props: VerdictSummary): JSX.Element {
-  const { verdict, stale, reasons, findings, tests, notes } = props;
-  const { icon, title, tone } = VERDICTS[verdict];
+export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.Element {
+  const { icon, title, tone, stale, reasons, findings, tests, notes, running } = props;
   return (
     <section class="card verdict" aria-label="Verdict">
       <header class="line" role="status">
-        <Icon name={stale ? 'history' : icon} tone={stale ? undefined : tone} />
-        <strong class="words">{stale ? `${title}, but stale` : title}</strong>
-        <span class="muted">{testsInWords(tests)}</span>
+        <Icon name={icon} tone={tone} />
+        <strong class="words">{title}</strong>
+        <span class="muted">{tests}</span>
       </header>
-      {stale && <p class="inset">The files have changed since this verdict. Review them again.</p>}
+      {stale && <p class="inset">The files or your words have changed since. Review again.</p>}
       {reasons.map(({ code, message }) => (
         <p class="inset" title={code}>
-          {message}
+          <Plain text={message} />
         </p>
       ))}
       {notes.map((note) => (
@@ -28,7 +26,7 @@ export function VerdictCard(props: VerdictSummary): JSX.Element {
       {findings.length > 0 && (
         <ul aria-label="Findings">
           {findings.map((finding) => (
-            <FindingItem key={finding.id} finding={finding} />
+            <FindingItem key={finding.id} finding={finding} running={running} />
           ))}
         </ul>
       )}
@@ -46,12 +44,7 @@ export function VerdictCard(props: VerdictSummary): JSX.Element {
   );
 }
 
-function testsInWords({ passed, failed, skipped }: TestCounts): string {
-  const counts = Object.entries({ passed, failed, skipped }).filter(([, count]) => count > 0);
-  return counts.map(([name, count]) => `${count} ${name}`).join(', ');
-}
-
-function FindingItem({ finding }: { finding: Finding }): JSX.Element {
+function FindingItem({ finding, running }: { finding: Finding; running: boolean }): JSX.Element {
   const { id, severity, message, path, line, waived, excuse } = finding;
   const [waiving, setWaiving] = useState(false);
   const settled = waived !== undefined || excuse !== undefined;
@@ -65,7 +58,9 @@ function FindingItem({ finding }: { finding: Finding }): JSX.Element {
         ) : (
           <Icon name="info" label="Minor" />
         )}
-        <span class="words">{message}</span>
+        <span class="words">
+          <Plain text={message} />
+        </span>
         <span class="id">{id}</span>
       </p>
       {waived !== undefined && <p class="inset">Waived: {waived}</p>}
@@ -78,7 +73,7 @@ function FindingItem({ finding }: { finding: Finding }): JSX.Element {
         <Button look="link" onClick={() => send({ type: 'open-finding', id })}>
           {path ? `${path}${line ? `:${line}` : ''}` : 'Details'}
         </Button>
-        {!settled && !waiving && (
+        {!settled && !running && !waiving && (
           <Button
             look="link"
             title={`Set ${id} aside, on the record`}

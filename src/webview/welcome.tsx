@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Button } from './controls';
+import { Button, Plain } from './controls';
 import { act } from './extension';
 import type { Problem } from './protocol';
 
@@ -22,7 +22,9 @@ export function Welcome(): JSX.Element {
 export function Obstacle({ obstacle: { message, remedy } }: { obstacle: Problem }): JSX.Element {
   return (
     <main class="welcome">
-      <p role="alert">{message}</p>
+      <p role="alert">
+        <Plain text={message} />
+      </p>
       {remedy && (
         <Button look="primary" onClick={() => act(remedy.action)}>
           {remedy.label}

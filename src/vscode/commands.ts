@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import type { EvidenceRef } from '../provenance/evidence';
+import { openDecisionLog, openEvidence, showChanges } from './evidence';
+import { selectModel, setApiKey } from './models';
+import { pickBase, pickTask, pickWaiver } from './pickers';
+import { runSample } from './sample';
+import type { Selection } from './selection';
+import { flush, resume, review, reviewChanges, undo } from './work';
+
+const { executeCommand, registerCommand } = vscode.commands;
+
+export function registerCommands(
+  selection: Selection,
+  secrets: vscode.SecretStorage,
+): vscode.Disposable {
+  const commands: Record<string, (ref: EvidenceRef) => unknown> = {
+    async newTask() {
+      selection.close();
+      await executeCommand('unprimed.task.focus');
+    },
+    pickTask: () => pickTask(selection),
+    stop: () => selection.require().task.stop(),
+    flush: () => flush(selection.require()),
+    resume: () => resume(selection.require()),
+    review: () => review(selection.require()),
+    undo: () => undo(selection.require()),
+    waive: () => pickWaiver(selection.require().task),
+    showChanges: () => showChanges(selection.require().task),
+    showPacket: () => openEvidence(selection.require().task, { kind: 'packet' }),
+    openDecisionLog: () => openDecisionLog(selection.require().task),
+    reviewChanges: () => reviewChanges(selection),
+    async reviewAgainst() {
+      const base = await pickBase();
+      if (base) await reviewChanges(selection, base);
+    },
+    setApiKey: () => setApiKey(secrets),
+    selectModel: () => selectModel(secrets),
+    openSettings: () => executeCommand('workbench.action.openSettings', '@ext:unprimed.unprimed'),
+    runSample: () => runSample(selection),
+
+    // For the views' own use. These are not in the Command Palette.
+    openEvidence: (ref) => openEvidence(selection.require().task, ref),
+    openFolder: () => executeCommand('vscode.openFolder'),
+    async initRepository() {
+      await executeCommand('git.init', true);
+      await selection.lookForObstacle();
+    },
+  };
+
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, command]) =>
+      registerCommand(`unprimed.${name}`, async (ref: EvidenceRef) => {
+        selection.report(undefined);
+        await selection.restore();
+        await selection.attempt(() => command(ref));
+      }),
+    ),
+  );
+}

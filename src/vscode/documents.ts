@@ -1,0 +1,69 @@
+// Read-only documents. Each address says how to derive its text again from a task's records.
+import * as vscode from 'vscode';
+import type { EvidenceRef } from '../provenance/evidence';
+import type { Task } from '../task';
+import { openTasks, type Selection } from './selection';
+
+const SCHEME = 'unprimed';
+
+type Address = { folder: string; task: string } & ({ snapshot: string } | { ref: EvidenceRef });
+
+export function snapshotUri(task: Task, snapshot: string, path: string): vscode.Uri {
+  return uriOf(path, { folder: task.repository.root, task: task.id, snapshot });
+}
+
+export function evidenceUri(task: Task, ref: EvidenceRef, name: string): vscode.Uri {
+  return uriOf(name, { folder: task.repository.root, task: task.id, ref });
+}
+
+function uriOf(path: string, address: Address): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(address) });
+}
+
+export function registerDocuments(selection: Selection): vscode.Disposable {
+  const outdated = new vscode.EventEmitter<vscode.Uri>();
+
+  async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const address = addressOf(uri);
+    const shown = selection.current?.task;
+    const task =
+      shown?.id === address.task
+        ? shown
+        : await (await openTasks(address.folder)).find(address.task);
+    if ('snapshot' in address)
+      return decode(await task.fileAt(address.snapshot, uri.path.slice(1)));
+    const exhibit = task.evidence(address.ref);
+    return exhibit.kind === 'document' ? exhibit.text : task.patch(exhibit.change);
+  }
+
+  /** An entry never changes, but a later review has another packet and a waiver alters a finding. */
+  function refresh(): void {
+    for (const { uri } of vscode.workspace.textDocuments) {
+      const address = uri.scheme === SCHEME && addressOf(uri);
+      if (address && 'ref' in address && address.ref.kind !== 'entry') outdated.fire(uri);
+    }
+  }
+
+  return vscode.Disposable.from(
+    outdated,
+    selection.onDidChange(refresh),
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      onDidChange: outdated.event,
+      provideTextDocumentContent,
+    }),
+  );
+}
+
+function addressOf(uri: vscode.Uri): Address {
+  return JSON.parse(uri.query) as Address;
+}
+
+/** A file that a snapshot lacks is empty, as one side of a diff. */
+async function decode(bytes: Buffer | undefined): Promise<string> {
+  if (!bytes) return '';
+  try {
+    return await vscode.workspace.decode(bytes);
+  } catch {
+    return `A binary file of ${bytes.length} bytes.`;
+  }
+}

@@ -1,0 +1,29 @@
+// Wiring only. The core is loaded when a task is first asked for.
+import type * as vscode from 'vscode';
+import { registerCommands } from './commands';
+import { registerDocuments } from './documents';
+import { registerProvenanceView } from './provenance-view';
+import { runSampleIfAsked } from './sample';
+import { Selection } from './selection';
+import { registerStatus } from './status';
+import { registerTaskView } from './task-view';
+
+let selection: Selection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  selection = new Selection(context);
+  context.subscriptions.push(
+    selection,
+    registerCommands(selection, context.secrets),
+    registerDocuments(selection),
+    registerTaskView(selection, context.extensionUri),
+    registerProvenanceView(selection),
+    registerStatus(selection),
+  );
+  void selection.attempt(runSampleIfAsked);
+}
+
+/** A closing window stops its own work, so that no command outlives it and the task can resume. */
+export async function deactivate(): Promise<void> {
+  if (selection?.current?.working) await selection.current.task.stop();
+}

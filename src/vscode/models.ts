@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../support/errors';
+import { API_KEY, apiKey } from './host';
+
+const OPENAI_URL = 'https://api.openai.com/v1';
+
+interface Choice extends vscode.QuickPickItem {
+  choose?: () => Promise<unknown>;
+}
+
+export async function setApiKey(secrets: vscode.SecretStorage): Promise<boolean> {
+  const key = await vscode.window.showInputBox({
+    title: 'Set API Key',
+    prompt: "Kept in the editor's secret storage. Leave it empty to use OPENAI_API_KEY instead.",
+    password: true,
+    ignoreFocusOut: true,
+  });
+  if (key === undefined) return false;
+  await (key.trim() ? secrets.store(API_KEY, key.trim()) : secrets.delete(API_KEY));
+  return true;
+}
+
+export async function selectModel(secrets: vscode.SecretStorage): Promise<void> {
+  const picked = await vscode.window.showQuickPick(choices(secrets), {
+    title: 'Select Model',
+    placeHolder: 'The model that does the work, and reviews it unless another is set',
+    matchOnDescription: true,
+  });
+  await picked?.choose?.();
+}
+
+async function choices(secrets: vscode.SecretStorage): Promise<Choice[]> {
+  const { findLocalModels } = await import('../models/discover');
+  const baseUrl = settings().get<string>('baseUrl') || process.env.OPENAI_BASE_URL;
+  const key = await apiKey(secrets);
+  const [served, local] = await Promise.all([servedModels(baseUrl, key), findLocalModels()]);
+  const thenPickAgain = (step: () => Promise<boolean>) => async () =>
+    (await step()) && selectModel(secrets);
+  return [
+    ...served,
+    ...local
+      .filter((found) => found.baseUrl !== baseUrl)
+      .map(({ server, baseUrl, model }) => ({
+        label: model,
+        description: server,
+        async choose() {
+          await save('baseUrl', baseUrl);
+          await save('model', model);
+        },
+      })),
+    { label: '', kind: vscode.QuickPickItemKind.Separator },
+    { label: '$(edit) Enter a Model Name…', choose: () => ask('model', "The model's name.") },
+    {
+      label: '$(server) Use Another Server…',
+      choose: thenPickAgain(() =>
+        ask('baseUrl', 'An OpenAI-compatible address, ending in /v1. Leave it empty for OpenAI.'),
+      ),
+    },
+    { label: '$(key) Set API Key…', choose: thenPickAgain(() => setApiKey(secrets)) },
+  ];
+}
+
+/** The models of the server in the settings, or one line on why it lists none. */
+async function servedModels(baseUrl: string | undefined, key?: string): Promise<Choice[]> {
+  if (!baseUrl && !key) return [];
+  const { listModels } = await import('../models/discover');
+  const url = baseUrl || OPENAI_URL;
+  try {
+    return (await listModels(url, key)).sort().map((model) => ({
+      label: model,
+      description: new URL(url).host,
+      choose: () => save('model', model),
+    }));
+  } catch (error) {
+    return [{ label: '$(warning) The server listed no models', detail: messageOf(error) }];
+  }
+}
+
+async function ask(name: string, prompt: string): Promise<boolean> {
+  const value = await vscode.window.showInputBox({
+    prompt,
+    value: settings().get<string>(name),
+    ignoreFocusOut: true,
+  });
+  if (value === undefined) return false;
+  await save(name, value.trim() || undefined);
+  return true;
+}
+
+async function save(name: string, value: string | undefined): Promise<void> {
+  await settings().update(name, value, vscode.ConfigurationTarget.Global);
+}
+
+function settings(): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration('unprimed');
+}

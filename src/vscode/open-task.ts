@@ -1,0 +1,120 @@
+import * as vscode from 'vscode';
+import type { Host, Task, TaskState, Update } from '../task';
+import type { Live } from '../webview/protocol';
+import { Approvals } from './approvals';
+import { editorHost } from './host';
+import { throttle } from './throttle';
+
+const LIVE_OUTPUT_LIMIT = 8000;
+const QUIET: Live = { activity: '', text: '', output: '' };
+
+interface Surroundings {
+  secrets: vscode.SecretStorage;
+  onChange: () => void;
+  onProgress: () => void;
+}
+
+/** The task that the window shows, with what only the window knows about it. */
+export class OpenTask implements vscode.Disposable {
+  readonly approvals: Approvals;
+  live = QUIET;
+  stale = false;
+  /** Whether this window, rather than another process, is working on it. */
+  working = false;
+  private readonly recheck = throttle(500, () => void this.check());
+  private readonly owned: vscode.Disposable;
+
+  constructor(
+    readonly task: Task,
+    /** Present for the sample, which brings its own model. */
+    readonly sample: { notice?: string } | undefined,
+    private readonly around: Surroundings,
+  ) {
+    this.approvals = new Approvals(around.onChange);
+    const files = new vscode.RelativePattern(vscode.Uri.file(task.repository.root), '**');
+    const watcher = vscode.workspace.createFileSystemWatcher(files);
+    const onFile = ({ path }: vscode.Uri): void => {
+      if (!/\/\.git(\/|$)/.test(path)) this.recheck.request();
+    };
+    this.owned = vscode.Disposable.from(
+      { dispose: task.subscribe((update) => this.hear(update)) },
+      watcher,
+      watcher.onDidChange(onFile),
+      watcher.onDidCreate(onFile),
+      watcher.onDidDelete(onFile),
+      // Files that the watcher excludes may have changed while the user was away.
+      vscode.window.onDidChangeWindowState(this.recheck.request),
+      this.recheck,
+    );
+    void this.check();
+  }
+
+  state(): TaskState {
+    const state = this.task.state();
+    // The ledger says so only once the work has its lock and its first snapshot.
+    return this.working ? { ...state, status: 'running' } : state;
+  }
+
+  async host(): Promise<Host> {
+    const host = await editorHost(this.around.secrets, this.approvals, this.task.repository.root);
+    if (!this.sample) return host;
+    const { sampleHost } = await import('../sample');
+    const sample = await sampleHost(host);
+    this.sample.notice = sample.scripted ? sample.label : undefined;
+    this.around.onChange();
+    return sample.host;
+  }
+
+  /** Runs, resumes or reviews in this window. */
+  async work(work: (task: Task, host: Host) => Promise<unknown>): Promise<void> {
+    if (this.working) return;
+    this.working = true;
+    this.live = QUIET;
+    this.around.onChange();
+    try {
+      await work(this.task, await this.host());
+    } finally {
+      this.working = false;
+      await this.check();
+    }
+  }
+
+  dispose(): void {
+    this.owned.dispose();
+  }
+
+  private hear(update: Update): void {
+    const live = liveAfter(this.live, update);
+    if (live !== this.live) this.around.onProgress();
+    this.live = live;
+    if (update.type !== 'event' && update.type !== 'idle') return;
+    this.around.onChange();
+    this.recheck.request();
+  }
+
+  /** Looks for what no event announces: edited files, and the death of another process. */
+  private async check(): Promise<void> {
+    if (this.working) return;
+    if (this.task.state().status === 'running') return this.recheck.request();
+    // A verdict that cannot be compared with the files does not stand.
+    this.stale = await this.task.isStale().catch(() => true);
+    this.around.onChange();
+  }
+}
+
+function liveAfter(live: Live, update: Update): Live {
+  switch (update.type) {
+    case 'activity':
+      return { ...QUIET, activity: update.text };
+    case 'text':
+      return update.role === 'executor' ? { ...live, text: live.text + update.text } : live;
+    case 'output':
+      return { ...live, output: (live.output + update.text).slice(-LIVE_OUTPUT_LIMIT) };
+    case 'event':
+      // Once on the record, it is a row of the feed.
+      if (update.event.type === 'model-replied') return { ...live, text: '' };
+      return ['tool-returned', 'tests-ran'].includes(update.event.type) ? QUIET : live;
+    case 'idle':
+      return QUIET;
+  }
+}

@@ -1,0 +1,29 @@
+import { realpath } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import type { Tasks } from '../task';
+import { openTasks, type Selection } from './selection';
+import { resume } from './work';
+
+/** Runs in a temporary copy, so the window's own folder, if it has one, is not touched. */
+export async function runSample(selection: Selection): Promise<void> {
+  selection.requireIdle();
+  const { createSample } = await import('../sample');
+  await start(selection, await openTasks(await createSample()));
+}
+
+/** `npm start` opens a window on a fresh sample, and names its folder in UNPRIMED_SAMPLE. */
+export async function runSampleIfAsked(selection: Selection): Promise<void> {
+  const asked = process.env.UNPRIMED_SAMPLE;
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  if (!asked || !folder) return;
+  if ((await realpath(asked).catch(() => undefined)) !== (await realpath(folder))) return;
+
+  await selection.restore();
+  const tasks = await selection.tasks();
+  if ((await tasks.list()).length === 0) await start(selection, tasks);
+}
+
+async function start(selection: Selection, tasks: Tasks): Promise<void> {
+  const { SAMPLE_TASK } = await import('../sample');
+  await resume(selection.open(await tasks.create(SAMPLE_TASK), {}));
+}

@@ -1,0 +1,61 @@
+// What the task view draws, as data.
+import * as vscode from 'vscode';
+import type { LedgerEvent } from '../ledger/events';
+import { describeCounts } from '../ledger/review';
+import { stepOf } from '../provenance/steps';
+import type { Row, Screen, TaskSummary } from '../webview/protocol';
+import { iconOf } from './icons';
+import type { OpenTask } from './open-task';
+import type { Selection } from './selection';
+import { actionsFor, lookOfVerdict } from './standing';
+
+export function screenOf({ current, obstacle, problem }: Selection): Screen {
+  const notice = current?.sample?.notice;
+  const model = vscode.workspace.getConfiguration('unprimed').get<string>('model');
+  return {
+    obstacle: current ? undefined : obstacle,
+    problem,
+    notice,
+    model: notice ? 'Scripted replies' : model || undefined,
+    approval: current?.approvals.next,
+    task: current && summaryOf(current),
+  };
+}
+
+function summaryOf(open: OpenTask): TaskSummary {
+  const state = open.state();
+  const { id, status, requirements, question, verdict } = state;
+  const running = status === 'running';
+  const stale = open.stale && !running;
+  return {
+    id,
+    running,
+    interrupted: status === 'interrupted',
+    actions: actionsFor(state),
+    requirements,
+    question,
+    verdict: verdict && {
+      ...lookOfVerdict(verdict.verdict, stale),
+      seq: verdict.seq,
+      stale,
+      reasons: verdict.reasons,
+      findings: verdict.evidence.findings,
+      notes: verdict.evidence.notes,
+      reviewed: verdict.evidence.reviewed,
+      tests: describeCounts(verdict.evidence.tests),
+    },
+  };
+}
+
+export function rowsOf(events: readonly LedgerEvent[]): Row[] {
+  return events.flatMap((event): Row | [] => {
+    const step = stepOf(event);
+    if (!step) return [];
+    const { seq } = event;
+    const { kind, label, detail, tone } = step;
+    if (kind === 'words') return { seq, kind: 'user', text: label };
+    if (kind === 'message') return { seq, kind: 'model', text: label };
+    const shape = kind === 'flush' || kind === 'review' ? 'boundary' : 'step';
+    return { seq, kind: shape, icon: iconOf(step), title: label, detail, tone };
+  });
+}

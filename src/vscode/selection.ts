@@ -1,0 +1,122 @@
+import * as vscode from 'vscode';
+import { UserError } from '../support/errors';
+import type { Task, Tasks } from '../task';
+import type { Problem } from '../webview/protocol';
+import { OpenTask } from './open-task';
+import { problemOf } from './problems';
+
+/** Enough to show the same task after a reload. */
+interface Bookmark {
+  folder: string;
+  id: string;
+  sample?: OpenTask['sample'];
+}
+
+const BOOKMARK = 'task';
+
+/** Which task the window shows. Every view draws from here, and every command acts through it. */
+export class Selection implements vscode.Disposable {
+  current: OpenTask | undefined;
+  /** What last went wrong. */
+  problem: Problem | undefined;
+  /** Why no task can start in this window. */
+  obstacle: Problem | undefined;
+
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly progressed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  readonly onDidProgress = this.progressed.event;
+  private restored: Promise<void> | undefined;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    if (context.workspaceState.get(BOOKMARK)) void this.restore();
+  }
+
+  /** The tasks of the repository that holds the window's first folder. */
+  async tasks(): Promise<Tasks> {
+    const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+    if (folder) return openTasks(folder);
+    throw new UserError('no-folder', 'No folder is open. Open one that is in a git repository.');
+  }
+
+  /** Shows the task from before the reload, or else the latest. Only the first call does anything. */
+  restore(): Promise<void> {
+    return (this.restored ??= this.findEarlier());
+  }
+
+  async lookForObstacle(): Promise<void> {
+    this.obstacle = await this.tasks().then(() => undefined, problemOf);
+    this.changed.fire();
+  }
+
+  require(): OpenTask {
+    if (this.current) return this.current;
+    throw new UserError('no-task', 'No task is open. Describe one, or open an earlier task.');
+  }
+
+  /** Work is never left running out of sight, where its questions would go unanswered. */
+  requireIdle(): void {
+    if (!this.current?.working) return;
+    throw new UserError('task-busy', 'This task is running. Stop it first, or let it end.');
+  }
+
+  open(task: Task, sample?: OpenTask['sample']): OpenTask {
+    this.close();
+    this.current = new OpenTask(task, sample, {
+      secrets: this.context.secrets,
+      onChange: () => this.changed.fire(),
+      onProgress: () => this.progressed.fire(),
+    });
+    const bookmark: Bookmark = { folder: task.repository.root, id: task.id, sample };
+    void this.context.workspaceState.update(BOOKMARK, bookmark);
+    this.changed.fire();
+    return this.current;
+  }
+
+  close(): void {
+    this.requireIdle();
+    this.current?.dispose();
+    this.current = undefined;
+    this.changed.fire();
+  }
+
+  /** Does what the user asked for. A failure becomes a line in the task view. */
+  async attempt(action: (selection: Selection) => unknown): Promise<void> {
+    try {
+      await action(this);
+    } catch (error) {
+      this.report(problemOf(error));
+      await vscode.commands.executeCommand('unprimed.task.focus', { preserveFocus: true });
+    }
+  }
+
+  report(problem: Problem | undefined): void {
+    this.problem = problem;
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    this.current?.dispose();
+    this.changed.dispose();
+    this.progressed.dispose();
+  }
+
+  private async findEarlier(): Promise<void> {
+    await this.lookForObstacle();
+    const bookmark = this.context.workspaceState.get<Bookmark>(BOOKMARK);
+    try {
+      const tasks = await (bookmark ? openTasks(bookmark.folder) : this.tasks());
+      this.open(await tasks.find(bookmark?.id), bookmark?.sample);
+    } catch (error) {
+      // Having no task, or no longer having it, is not a fault. A ledger that cannot be read is.
+      const code = error instanceof UserError ? error.code : '';
+      if (['damaged-ledger', 'newer-format'].includes(code)) this.report(problemOf(error));
+      await this.context.workspaceState.update(BOOKMARK, undefined);
+    }
+  }
+}
+
+export async function openTasks(folder: string): Promise<Tasks> {
+  const { Tasks } = await import('../task');
+  return Tasks.open(folder);
+}

@@ -1,0 +1,52 @@
+// Where a task stands, in the words and icons that every view shares.
+import type { Verdict } from '../ledger/review';
+import type { TaskState, TaskStatus } from '../task';
+import type { Action, Look } from '../webview/protocol';
+
+const VERDICTS: Record<Verdict, Look> = {
+  accept: { icon: 'pass-filled', title: 'Accepted', tone: 'good' },
+  revise: { icon: 'error', title: 'Needs revision', tone: 'bad' },
+  'needs-human': { icon: 'warning', title: 'Needs you', tone: 'warning' },
+};
+
+const STATUSES: Record<TaskStatus, Look> = {
+  new: { icon: 'circle-large', title: 'Not started' },
+  running: { icon: 'loading~spin', title: 'Running' },
+  interrupted: { icon: 'debug-pause', title: 'Interrupted' },
+  stopped: { icon: 'debug-pause', title: 'Stopped' },
+  failed: { icon: 'error', title: 'Failed', tone: 'bad' },
+  judged: { icon: 'law', title: 'Judged' },
+  undone: { icon: 'discard', title: 'Undone' },
+};
+
+export function standingOf({ status, verdict }: TaskState, stale: boolean): Look {
+  return status === 'judged' && verdict ? lookOfVerdict(verdict.verdict, stale) : STATUSES[status];
+}
+
+export function lookOfVerdict(verdict: Verdict, stale: boolean): Look {
+  const look = VERDICTS[verdict];
+  return stale ? { icon: 'history', title: `${look.title}, but stale` } : look;
+}
+
+export const TASK_ACTIONS = [
+  'stop',
+  'resume',
+  'flush',
+  'review',
+  'undo',
+] as const satisfies Action[];
+
+/** What is worth offering now. The task API has the last word on each. */
+export function actionsFor({ kind, status, executed, verdict }: TaskState): Action[] {
+  const running = status === 'running';
+  const accepted = status === 'judged' && verdict?.verdict === 'accept';
+  const offered = {
+    stop: running,
+    // A review gets an executor only when the user asks for one in words.
+    resume: !running && !accepted && (kind === 'run' || executed),
+    flush: executed,
+    review: !running,
+    undo: !running && executed && status !== 'undone',
+  };
+  return TASK_ACTIONS.filter((action) => offered[action]);
+}

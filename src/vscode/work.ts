@@ -1,0 +1,61 @@
+// The user's requests, as calls of the task API.
+import * as vscode from 'vscode';
+import { UserError } from '../support/errors';
+import { listSome } from '../support/text';
+import { saveFiles } from './host';
+import type { OpenTask } from './open-task';
+import type { Selection } from './selection';
+
+/** Starts a task, adds to a running one or continues an ended one. */
+export async function say(selection: Selection, text: string): Promise<void> {
+  const open = selection.current;
+  if (open?.state().status === 'running') return open.task.say(text);
+  if (open) return open.work((task, host) => task.run(host, { say: text }));
+
+  const tasks = await selection.tasks();
+  // What the user has typed but not saved is theirs, so it must be in the base.
+  await saveFiles(tasks.repository.root);
+  await resume(selection.open(await tasks.create(text)));
+}
+
+export async function resume(open: OpenTask): Promise<void> {
+  await reveal();
+  await open.work((task, host) => task.run(host));
+}
+
+export async function review(open: OpenTask): Promise<void> {
+  await reveal();
+  await open.work((task, host) => task.review(host));
+}
+
+export async function reviewChanges(selection: Selection, base?: string): Promise<void> {
+  selection.requireIdle();
+  const tasks = await selection.tasks();
+  await saveFiles(tasks.repository.root);
+  await review(selection.open(await tasks.createReview({ base })));
+}
+
+export async function flush(open: OpenTask): Promise<void> {
+  await vscode.window.withProgress({ location: { viewId: 'unprimed.task' } }, async () =>
+    open.task.flush(await open.host()),
+  );
+}
+
+export async function undo({ task }: OpenTask): Promise<void> {
+  const confirmed = await vscode.window.showWarningMessage(
+    "Take back this task's changes?",
+    { modal: true, detail: 'Only what the executor did is undone. Your own edits are kept.' },
+    'Undo',
+  );
+  if (!confirmed) return;
+  const { conflicts } = await task.undo({ saveFiles: () => saveFiles(task.repository.root) });
+  if (conflicts.length === 0) return;
+  throw new UserError(
+    'undo-conflict',
+    `Your edits overlap the executor's in ${listSome(conflicts, 5)}. Undo the rest there by hand.`,
+  );
+}
+
+async function reveal(): Promise<void> {
+  await vscode.commands.executeCommand('unprimed.task.focus', { preserveFocus: true });
+}

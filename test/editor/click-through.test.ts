@@ -1,0 +1,297 @@
+// Drives the packaged extension in a real VS Code, by clicks. Only the model is scripted.
+// The tests share one window and run in order, as one session of work.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { createSample } from '../../src/sample';
+import { call, sendEvents, startModelServer } from '../support/model-server';
+import type { ModelServer, ScriptedReply } from '../support/model-server';
+import { createRepo, type Repo } from '../support/repo';
+import { startCodeServer } from './support/code-server';
+import { findWebEditor, projectRoot } from './support/installed';
+import { createProfile, type Profile } from './support/profile';
+import { PROJECT } from './support/project';
+import { workbench, type Workbench } from './support/workbench';
+
+const KEY = 'test-key';
+const TASK = '- Let total() take a discount in percent.\n- Round the total to whole cents.';
+const FLAWED = 'return subtotal(items) * (1 - discount / 100);';
+const FIXED = 'return Math.round(subtotal(items) * (1 - discount / 100));';
+const UNROUNDED = 'A discount of 15% on 599 gives 509.15, which is not a whole number of cents.';
+const DONE = call('finish', { status: 'done', summary: 'total() takes a discount.' });
+
+const editor = findWebEditor();
+/** The scripted replies still to play. With none left, the executor says that it is done. */
+const replies = { executor: [] as ScriptedReply[], reviewer: [] as ScriptedReply[] };
+let profile: Profile;
+let models: ModelServer;
+let server: Awaited<ReturnType<typeof startCodeServer>>;
+let ui: Workbench;
+let repo: Repo;
+let sample: string;
+
+/** Streams some text and never ends, like a model in mid-thought. */
+function thinking(content: string): ScriptedReply {
+  return {
+    raw: (response) => sendEvents(response, [{ choices: [{ index: 0, delta: { content } }] }]),
+  };
+}
+
+function report(statuses: Record<string, string>, findings: object[] = []): ScriptedReply {
+  const requirements = Object.entries(statuses).map(([id, status]) => ({ id, status, quote: '' }));
+  return call('report', { requirements, findings });
+}
+
+beforeAll(async () => {
+  if ('missing' in editor) return;
+  profile = createProfile({
+    'workbench.colorTheme': 'Dark Modern',
+    'editor.minimap.enabled': false,
+  });
+  repo = createRepo(PROJECT, profile.folder('shop'));
+  sample = await createSample();
+  models = await startModelServer(
+    {
+      executor: () => replies.executor.shift() ?? DONE,
+      reviewer: () => replies.reviewer.shift() ?? { status: 400 },
+      flush: () =>
+        call('record', {
+          entries: [{ kind: 'constraint', text: 'Prices are in cents.', cite: 'R2' }],
+        }),
+    },
+    { apiKey: KEY },
+  );
+  const vsix = join(profile.root, 'unprimed.vsix');
+  execFileSync(process.execPath, ['scripts/package.js', vsix], { cwd: projectRoot });
+  server = await startCodeServer(editor, profile, { vsix, env: { UNPRIMED_SAMPLE: sample } });
+  ui = workbench(server.page);
+});
+
+beforeEach(({ skip, task, onTestFailed }) => {
+  if ('missing' in editor) skip(editor.missing);
+  onTestFailed(() => ui.screenshot(`failed ${task.name.replace(/\W+/g, ' ')}`));
+});
+
+afterAll(async () => {
+  await server?.close();
+  await models?.close();
+  profile?.remove();
+});
+
+test('a window opened on the sample runs it, and says that the replies are scripted', async () => {
+  await server.open({ folder: sample });
+  await ui.view
+    .getByRole('note')
+    .getByText(/scripted/i)
+    .waitFor();
+  await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
+  expect(await ui.view.getByRole('list', { name: 'Steps' }).innerText()).toMatch(
+    /Verdict: revise[^]*Flushed/,
+  );
+  await ui.screenshot('01-sample');
+});
+
+test('a folder that is not a repository gets one line and the next step', async () => {
+  await server.open({ folder: profile.folder('plain') });
+  await ui.showUnprimed();
+  expect(await ui.view.getByRole('alert').innerText()).toMatch(/^.*git repository.*$/);
+  await ui.screenshot('02-no-repository');
+  await ui.button('Initialize Repository').click();
+  await ui.composer.waitFor();
+});
+
+test('a task with no model keeps its words, and leads to choosing one', async () => {
+  await server.open({ folder: repo.root });
+  await ui.showUnprimed();
+  await ui.composer.waitFor();
+  await ui.resizeSideBar(420);
+  await ui.screenshot('03-welcome');
+
+  await ui.say(TASK);
+  await ui.button('Select Model…').waitFor();
+  await ui.screenshot('04-no-model');
+  await ui.button('Select Model…').click();
+  await ui.pick('Use Another Server');
+  await ui.answer('OpenAI-compatible address', models.url);
+  await ui.pick('Set API Key');
+  await ui.answer('secret storage', KEY);
+  await ui.pick('scripted');
+  await ui.button('scripted').waitFor();
+  expect(await ui.view.getByRole('list', { name: 'Requirements' }).innerText()).toMatch(
+    /discount in percent\.\s+R1\s+Round the total to whole cents\.\s+R2/,
+  );
+});
+
+test('the executor edits, and asks before it runs a command', async () => {
+  replies.executor.push(
+    call('read', { path: 'src/cart.js' }),
+    call(
+      'edit',
+      {
+        path: 'src/cart.js',
+        old: 'total(items) {\n  return subtotal(items);',
+        new: `total(items, discount = 0) {\n  ${FLAWED}`,
+      },
+      'A default of `0` keeps the callers of `total()` as they are.',
+    ),
+    call('run', { command: 'node --test' }),
+  );
+  await ui.button('Resume').click();
+  await ui.view.getByRole('alert', { name: 'Approval' }).getByText('node --test').waitFor();
+  expect(repo.read('src/cart.js')).toContain(FLAWED);
+  await ui.status.getByText('Approve a command').waitFor();
+  await ui.view.getByRole('button', { name: /Edit src\/cart\.js/ }).click();
+  await ui.code(FLAWED).waitFor();
+  await ui.screenshot('05-approval');
+});
+
+test('the reviewer finds a flaw, and the finding opens its line', async () => {
+  const finding = {
+    severity: 'blocker',
+    path: 'src/cart.js',
+    line: 6,
+    quote: FLAWED,
+    claim: UNROUNDED,
+  };
+  // The first `finish` is answered with the final check, and the second goes through.
+  replies.executor.push(DONE, DONE, thinking('Perhaps the callers should do the rounding, so'));
+  replies.reviewer.push(report({ R1: 'met', R2: 'unmet' }, [finding]));
+  await ui.button('Allow').click();
+  await ui.verdict.getByRole('list', { name: 'Findings' }).getByText(UNROUNDED).waitFor();
+  await ui.view.getByText('Perhaps the callers should').waitFor();
+  await ui.button('src/cart.js:6').click();
+  await ui.page.locator('.statusbar').getByText('Ln 6, Col 1').waitFor();
+  expect(models.requestsOf('executor').at(-1)!.text).toContain(UNROUNDED);
+  await ui.screenshot('06-findings');
+});
+
+test('one click on the status bar flushes, in the middle of a reply', async () => {
+  replies.executor.push(thinking('Reading the decision log.'));
+  await ui.status.getByText('Flush').click();
+  await ui.view.getByText('Reading the decision log.').waitFor();
+  const { text } = models.requestsOf('executor').at(-1)!;
+  expect(text).toContain('Round the total to whole cents.');
+  expect(text).not.toContain('keeps the callers');
+  await ui.command('Unprimed: Open Decision Log');
+  await ui.code('Prices are in cents.').waitFor();
+  await ui.screenshot('07-flushed');
+});
+
+test('the task and a draft survive a reload, and the task resumes to an accepted change', async () => {
+  await ui.composer.fill('half a thought');
+  await ui.reload();
+  await ui.button('Resume').waitFor();
+  expect(await ui.composer.inputValue()).toBe('half a thought');
+  await ui.composer.fill('');
+  await ui.screenshot('08-reloaded');
+
+  replies.executor.push(
+    call('read', { path: 'src/cart.js' }),
+    call('edit', { path: 'src/cart.js', old: FLAWED, new: FIXED }),
+  );
+  replies.reviewer.push(report({ R1: 'met', R2: 'met' }));
+  await ui.button('Resume').click();
+  await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
+  await ui.view.getByText('2 of 2 met').waitFor();
+  await ui.status.getByText('Accepted').waitFor();
+  expect(repo.read('src/cart.js')).toContain(FIXED);
+});
+
+test('the tree opens the evidence behind a requirement', async () => {
+  await ui.command('View: Close All Editors');
+  await ui.node(/^R1 /).click();
+  await ui.code('take a discount in percent').waitFor();
+  await ui.node(/^Read src\/cart\.js/).click();
+  await ui.code('export function subtotal').waitFor();
+  await ui.node(/^Tests on the change/).click();
+  await ui.code('2 passed, 0 failed').waitFor();
+  await ui.page
+    .getByRole('treeitem', { name: /^Edit src\/cart\.js/ })
+    .last()
+    .click();
+  await ui.editors.locator('.monaco-diff-editor').getByText('round').first().waitFor();
+  await ui.screenshot('09-accepted');
+
+  // The finding is of the first attempt, so it opens the file as it was then.
+  await ui.node(/^F\d+ A discount/).click();
+  await ui.code(FLAWED).waitFor();
+  await ui.code('from the reviewer').waitFor();
+  expect(await ui.code(FIXED).count()).toBe(0);
+  await ui.screenshot('10-finding');
+});
+
+test('what the reviewer saw opens from the verdict', async () => {
+  await ui.command('View: Close All Editor Groups');
+  await ui.button('What the reviewer saw').click();
+  await ui.tab(/What the reviewer saw/).waitFor();
+  await ui.code(models.requestsOf('reviewer').at(-1)!.system.slice(0, 30)).waitFor();
+  await ui.screenshot('11-packet');
+});
+
+test("an edit makes the verdict stale, and Undo keeps the user's own file", async () => {
+  repo.write({ 'NOTES.md': 'Mine.\n' });
+  await ui.verdict.getByText('Accepted, but stale').waitFor();
+  await ui.button('Changes').click();
+  await expect.poll(() => ui.editors.locator('.multiDiffEntry').count()).toBe(2);
+  await ui.screenshot('12-stale');
+
+  await ui.button('Undo').click();
+  await ui.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Undo' }).click();
+  await ui.status.getByText('Undone').waitFor();
+  expect(repo.git('status', '--porcelain')).toBe('?? NOTES.md\n');
+});
+
+test("a finding on anyone's changes can be waived, with a reason", async () => {
+  await ui.command('View: Close All Editors');
+  await ui.command('Preferences: Toggle between Light/Dark Themes');
+  const claim = 'The note does not say whose it is.';
+  replies.reviewer.push(
+    report({}, [{ severity: 'blocker', path: 'NOTES.md', line: 1, quote: 'Mine.', claim }]),
+  );
+  await ui.command('Unprimed: Review Changes');
+  await ui.button('Waive…').click();
+  await ui.view.getByRole('textbox', { name: /Reason for waiving/ }).fill('It is a scratch file.');
+  await ui.screenshot('13-waive');
+  await ui.button('Waive').click();
+  await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
+  await ui.verdict.getByText('Waived: It is a scratch file.').waitFor();
+});
+
+test("a model's markup stays text, and commands are denied, allowed and stopped", async () => {
+  const markup = `<b>bold</b> ![image](${models.url}/image.png) [link](command:unprimed.undo)`;
+  const print = (word: string) => `node -p "'${word}'.toUpperCase()"`;
+  replies.executor.push(
+    call('run', { command: print('first') }, markup),
+    call('run', { command: print('second') }),
+    call('run', {
+      command: `node -e "console.log('third'.toUpperCase()); setInterval(Date, 1000)"`,
+    }),
+  );
+  await ui.page.getByRole('button', { name: 'New Task' }).click();
+  await ui.view.getByRole('textbox', { name: 'Describe a task' }).waitFor();
+  await ui.say('Print three words.');
+  await ui.view.getByText(markup).waitFor();
+  expect(await ui.view.locator('a, b, img').count()).toBe(0);
+
+  await ui.button('Deny').click();
+  await ui.view.getByRole('alert', { name: 'Approval' }).getByText('second').waitFor();
+  await ui.button('Allow all for this task').click();
+  await ui.view.getByRole('log').getByText('THIRD').waitFor();
+  const { text } = models.requestsOf('executor').at(-1)!;
+  expect(text).toContain('SECOND');
+  expect(text).not.toContain('FIRST');
+
+  await ui.say('Keep them short.');
+  await ui.view.getByRole('list', { name: 'Requirements' }).getByText('Keep them short.').waitFor();
+  await ui.resizeSideBar(240);
+  await ui.screenshot('14-narrow');
+  await ui.button('Stop').click();
+  await ui.status.getByText('Stopped').waitFor();
+});
+
+test('an earlier task opens from the list', async () => {
+  await ui.command('Unprimed: Open Task');
+  await ui.pick('Let total() take a discount');
+  await ui.node(/^R2 Round the total/).waitFor();
+  await ui.status.getByText('Undone').waitFor();
+});
