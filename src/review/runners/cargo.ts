@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { cacheFolder } from '../../support/folders';
+import { MESSAGE_LIMIT, testId, titlesOf } from './results';
+import type { Runner, TestResult } from './runner';
+
+const STATUS = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' } as const;
+
+// Cargo's JSON output needs a nightly compiler, so this reads its text.
+export const cargo: Runner = {
+  starts: ({ program, args }) =>
+    program === 'cargo' && args.find((arg) => !/^[+-]/.test(arg)) === 'test',
+  unobtrusive: false,
+
+  amend: (command) =>
+    command.replace(/\bcargo test\b([^;&|]*)/g, (_, rest: string) => {
+      // Quiet runs print dots in place of names.
+      const flags = rest.replace(/ (-q|--quiet|--no-fail-fast)(?= |$)/g, '');
+      return `cargo test --no-fail-fast${flags}`;
+    }),
+
+  listen({ root, steps }) {
+    const results: TestResult[] = [];
+    let binary = '';
+    let byName = new Map<string, TestResult>();
+    let awaited: string | undefined;
+    let explained: TestResult | undefined;
+    let started = 0;
+    let finished = 0;
+
+    function record(test: string, word: string): void {
+      // A documentation test is named by its line, which any edit above it moves.
+      const titles = test.replace(/ \(line \d+\)| - should panic$/g, '').split('::');
+      const status = STATUS[word as keyof typeof STATUS];
+      const result: TestResult = {
+        id: testId(binary, ...titles),
+        name: titles.at(-1) ?? test,
+        status,
+      };
+      results.push(result);
+      byName.set(test.replace(/ - should panic$/, ''), result);
+      awaited = undefined;
+    }
+
+    return {
+      env: buildFolder(join(root, steps[0]?.folder ?? '.')),
+      onLine(line) {
+        const [, source, crate] =
+          /^ +Running (?:unittests )?(\S+) \(.*[/\\]([^/\\]+)-\w+(?:\.exe)?\)$/.exec(line) ?? [];
+        const [, documented] = /^ +Doc-tests (\S+)$/.exec(line) ?? [];
+        const [, test, word] = /^test (.+?) \.\.\. (ok$|FAILED|ignored)?/.exec(line) ?? [];
+        const [, failure] = /^---- (.+) stdout ----$/.exec(line) ?? [];
+        if (source || documented) {
+          const path = source?.replaceAll('\\', '/');
+          binary = path
+            ? path.startsWith('src/')
+              ? `${crate}/${path}`
+              : path
+            : `${documented} docs`;
+          byName = new Map();
+        } else if (/^running \d+ tests?$/.test(line)) started++;
+        else if (line.startsWith('test result: ')) finished++;
+        else if (test && word) record(test, word);
+        // With --nocapture, what a test prints comes between its name and its result.
+        else if (test) awaited = test;
+        else if (awaited && /^(ok|FAILED)$/.test(line)) record(awaited, line);
+        else if (failure || line === 'failures:') explained = byName.get(failure ?? '');
+        else if (explained && (explained.message?.length ?? 0) < MESSAGE_LIMIT) {
+          explained.message = `${explained.message ?? ''}${line}\n`;
+        }
+      },
+      report: async () => (started > 0 ? { results, cutShort: finished < started } : undefined),
+    };
+  },
+
+  narrow(args, targets) {
+    const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    if (targets.some((target) => target.whole)) return [...args];
+    return [...own, '--', '--exact', ...targets.map((target) => titlesOf(target).join('::'))];
+  },
+};
+
+/** Builds in the project's own `target` where there is one. A shared one would mix up copies. */
+function buildFolder(folder: string): NodeJS.ProcessEnv {
+  const own = join(folder, 'target');
+  const key = createHash('sha256').update(folder).digest('hex').slice(0, 16);
+  const isScratch = folder.startsWith(cacheFolder());
+  return {
+    CARGO_TARGET_DIR: isScratch || existsSync(own) ? own : join(cacheFolder(), 'cargo', key),
+  };
+}

@@ -1,0 +1,104 @@
+import * as z from 'zod';
+import { anyOf, flagsOf, MESSAGE_LIMIT, testId, titlesOf } from './results';
+import { ID_SEPARATOR, type Runner, type TestResult } from './runner';
+
+const SWITCHES = /^-(v|race|short|cover|json|failfast|trimpath)$/;
+const STATUS = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
+const JsonEvent = z.object({ Package: z.string().default(''), Output: z.string() });
+
+/** What one package has printed so far. Its name comes last. */
+interface Package {
+  statuses: Map<string, TestResult['status'] | 'running'>;
+  /** By test. What belongs to no test is under the empty name. */
+  output: Map<string, string>;
+  speaking: string;
+}
+
+export const go: Runner = {
+  starts: ({ program, args }) => program === 'go' && args[0] === 'test',
+  unobtrusive: true,
+
+  listen() {
+    const results: TestResult[] = [];
+    const open = new Map<string, Package>();
+    let reported = false;
+    let cutShort = false;
+
+    function read(stream: string, line: string): void {
+      const current: Package = open.get(stream) ?? {
+        statuses: new Map(),
+        output: new Map(),
+        speaking: '',
+      };
+      open.set(stream, current);
+      const [, verb, started] = /=== (RUN|CONT|NAME) +(\S+)$/.exec(line) ?? [];
+      const [, status, ended] = /--- (PASS|FAIL|SKIP): (\S+) \(/.exec(line) ?? [];
+      const [, outcome, name] = /^(ok {2}|FAIL|\? {3})\t(\S+)/.exec(line) ?? [];
+      if (started) {
+        current.speaking = started;
+        if (verb === 'RUN') current.statuses.set(started, 'running');
+      } else if (ended) {
+        current.statuses.set(ended, STATUS[status as keyof typeof STATUS]);
+      } else if (name) {
+        const failed = outcome === 'FAIL';
+        results.push(...resultsOf(name, current, failed));
+        cutShort ||= !failed && [...current.statuses.values()].includes('running');
+        reported = true;
+        open.delete(stream);
+      } else {
+        const sofar = current.output.get(current.speaking) ?? '';
+        if (sofar.length < MESSAGE_LIMIT) current.output.set(current.speaking, `${sofar}${line}\n`);
+      }
+    }
+
+    return {
+      // Unlike -json and -v, these spellings mean nothing to `go vet`, `go list` and `go build`.
+      env: { GOFLAGS: `${process.env.GOFLAGS ?? ''} -test.v=true -test.count=1`.trim() },
+      onLine(line) {
+        const event = line.startsWith('{"') ? parseEvent(line) : undefined;
+        read(event?.Package ?? '', event?.Output.trimEnd() ?? line);
+      },
+      report: async () => (reported ? { results, cutShort } : undefined),
+    };
+  },
+
+  narrow(args, targets) {
+    const packages = new Set(targets.map(({ id }) => id.split(ID_SEPARATOR)[0] ?? id));
+    const tests = targets.map((target) => titlesOf(target)[0] ?? '');
+    const filter = targets.some((target) => target.whole) ? [] : [`-run=^${anyOf(tests)}$`];
+    return ['test', ...flagsOf(args, SWITCHES), ...filter, ...packages];
+  },
+};
+
+function parseEvent(line: string): z.infer<typeof JsonEvent> | undefined {
+  try {
+    return JsonEvent.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+function resultsOf(name: string, { statuses, output }: Package, failed: boolean): TestResult[] {
+  const results: TestResult[] = [];
+  // A parent is covered by its subtests, unless it failed by itself.
+  const parents = new Set<string>();
+  const failing = new Set<string>();
+  for (const [test, status] of statuses) {
+    for (const { index } of test.matchAll(/\//g)) {
+      parents.add(test.slice(0, index));
+      if (status === 'failed' || status === 'running') failing.add(test.slice(0, index));
+    }
+  }
+  for (const [test, state] of statuses) {
+    if (state === 'running' && !failed) continue;
+    const status = state === 'running' ? 'failed' : state;
+    if (status === 'failed' ? failing.has(test) : parents.has(test)) continue;
+    const titles = test.split('/');
+    const message = status === 'failed' ? output.get(test) : undefined;
+    results.push({ id: testId(name, ...titles), name: titles.at(-1) ?? test, status, message });
+  }
+  if (failed && !results.some((result) => result.status === 'failed')) {
+    results.push({ id: name, name, status: 'failed', message: output.get(''), whole: true });
+  }
+  return results;
+}

@@ -1,0 +1,19 @@
+import * as z from 'zod';
+
+const Manifest = z.looseObject({
+  scripts: z.record(z.string(), z.string()).optional().catch(undefined),
+  packageManager: z.string().optional().catch(undefined),
+});
+export type Manifest = z.infer<typeof Manifest>;
+
+/** A package.json, or `undefined` when it is missing or broken. */
+export function parseManifest(text: string | undefined): Manifest | undefined {
+  try {
+    return Manifest.parse(JSON.parse(text?.replace(/^\uFEFF/, '') ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+/** What `npm init` leaves in place of a test script. */
+export const PLACEHOLDER = /Error: no test specified/;

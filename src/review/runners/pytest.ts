@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { plainResult, readJUnit, type TestCase } from './junit';
+import { flagsOf, readReports, testId, titlesOf, wholeFailure } from './results';
+import type { Runner, TestResult } from './runner';
+
+const SWITCHES =
+  /^(-[qvxsl]+|-r\w+|--(quiet|verbose|exitfirst|strict.*|doctest-modules|disable-.*|no-.*))$/;
+
+export const pytest: Runner = {
+  starts: ({ program }) => program === 'pytest' || program === 'py.test',
+  unobtrusive: true,
+
+  listen(context) {
+    const { root, reports, steps } = context;
+    const options = [
+      `--junitxml=${join(reports, 'report.xml')}`,
+      // This family names each test's file and line.
+      '--override-ini=junit_family=xunit1',
+      `--override-ini=cache_dir=${join(reports, 'cache')}`,
+      '--continue-on-collection-errors',
+    ].map((option) => JSON.stringify(option));
+    const convert = (testCase: TestCase): TestResult =>
+      toResult(testCase, root, steps[0]?.folder ?? '.');
+    return {
+      env: { PYTEST_ADDOPTS: [process.env.PYTEST_ADDOPTS ?? '', ...options].join(' ') },
+      async report() {
+        const ours = await readReports(reports, (file) => readJUnit([file], convert));
+        // The command's own --junitxml wins over ours.
+        return (
+          ours ?? (steps.length > 0 ? readJUnit(await context.freshXml(), convert) : undefined)
+        );
+      },
+    };
+  },
+
+  narrow: (args, targets) => [
+    ...flagsOf(args, SWITCHES),
+    ...new Set(
+      targets.map((target) => [target.path, ...(target.whole ? [] : titlesOf(target))].join('::')),
+    ),
+  ],
+};
+
+function toResult(testCase: TestCase, root: string, folder: string): TestResult {
+  const { group, name, line, status, message } = testCase;
+  const file = testCase.file?.replaceAll('\\', '/');
+  if (!file) return plainResult(root, testCase);
+  const inFolder = posix.join(folder, file);
+  const path = existsSync(join(root, inFolder)) ? inFolder : file;
+  if (!group) return { ...wholeFailure(path, message), status };
+
+  // An inherited test is defined in one module and collected in another.
+  const module = file.replace(/\.py$/, '').replaceAll('/', '.');
+  const classes = `${group}.`.startsWith(`${module}.`)
+    ? group.slice(module.length).split('.')
+    : [group];
+  const id = testId(path, ...classes, name);
+  return { id, name, path, line: line === undefined ? undefined : line + 1, status, message };
+}

@@ -1,0 +1,182 @@
+import { mkdtemp, readFile, realpath, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import * as z from 'zod';
+import { TestRun } from '../../ledger/review';
+import { clipMiddle } from '../../support/text';
+import { runCommand, shellQuote, type CommandResult } from '../../workspace/process';
+import { RUNNERS } from './catalog';
+import { plainResult, readJUnit, writtenSince, xmlWrittenSince } from './junit';
+import { lineSplitter } from './lines';
+import { PLACEHOLDER } from './manifest';
+import { searchPath } from './narrow';
+import { preloadArguments } from './preload';
+import { mergeReports, MESSAGE_LIMIT } from './results';
+import { TestResult, type Listener, type Runner } from './runner';
+import { followScripts, type Step } from './scripts';
+
+/** What one run of a test command showed. */
+export const SuiteRun = z.object({
+  outcome: TestRun.shape.outcome,
+  /** Missing when the command gave only an exit code. */
+  results: z.array(TestResult).optional(),
+  /** A runner started, but its report is missing or unfinished. */
+  cutShort: z.boolean(),
+  output: z.string(),
+});
+export type SuiteRun = z.infer<typeof SuiteRun>;
+
+export interface RunOptions {
+  root: string;
+  timeoutMs: number;
+  signal: AbortSignal;
+  env?: NodeJS.ProcessEnv;
+  onOutput?: (text: string) => void;
+}
+
+/** A runner, with the steps that start it. */
+interface Use {
+  runner: Runner;
+  steps: Step[];
+  listener: Listener;
+}
+
+/** Runs a test command, and collects per-test results from whichever runners it starts. */
+export async function runTests(command: string, options: RunOptions): Promise<SuiteRun> {
+  const { timeoutMs, signal } = options;
+  const root = await realpath(options.root);
+  const folder = await mkdtemp(join(tmpdir(), 'unprimed-reports-'));
+  try {
+    const { steps } = await followScripts(command, (path) =>
+      readFile(join(root, path), 'utf8').catch(() => undefined),
+    );
+    const freshXml = await watchForXml(root, folder, steps);
+    const known = RUNNERS.filter((runner) => steps.some((step) => runner.starts(step)));
+    const uses: Use[] = [];
+    for (const runner of known.length > 0 ? known : RUNNERS.filter((each) => each.unobtrusive)) {
+      const own = steps.filter((step) => runner.starts(step));
+      const reports = await mkdtemp(join(folder, 'runner-'));
+      uses.push({
+        runner,
+        steps: own,
+        listener: await runner.listen({ root, reports, steps: own, freshXml }),
+      });
+    }
+
+    const readers = uses.filter(({ listener }) => listener.onLine);
+    const split = lineSplitter((line) =>
+      readers.forEach(({ listener }) => listener.onLine?.(line)),
+    );
+    const result = await runCommand(commandLine(command, uses), {
+      cwd: root,
+      timeoutMs,
+      signal,
+      env: { PATH: searchPath(root, steps), ...(await environment(uses, folder)), ...options.env },
+      onOutput(text) {
+        if (readers.length > 0) split(text);
+        options.onOutput?.(text);
+      },
+    });
+    signal.throwIfAborted();
+
+    const reports = await Promise.all(uses.map(({ listener }) => listener.report()));
+    const report =
+      mergeReports(reports) ??
+      (await readJUnit(await freshXml(), (each) => plainResult(root, each)));
+    const outcome = outcomeOf(result, report !== undefined);
+    const missing = known.length > 0 && reports.includes(undefined) && outcome !== 'not-run';
+    return {
+      outcome,
+      results: report && tidy(report.results, root),
+      cutShort: missing || (report?.cutShort ?? false),
+      output: result.output,
+    };
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** Longer than a tick of the clock that stamps files. */
+const CLOCK_TICK_MS = 20;
+
+async function watchForXml(
+  root: string,
+  folder: string,
+  steps: readonly Step[],
+): Promise<() => Promise<string[]>> {
+  const since = (await stat(folder)).mtimeMs;
+  await sleep(CLOCK_TICK_MS);
+  const outside = steps
+    .flatMap((step) => step.args.map((arg) => arg.replace(/^-[^=]*=/, '')))
+    .filter((path) => path.endsWith('.xml') && isAbsolute(path) && !path.startsWith(root));
+  return async () => {
+    const files = await xmlWrittenSince(root, since);
+    for (const file of new Set(outside)) if (await writtenSince(file, since)) files.push(file);
+    return files;
+  };
+}
+
+function commandLine(command: string, uses: readonly Use[]): string {
+  let line = command;
+  for (const { runner, steps, listener } of uses) {
+    line = runner.amend?.(line) ?? line;
+    // A step that sets this variable loses the preload, so it gets its arguments the plain way.
+    const step = steps.find(({ launch }) => /NODE_OPTIONS=(?!.*\$\{?NODE_OPTIONS)/.test(launch));
+    if (listener.script && step?.forward !== undefined) {
+      line += `${step.forward} ${listener.script.args.map(shellQuote).join(' ')}`;
+    }
+  }
+  // One stream keeps lines in the order in which they were printed.
+  return process.platform === 'win32' ? `(${line}) 2>&1` : `exec 2>&1; ${line}`;
+}
+
+async function environment(uses: readonly Use[], folder: string): Promise<NodeJS.ProcessEnv> {
+  const listeners = uses.map((use) => use.listener);
+  const scripts = listeners.flatMap((listener) => listener.script ?? []);
+  const nodeOptions = [
+    process.env.NODE_OPTIONS ?? '',
+    ...listeners.flatMap((listener) => listener.nodeOptions ?? []),
+    scripts.length > 0 ? await preloadArguments(scripts, folder) : '',
+  ];
+  const env: NodeJS.ProcessEnv = {
+    PYTHONDONTWRITEBYTECODE: '1',
+    NODE_OPTIONS: nodeOptions.join(' ').trim(),
+  };
+  for (const listener of listeners) Object.assign(env, listener.env);
+  return env;
+}
+
+const NOT_STARTED =
+  /Missing script:|ERR_PNPM_NO_SCRIPT|error Command ".*" not found|npm (error|ERR!) (code ENOENT|could not determine executable|npx canceled)|No rule to make target .test|\] Error 127$|: No module named \w+$|is not recognized as an internal/m;
+
+function outcomeOf(
+  { ending, exitCode, output }: CommandResult,
+  reported: boolean,
+): SuiteRun['outcome'] {
+  if (ending === 'timed-out') return 'timed-out';
+  if (!reported && PLACEHOLDER.test(output)) return 'not-run';
+  if (exitCode === 0) return 'passed';
+  const absent = exitCode === 126 || exitCode === 127 || NOT_STARTED.test(output);
+  return absent && !reported ? 'not-run' : 'failed';
+}
+
+/** Numbers tests that share an id, and takes the folder out of ids and messages. */
+function tidy(results: readonly TestResult[], root: string): TestResult[] {
+  const local = (text: string): string =>
+    text.replaceAll(`file://${root}/`, '').replaceAll(`${root}/`, '');
+  const seen = new Map<string, number>();
+  return results.map((result) => {
+    const id = local(result.id);
+    const count = (seen.get(id) ?? 0) + 1;
+    seen.set(id, count);
+    const message = result.status === 'failed' ? result.message : undefined;
+    return {
+      ...result,
+      id: count > 1 ? `${id} #${count}` : id,
+      message:
+        message && clipMiddle(local(stripVTControlCharacters(message)).trim(), MESSAGE_LIMIT),
+    };
+  });
+}

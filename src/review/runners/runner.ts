@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import type { Step } from './scripts';
+
+export const TestResult = z.object({
+  /** Readable, and the same in every snapshot and folder: `test/a.test.js > sums > adds`. */
+  id: z.string(),
+  name: z.string(),
+  path: z.string().optional(),
+  line: z.number().optional(),
+  status: z.enum(['passed', 'failed', 'skipped']),
+  message: z.string().optional(),
+  /** It stands for a whole file or package, such as one that did not load. */
+  whole: z.boolean().optional(),
+});
+export type TestResult = z.infer<typeof TestResult>;
+
+/** A test to run alone, or with `whole`, all the tests of its file. */
+export type Target = Pick<TestResult, 'id' | 'name' | 'path' | 'whole'>;
+
+export interface Report {
+  results: TestResult[];
+  /** The runner began tests that it never accounted for. */
+  cutShort: boolean;
+}
+
+export interface RunContext {
+  /** The folder that holds the project: the working folder or a scratch copy. */
+  root: string;
+  /** An empty temporary folder for this runner alone. */
+  reports: string;
+  /** The steps that start this runner. Empty when it may be hidden behind an unknown command. */
+  steps: readonly Step[];
+  /** The XML files that this run wrote in the project. */
+  freshXml(): Promise<string[]>;
+}
+
+/** How to get one run's report out of a runner. */
+export interface Listener {
+  env?: NodeJS.ProcessEnv;
+  nodeOptions?: string[];
+  /** Arguments for a runner that is a Node script, known by the script's path. */
+  script?: { path: RegExp; args: string[] };
+  onLine?(line: string): void;
+  /** `undefined` when the runner left no report. */
+  report(): Promise<Report | undefined>;
+}
+
+export interface Runner {
+  /** Whether a step starts it. */
+  starts(step: Step): boolean;
+  /** Listening changes nothing for other programs, so it is tried behind unknown commands too. */
+  unobtrusive: boolean;
+  listen(context: RunContext): Listener | Promise<Listener>;
+  /** Adds flags that only a command line can carry, where the command names the runner itself. */
+  amend?(command: string): string;
+  /** The step's arguments, changed to run only the targets. Paths are relative to its folder. */
+  narrow(args: readonly string[], targets: readonly Target[]): string[];
+}
+
+export const ID_SEPARATOR = ' > ';

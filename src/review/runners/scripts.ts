@@ -1,0 +1,163 @@
+// Follows a command through package scripts, Makefiles and shell scripts to the programs it starts.
+import { posix } from 'node:path';
+import { MAKEFILES, recipeOf } from './makefile';
+import { parseManifest } from './manifest';
+import { programIndex, programName, simpleCommands, unquote } from './shell';
+
+/** Reads a project file by the path that git gives it. */
+export type ReadText = (path: string) => Promise<string | undefined>;
+
+/** One program that a command starts. */
+export interface Step {
+  /** Where it runs, relative to the project. */
+  folder: string;
+  /** The shell's words up to and including the program, such as `CI=1 npx jest`. */
+  launch: string;
+  program: string;
+  args: string[];
+  /** The project's own file that it runs, as in `node check.js`. */
+  file?: { path: string; text: string };
+  /** What to put between the whole command and more arguments so that they reach this step. */
+  forward?: string;
+}
+
+export interface Scripts {
+  steps: Step[];
+  /** The text that was followed, by the file that holds it. */
+  sources: Map<string, string>;
+}
+
+const DEPTH_LIMIT = 6;
+const FOLDER_FLAG = /^(-C|--prefix|--dir|--cwd|--directory)$/;
+const WORKSPACE_FLAG = /^(-r|-w|-ws|-F|--recursive|--filter|--workspaces?)(=|$)/;
+const INTERPRETER = /^((ba|z|da)?sh|node|tsx|python[\d.]*|ruby|perl|php)$/;
+
+export async function followScripts(command: string, read: ReadText): Promise<Scripts> {
+  const steps: Step[] = [];
+  const sources = new Map<string, string>();
+
+  async function follow(
+    script: string,
+    start: string,
+    depth: number,
+    forward?: string,
+  ): Promise<void> {
+    let folder = start;
+    const commands = simpleCommands(script);
+    for (const words of commands) {
+      const index = programIndex(words);
+      const args = words.slice(index + 1).map(unquote);
+      const program = programName(words[index] ?? '');
+      if (program === 'cd') {
+        if (/^[^$`/~-]/.test(args[0] ?? '')) folder = posix.join(folder, args[0] ?? '');
+        continue;
+      }
+      const step: Step = {
+        folder,
+        launch: words.slice(0, index + 1).join(' '),
+        program,
+        args,
+        file: await fileRunBy(unquote(words[index] ?? ''), args, folder, read),
+        forward: words === commands.at(-1) ? forward : undefined,
+      };
+      const inner = depth < DEPTH_LIMIT ? await scriptsBehind(step, read) : [];
+      if (inner.length === 0) steps.push(step);
+      for (const { source, text, folder: where, separator } of inner) {
+        if (source) sources.set(source, `${sources.get(source) ?? ''}${text}\n`);
+        const reaches = step.forward !== undefined && separator !== undefined;
+        const line =
+          source && MAKEFILES.includes(posix.basename(source)) ? text.replace(/^[@+-]+/, '') : text;
+        await follow(line, where, depth + 1, reaches ? `${step.forward}${separator}` : undefined);
+      }
+    }
+  }
+
+  await follow(command, '.', 0, '');
+  return { steps, sources };
+}
+
+interface InnerScript {
+  source?: string;
+  text: string;
+  folder: string;
+  /** Set when the outer command hands its further arguments on to this script. */
+  separator?: string;
+}
+
+async function scriptsBehind(step: Step, read: ReadText): Promise<InnerScript[]> {
+  const { program, args, file, folder } = step;
+  if (/^(npm|pnpm|yarn)$/.test(program)) return packageScripts(step, read);
+  if (program === 'make') return recipes(step, read);
+  if (/^(ba|z|da)?sh$/.test(program) && args[0] === '-c') return [{ text: args[1] ?? '', folder }];
+  const isShell = file && (file.path.endsWith('.sh') || /^#!.*\b(ba|z|da)?sh\b/.test(file.text));
+  const isWrapper = program === 'gradlew' || program === 'mvnw';
+  return isShell && !isWrapper ? [{ source: file.path, text: file.text, folder }] : [];
+}
+
+async function packageScripts(step: Step, read: ReadText): Promise<InnerScript[]> {
+  const { folder, operands } = operandsOf(step);
+  if (step.args.some((arg) => WORKSPACE_FLAG.test(arg))) return [];
+  const [verb = '', ...rest] = /^run(-script)?$/.test(operands[0] ?? '')
+    ? operands.slice(1)
+    : operands;
+  const name = verb === 't' ? 'test' : verb;
+  const source = posix.join(folder, 'package.json');
+  const scripts = parseManifest(await read(source))?.scripts ?? {};
+  if (!Object.hasOwn(scripts, name)) return [];
+
+  const dashes = step.args.indexOf('--');
+  const passed = dashes < 0 ? rest : step.args.slice(dashes + 1);
+  const separator = step.program === 'npm' && dashes < 0 ? ' --' : '';
+  const hook = (text: string | undefined): InnerScript[] =>
+    text ? [{ source, text, folder }] : [];
+  return [
+    ...hook(scripts[`pre${name}`]),
+    {
+      source,
+      text: [scripts[name], ...passed.map((arg) => JSON.stringify(arg))].join(' '),
+      folder,
+      separator,
+    },
+    ...hook(scripts[`post${name}`]),
+  ];
+}
+
+async function recipes(step: Step, read: ReadText): Promise<InnerScript[]> {
+  const { folder, operands } = operandsOf(step);
+  for (const name of MAKEFILES) {
+    const source = posix.join(folder, name);
+    const makefile = await read(source);
+    if (makefile === undefined) continue;
+    const lines = operands.flatMap((target) => recipeOf(makefile, target) ?? []);
+    return lines.map((text) => ({ source, text, folder }));
+  }
+  return [];
+}
+
+function operandsOf(step: Step): { folder: string; operands: string[] } {
+  let { folder } = step;
+  const operands: string[] = [];
+  for (const [index, arg] of step.args.entries()) {
+    if (FOLDER_FLAG.test(step.args[index - 1] ?? '')) folder = posix.join(folder, arg);
+    else if (!arg.startsWith('-')) operands.push(arg);
+  }
+  return { folder, operands };
+}
+
+async function fileRunBy(
+  word: string,
+  args: string[],
+  folder: string,
+  read: ReadText,
+): Promise<Step['file']> {
+  const name = INTERPRETER.test(programName(word))
+    ? args.find((arg) => !arg.startsWith('-'))
+    : word.includes('/')
+      ? word
+      : undefined;
+  if (!name || posix.isAbsolute(name)) return undefined;
+  const path = posix.join(folder, name);
+  if (/^\.\.|node_modules|[\s*]/.test(path)) return undefined;
+  const text = await read(path);
+  return text === undefined ? undefined : { path, text };
+}

@@ -1,0 +1,51 @@
+import type { Step } from '../runners/scripts';
+import type { Edits } from './edits';
+import { isTestFile } from './files';
+import { carryRenames, type Renames } from './renames';
+import type { Restorations } from './rules';
+
+/** Rust keeps unit tests at the end of the file that they test. */
+const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{\r?\n[\s\S]*?^\}/m;
+/** Added files that act on tests which never import them. */
+const AMBIENT = /(^|\/)(conftest\.py|__mocks__\/.*)$/;
+
+/**
+ * What it takes to put the base's tests back, with the change's renames carried over. Empty when
+ * the change only adds tests or renames things in them, since its own run then says it all.
+ */
+export function baseTests(
+  edits: Edits,
+  renames: Renames,
+  steps: readonly Step[],
+  added: ReadonlySet<string>,
+): Restorations {
+  const scripts = steps
+    .flatMap((step) => step.file?.path ?? [])
+    .filter((path) => /test|check|verify/i.test(path));
+  const restorations: Restorations = new Map();
+  let needed = false;
+
+  for (const path of edits.paths) {
+    const before = edits.before.get(path);
+    const after = edits.after.get(edits.moves.get(path) ?? path);
+    if (isTestFile(path) || scripts.includes(path)) {
+      const carried =
+        before === undefined ? undefined : carryRenames(path, before, after ?? '', renames);
+      // Added files go too: a test that moved into one would be declared twice.
+      restorations.set(path, carried === before ? undefined : carried);
+      needed ||= added.has(path) ? AMBIENT.test(path) : carried === undefined || carried !== after;
+    } else if (
+      path.endsWith('.rs') &&
+      before !== undefined &&
+      after !== undefined &&
+      !edits.moves.has(path)
+    ) {
+      const [tests] = INLINE_TESTS.exec(before) ?? [];
+      const carried = tests && carryRenames(path, tests, after, renames);
+      if (!carried || after.includes(carried)) continue;
+      restorations.set(path, `${after.replace(INLINE_TESTS, '')}\n${carried}\n`);
+      needed = true;
+    }
+  }
+  return needed ? restorations : new Map();
+}

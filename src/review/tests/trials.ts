@@ -1,0 +1,92 @@
+import type { Observation, ReasonCode } from '../../ledger/review';
+import { clipMiddle } from '../../support/text';
+import { MESSAGE_LIMIT } from '../runners/results';
+import type { SuiteRun } from '../runners/run';
+import { ID_SEPARATOR, type TestResult } from '../runners/runner';
+import type { Edits } from './edits';
+import type { Renames } from './renames';
+
+/** A run, after its failures were retried. */
+export interface Trial extends SuiteRun {
+  /** What failed and then passed: ids of tests, or the command where no test was to blame. */
+  flaky: readonly string[];
+}
+
+/** All that the comparison decides from. A run that was not needed or not possible is absent. */
+export interface Trials {
+  command: string;
+  change: Trial;
+  base?: SuiteRun;
+  /** The change under the base's scripts and runner configuration. */
+  baseRules?: Trial;
+  /** The same, with the base's tests and fixtures too. */
+  baseTests?: Trial;
+  /** The files whose scripts or runner configuration the change alters. */
+  alteredRules: readonly string[];
+  /** The tests and fixtures that `baseTests` put back. */
+  alteredTests: readonly string[];
+  edits: Edits;
+  renames: Renames;
+}
+
+export function failuresOf(run: SuiteRun | undefined): TestResult[] {
+  return run?.results?.filter((result) => result.status === 'failed') ?? [];
+}
+
+export function executedBy(run: SuiteRun | undefined): TestResult[] {
+  return run?.results?.filter((result) => result.status !== 'skipped') ?? [];
+}
+
+export function byId(run: SuiteRun | undefined): Map<string, TestResult> {
+  return new Map(run?.results?.map((result) => [result.id, result]));
+}
+
+/** Whether an id is that of a test inside a file, package or suite. */
+export function isWithin(id: string, whole: TestResult): boolean {
+  return id.startsWith(whole.id + ID_SEPARATOR);
+}
+
+/** The command failed, though no test did and there were tests to run. */
+export function failedAsWhole(run: SuiteRun): boolean {
+  const foundNone = run.results?.length === 0 && !run.cutShort;
+  return run.outcome === 'failed' && failuresOf(run).length === 0 && !foundNone;
+}
+
+export function aboutTest(
+  check: string,
+  reason: ReasonCode,
+  test: TestResult,
+  what: string,
+): Observation {
+  const { id, path, line, message } = test;
+  return {
+    source: 'check',
+    check,
+    severity: 'blocker',
+    reason,
+    message: `${id} ${what}`,
+    test: id,
+    path,
+    line,
+    detail: message,
+  };
+}
+
+export function aboutCommand(
+  check: string,
+  reason: ReasonCode,
+  command: string,
+  run: SuiteRun,
+  what: string,
+): Observation {
+  const detail = clipMiddle(run.output.trim(), MESSAGE_LIMIT) || undefined;
+  return {
+    source: 'check',
+    check,
+    severity: 'blocker',
+    reason,
+    message: `\`${command}\` ${what}`,
+    test: command,
+    detail,
+  };
+}
