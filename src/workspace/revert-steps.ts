@@ -1,12 +1,10 @@
-import { mkdir, stat, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { ifMissing } from '../support/errors';
-import { gitLine, gitRecords, terminated, withTempFolder } from './git';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { gitRecords, terminated, withTempFolder } from './git';
 import { type Entry, sameEntry } from './git-objects';
 import type { Repository } from './repository';
 import { foldersAbove, type Snapshot, storedFiles } from './snapshot-format';
-import { statReader } from './snapshot-scan';
+import { readUncovered } from './snapshot-uncovered';
 import { readFilesAt } from './trees';
 
 export interface Change {
@@ -19,6 +17,8 @@ export interface Step {
   before: Snapshot;
   old?: Entry;
   next?: Entry;
+  /** For a file that `before` lacks, the first blob seen at its path. */
+  arrivedAs?: string;
 }
 
 export async function stepsByFile(
@@ -30,7 +30,8 @@ export async function stepsByFile(
     for (const [path, step] of await stepsOf(repository, change)) {
       const steps = files.get(path) ?? [];
       const previous = sameEntry(steps.at(-1)?.next, step.old) ? steps.pop() : undefined;
-      const joined = { ...(previous ?? step), next: step.next };
+      const first = previous ?? { ...step, arrivedAs: step.old ? undefined : step.next?.id };
+      const joined = { ...first, next: step.next };
       if (!sameEntry(joined.old, joined.next)) steps.push(joined);
       if (steps.length > 0) files.set(path, steps);
       else files.delete(path);
@@ -62,36 +63,21 @@ export async function unprovenFiles(
   repository: Repository,
   files: ReadonlyMap<string, readonly Step[]>,
 ): Promise<Set<string>> {
-  const statsOf = statReader(repository.root);
-  const rulesChanged = await outsideRulesChangedAt(repository);
+  const isUncovered = await readUncovered(repository);
   const unproven = new Set<string>();
   const appeared = new Map<Snapshot, string[]>();
   for (const [path, steps] of files) {
-    const stats = statsOf(path);
-    for (const { before } of stats ? steps.filter((step) => !step.old) : []) {
+    for (const { before, old, arrivedAs } of steps) {
+      if (old) continue;
       if (!appeared.has(before)) appeared.set(before, []);
       appeared.get(before)?.push(path);
-      if (stats && (stats.birthtimeMs || stats.mtimeMs) < rulesChanged) unproven.add(path);
+      if (arrivedAs && isUncovered({ path, id: arrivedAs })) unproven.add(path);
     }
   }
   for (const [before, paths] of appeared) {
     for (const path of await ignoredAt(repository, before, paths)) unproven.add(path);
   }
   return unproven;
-}
-
-/** Snapshots lack the ignore rules kept outside the tree, so all they may have hidden is in doubt. */
-async function outsideRulesChangedAt(repository: Repository): Promise<number> {
-  const configured = await gitLine(repository, ['config', '--path', 'core.excludesFile'], {
-    okCodes: [1],
-  });
-  const configHome = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
-  const rules = [
-    join(repository.commonDir, 'info', 'exclude'),
-    resolve(repository.root, configured || join(configHome, 'git', 'ignore')),
-  ];
-  const stats = await Promise.all(rules.map((file) => stat(file).catch(ifMissing)));
-  return Math.max(...stats.map((file) => (file?.isFile() ? file.mtimeMs : 0)));
 }
 
 /** Which of the paths the snapshot's own `.gitignore` files would have kept out of it. */

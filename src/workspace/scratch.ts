@@ -1,4 +1,13 @@
-import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import {
+  chmod,
+  mkdir,
+  mkdtemp,
+  readdir,
+  readFile,
+  realpath,
+  rm,
+  writeFile,
+} from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifMissing } from '../support/errors';
 import { cacheFolder } from '../support/folders';
@@ -83,14 +92,16 @@ async function checkOut(copy: Repository, snapshot: Snapshot, attributes: string
   const commit = await gitLine(copy, ['commit-tree', '--no-gpg-sign', '-m', 'Snapshot', shown]);
   await git(copy, ['update-ref', 'HEAD', commit]);
 
-  // Python trusts its cache when a source keeps its size and its time to the second.
-  const packages = new Set(
-    [...files.keys()].filter((path) => path.endsWith('.py')).map((path) => dirname(path)),
-  );
-  const kept = new Set([...files.keys()].map((path) => dirname(path)));
-  for (const folder of packages) {
-    const cache = folder === '.' ? '__pycache__' : `${folder}/__pycache__`;
-    if (!kept.has(cache)) await remove(join(copy.root, cache));
+  await dropPythonCaches(copy.root, [...files.keys()]);
+}
+
+/** Python trusts its cache when a source keeps its size and its time to the second. */
+async function dropPythonCaches(root: string, paths: readonly string[]): Promise<void> {
+  const folderOf = (path: string): string => dirname(join(root, path));
+  const inSnapshot = new Set(paths.map(folderOf));
+  for (const folder of new Set(paths.filter((path) => path.endsWith('.py')).map(folderOf))) {
+    const cache = join(folder, '__pycache__');
+    if (!inSnapshot.has(cache)) await remove(cache);
   }
 }
 
@@ -113,6 +124,20 @@ async function sweep(home: string): Promise<void> {
   }
 }
 
-function remove(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+async function remove(folder: string): Promise<void> {
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    await rm(folder, options);
+  } catch {
+    await makeWritable(folder);
+    await rm(folder, options);
+  }
+}
+
+/** Some tools, such as Go's module cache, leave folders that cannot be emptied as they are. */
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o700).catch(ifMissing);
+  for (const entry of (await readdir(folder, { withFileTypes: true }).catch(ifMissing)) ?? []) {
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+  }
 }

@@ -8,7 +8,7 @@ export function checkedOutForms(
   repository: Repository,
   files: ReadonlyMap<string, Entry>,
 ): Promise<Map<string, Entry>> {
-  return withTempFolder(async (folder) => {
+  return withTempFolder<Map<string, Entry>>(async (folder) => {
     const regular = [...files].filter(([, { mode }]) => isRegular(mode));
     const converted = await convertedPaths(
       repository,

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { UserError } from '../support/errors';
 import { git, narrowing } from './git';
@@ -31,7 +31,7 @@ export async function scanFiles(
   pathspecs: readonly string[] = [],
   owner = '',
 ): Promise<Found[]> {
-  const listed = await listFiles(join(root, owner), narrowing(pathspecs));
+  const listed = await listFiles(resolve(root, owner), narrowing(pathspecs));
   const statsOf = statReader(root);
   const found: Found[] = [];
   let count = 0;
@@ -59,8 +59,10 @@ async function listFiles(
   root: string,
   pathspecs: readonly string[],
 ): Promise<Map<string, { tag: string; tracked?: Entry }>> {
+  // Left to search, git would answer for the outer repository when a nested one is damaged.
+  const env = { GIT_CEILING_DIRECTORIES: dirname(root) };
   const flags = ['-zv', '--stage', '--others', '--exclude-standard'];
-  const output = await git({ root }, ['ls-files', ...flags, '--', ...pathspecs]);
+  const output = await git({ root }, ['ls-files', ...flags, '--', ...pathspecs], { env });
   const records = output.toString().split('\0').slice(0, -1);
   if (!isUtf8(output)) {
     const name = records.find((record) => record.includes('\ufffd'))?.replace(/^\? |^.*?\t/, '');

@@ -9,10 +9,12 @@ import type { Repository } from './repository';
 import { foldersAbove, replaceFile, type Snapshot, type StoredFile } from './snapshot-format';
 import { type Found, outerPath, scanFiles } from './snapshot-scan';
 import { checkLimits, modeOnDisk, storeFound } from './snapshot-store';
+import { existedAt, noteUncovered } from './snapshot-uncovered';
 
 interface KnownFile extends StoredFile {
   /** While the file's stats give this stamp, it has not changed. */
   stamp?: string;
+  inode?: number;
 }
 
 interface State {
@@ -21,6 +23,8 @@ interface State {
   index: PrivateIndex;
   files: Map<string, KnownFile>;
   latest?: Snapshot;
+  /** When the latest look at all files began. */
+  scannedAt: number;
 }
 
 /** The coarsest file clocks tick this slowly. A younger file could change and keep its stats. */
@@ -62,8 +66,9 @@ export class WorkingFiles {
   private async take(only?: readonly string[]): Promise<Snapshot> {
     const state = (this.state ??= await this.start());
     const { files } = state;
-    const settledBefore = Date.now() - CLOCK_TICK_MS;
-    const { found, gone } = await this.look(files, state.latest ? only : undefined);
+    const startedAt = Date.now();
+    const scope = state.latest ? only : undefined;
+    const { found, gone } = await this.look(files, scope);
     checkLimits(found);
 
     const changed: Found[] = [];
@@ -71,29 +76,43 @@ export class WorkingFiles {
       const known = files.get(file.path);
       if (known?.stamp && file.stats && known.stamp === stampOf(file.stats)) continue;
       if (known && (await this.stillHolds(file, known)))
-        known.stamp = settledStamp(file, settledBefore);
+        Object.assign(known, marksOf(file, startedAt));
       else changed.push(file);
     }
-    if (state.latest && changed.length + gone.length === 0) return state.latest;
-
-    const stored = await storeFound(this.repository, changed);
-    const paths = [...gone, ...stored.keys()];
-    try {
-      await state.index.edit(
-        paths.flatMap((path) => replaceFile(path, files.get(path), stored.get(path))),
-      );
-      state.latest = await state.index.writeTree();
-    } catch (error) {
-      // The index may now be ahead of what is known.
-      await this.forget();
-      throw error;
+    if (!state.latest || changed.length + gone.length > 0) {
+      state.latest = await this.record(state, { changed, gone, startedAt });
     }
+    if (!scope) state.scannedAt = startedAt;
+    return state.latest;
+  }
+
+  private async record(
+    { files, index, scannedAt }: State,
+    { changed, gone, startedAt }: { changed: Found[]; gone: string[]; startedAt: number },
+  ): Promise<Snapshot> {
+    const stored = await storeFound(this.repository, changed);
+    const uncovered = uncoveredAmong(changed, files, scannedAt).flatMap(({ path }) => {
+      const id = stored.get(path)?.raw.id;
+      return id ? [{ path, id }] : [];
+    });
+    await noteUncovered(this.repository, uncovered);
+
+    const edits = [...gone, ...stored.keys()].flatMap((path) =>
+      replaceFile(path, files.get(path), stored.get(path)),
+    );
     for (const path of gone) files.delete(path);
     for (const file of changed) {
       const next = stored.get(file.path);
-      if (next) files.set(file.path, { ...next, stamp: settledStamp(file, settledBefore) });
+      if (next) files.set(file.path, { ...next, ...marksOf(file, startedAt) });
     }
-    return state.latest;
+    try {
+      await index.edit(edits);
+      return await index.writeTree();
+    } catch (error) {
+      // The index no longer matches what is known.
+      await this.forget();
+      throw error;
+    }
   }
 
   /** The files in scope that are there now, and the known ones that no longer are. */
@@ -135,7 +154,12 @@ export class WorkingFiles {
 
   private async start(): Promise<State> {
     const folder = await mkdtemp(join(tmpdir(), 'unprimed-index-'));
-    return { folder, index: new PrivateIndex(this.repository, folder), files: new Map() };
+    return {
+      folder,
+      index: new PrivateIndex(this.repository, folder),
+      files: new Map(),
+      scannedAt: 0,
+    };
   }
 
   private async forget(): Promise<void> {
@@ -159,8 +183,21 @@ function stampOf({ ctimeMs, mtimeMs, size, ino, mode }: Stats): string {
   return `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
 }
 
-function settledStamp({ stats }: Found, settledBefore: number): string | undefined {
-  return stats && Math.max(stats.ctimeMs, stats.mtimeMs) < settledBefore
-    ? stampOf(stats)
-    : undefined;
+function marksOf({ stats }: Found, seenAt: number): Pick<KnownFile, 'stamp' | 'inode'> {
+  const isSettled = stats && Math.max(stats.ctimeMs, stats.mtimeMs) < seenAt - CLOCK_TICK_MS;
+  return { stamp: isSettled ? stampOf(stats) : undefined, inode: stats?.ino };
+}
+
+/** Files that the last scan should have seen, being that old, and that are not known ones renamed. */
+function uncoveredAmong(
+  found: readonly Found[],
+  known: ReadonlyMap<string, KnownFile>,
+  scannedAt: number,
+): Found[] {
+  const old = found.filter(
+    ({ path, stats }) => !known.has(path) && stats && existedAt(stats, scannedAt),
+  );
+  if (old.length === 0) return [];
+  const inodes = new Set([...known.values()].map((file) => file.inode));
+  return old.filter((file) => !inodes.has(file.stats?.ino));
 }

@@ -83,14 +83,24 @@ test('never deletes a file that was only un-ignored', async () => {
   expect(filesOnDisk(p.root)).toEqual(files);
 });
 
-test('nor one that was un-ignored outside the tree', async () => {
-  const p = await project({});
-  p.write({ '.git/info/exclude': 'notes\n', notes: 'mine' });
+test('nor one that was hidden by rules outside the snapshot, or moved out of hiding', async () => {
+  const p = await project({ 'src/a': 'a' });
+  p.write({ '.git/info/exclude': 'notes\n*.local\n', notes: 'mine', 'keys.local': 'keys' });
+  p.write({ 'data/.gitignore': '*\n', 'data/db': 'rows' });
   // File clocks tick every few milliseconds.
-  await setTimeout(30);
-  const step = await p.step({ '.git/info/exclude': '' });
-  expect(await revertChanges(p.repository, [step])).toEqual({ restored: [], conflicts: ['notes'] });
-  expect(p.read('notes')).toBe('mine');
+  await setTimeout(50);
+  const first = await p.step(() => {
+    p.write({ '.git/info/exclude': '*.local\n', 'data/.gitignore': null, created: '' });
+    fs.renameSync(p.path('keys.local'), p.path('keys'));
+    fs.renameSync(p.path('src'), p.path('lib'));
+    p.write({ 'lib/a': 'renamed, then edited' });
+  });
+  const second = await p.step({ 'data/db': 'more rows' });
+  expect(await revertChanges(p.repository, [first, second])).toEqual({
+    restored: ['created', 'lib/a', 'src/a'],
+    conflicts: ['data/db', 'keys', 'notes'],
+  });
+  expect([p.read('notes'), p.read('keys'), p.exists('data/db')]).toEqual(['mine', 'keys', true]);
 });
 
 test('does not overwrite a file that only became ignored', async () => {

@@ -271,6 +271,13 @@ describe('repositories within', () => {
     expect(await sinceHead(p)).toContain('added lib/deep/stray.js');
   });
 
+  test('a damaged submodule is an error, not a gap', async () => {
+    const p = await project({ a: 'a' });
+    addSubmodule(p, 'lib', { 'code.js': '' });
+    p.write({ 'lib/.git': null, 'lib/.git/junk': '' });
+    await expect(p.snapshot()).rejects.toThrow(/not a git repository/);
+  });
+
   test('a nested repository without commits is ordinary files', async () => {
     const p = await project({ a: 'a' });
     p.write({ 'nested/b': 'b' });
