@@ -60,7 +60,10 @@ function parseArguments<Arguments>(schema: z.ZodType<Arguments>, text: string): 
     // Models often send null for an argument that they mean to leave out.
     json = JSON.parse(text.trim() || '{}', (_key, value: unknown) => value ?? undefined);
   } catch (error) {
-    throw new UserError('bad-call', `The arguments are not JSON (${messageOf(error)}). Call again.`);
+    throw new UserError(
+      'bad-call',
+      `The arguments are not JSON (${messageOf(error)}). Call again.`,
+    );
   }
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;

@@ -23,6 +23,7 @@ export const ChangedFile = z.object({
   status: z.enum(['added', 'modified', 'deleted', 'renamed']),
   added: z.number(),
   removed: z.number(),
+  binary: z.boolean().optional(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
@@ -119,7 +120,7 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   /** The environment spoke to a context. */
   event('context-told', {
     context: z.string(),
-    about: z.enum(['words', 'findings', 'nudge', 'flush']),
+    about: z.enum(['words', 'findings', 'undo', 'nudge', 'flush']),
     text: z.string(),
   }),
   event('model-replied', {

@@ -46,8 +46,6 @@ export type Observation = z.infer<typeof Observation>;
 
 export const Finding = Observation.extend({
   id: z.string(),
-  /** Stays the same for the same problem across rounds and tasks. */
-  key: z.string(),
   /** The user's words that ask for this test change, verified by code. */
   excuse: z.object({ requirement: z.string(), quote: z.string() }).optional(),
   /** The user's reason for setting it aside. */

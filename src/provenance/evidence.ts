@@ -31,7 +31,10 @@ export function exhibitFor(ledger: Ledger, ref: EvidenceRef): Exhibit {
   const exhibit = find(ledger, ref);
   if (exhibit) return exhibit;
   if (ref.kind === 'packet') {
-    throw new UserError('no-packet', 'No reviewer has seen this task. Review it with a model first.');
+    throw new UserError(
+      'no-packet',
+      'No reviewer has seen this task. Review it with a model first.',
+    );
   }
   const name = 'id' in ref ? ref.id : 'entry' in ref ? ref.entry : 'such entries';
   throw new UserError('no-evidence', `This task has no ${name}. Pick an id from its provenance.`);
@@ -44,8 +47,12 @@ function find(ledger: Ledger, ref: EvidenceRef): Exhibit | undefined {
       return event && entryExhibit(ledger, event);
     }
     case 'entries': {
-      const steps = ref.entries.flatMap((id) => ledger.entry(id) ?? []).flatMap((e) => stepOf(e) ?? []);
-      const lines = steps.map((step) => oneLine(`${step.entry} ${step.label} ${step.detail ?? ''}`));
+      const steps = ref.entries
+        .flatMap((id) => ledger.entry(id) ?? [])
+        .flatMap((e) => stepOf(e) ?? []);
+      const lines = steps.map((step) =>
+        oneLine(`${step.entry} ${step.label} ${step.detail ?? ''}`),
+      );
       return document('Steps', lines.join('\n'));
     }
     case 'requirement': {
@@ -68,7 +75,8 @@ function find(ledger: Ledger, ref: EvidenceRef): Exhibit | undefined {
 
 function entryExhibit(ledger: Ledger, event: LedgerEvent): Exhibit {
   const title = oneLine(`E${event.seq} ${stepOf(event)?.label ?? event.type}`, 80);
-  const change = event.type === 'tool-returned' ? event.facts?.changed : 'change' in event && event.change;
+  const change =
+    event.type === 'tool-returned' ? event.facts?.changed : 'change' in event && event.change;
   return change ? { kind: 'diff', title, change } : document(title, entryText(ledger, event));
 }
 
@@ -83,7 +91,8 @@ function entryText(ledger: Ledger, event: LedgerEvent): string {
       return event.reply.text;
     case 'tool-returned': {
       const { claim, facts: { ran } = {} } = event;
-      if (ran) return `$ ${ran.command}\n\n${ran.output ? ledger.readBlob(ran.output) : event.text}`;
+      if (ran)
+        return `$ ${ran.command}\n\n${ran.output ? ledger.readBlob(ran.output) : event.text}`;
       if (claim?.type === 'note') return `${claim.note.text}\n\nCites ${claim.note.cite}.`;
       return claim?.type === 'finished' ? claim.summary : event.text;
     }

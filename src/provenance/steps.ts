@@ -33,7 +33,11 @@ type Line = Omit<Step, 'entry'>;
 
 export const VERDICT_TONES = { accept: 'good', revise: 'bad', 'needs-human': 'warning' } as const;
 
-const FLUSH_CAUSES = { user: 'Flushed', full: 'Flushed a full context', revise: 'Flushed to revise' };
+const FLUSH_CAUSES = {
+  user: 'Flushed',
+  full: 'Flushed a full context',
+  revise: 'Flushed to revise',
+};
 
 /** `undefined` for an event that is only bookkeeping. */
 export function stepOf(event: LedgerEvent): Step | undefined {

@@ -21,7 +21,7 @@ export interface ProvenanceNode {
 
 type Judged = EventOf<'verdict-given'>;
 
-const ANSWER_TONES: Partial<Record<Answer['status'], Tone>> = {
+export const ANSWER_TONES: Partial<Record<Answer['status'], Tone>> = {
   met: 'good',
   unmet: 'bad',
   unclear: 'warning',
@@ -47,7 +47,9 @@ function requirementNode(ledger: Ledger, item: TabItem, links?: Links): Provenan
   const verdict = ledger.last('verdict-given');
   const answer = verdict?.evidence.answers.find(({ id }) => id === item.id);
   const { reads = [], edits = [] } = links ?? {};
-  const paths = new Set(edits.flatMap(({ event }) => event.facts?.changed?.files ?? []).map((f) => f.path));
+  const paths = new Set(
+    edits.flatMap(({ event }) => event.facts?.changed?.files ?? []).map((f) => f.path),
+  );
   const children = [...reads, ...edits].flatMap(linkNode);
 
   if (verdict && answer) {
@@ -66,7 +68,9 @@ function requirementNode(ledger: Ledger, item: TabItem, links?: Links): Provenan
     id: item.id,
     kind: 'requirement',
     label: `${item.id} ${oneLine(item.text, 200)}`,
-    detail: item.added ? "the executor's own, not graded" : (answer?.status ?? describeClosure(item)),
+    detail: item.added
+      ? "the executor's own, not graded"
+      : (answer?.status ?? describeClosure(item)),
     tone: answer && ANSWER_TONES[answer.status],
     evidence: { kind: 'requirement', id: item.id },
     children,
@@ -99,7 +103,11 @@ function verdictNode(ledger: Ledger, verdict: Judged): ProvenanceNode {
     .flatMap(eventNode)
     .map((node) => ({ ...node, kind: 'review' as const, label: 'What the reviewer saw' }));
   const children = [...changes, ...testNodes(ledger), ...packets, ...findingNodes(ledger)];
-  return eventNode(verdict).map((node) => ({ ...node, id: 'verdict', children }))[0] as ProvenanceNode;
+  return eventNode(verdict).map((node) => ({
+    ...node,
+    id: 'verdict',
+    children,
+  }))[0] as ProvenanceNode;
 }
 
 /** Every step in order, under the executor's context that took it. */

@@ -1,7 +1,8 @@
 // Cuts the user's words into requirements: one a top-level list item or paragraph, verbatim.
 import type { Requirement } from '../ledger/events';
 
-const MARKER = /^(\s*)(?:[-*+•◦▪‣·–—]|\d{1,3}[.)]|\(\d{1,3}\)|\(?[a-zA-Z]\)|[a-z]\.|[ivx]{2,4}[.)])\s+(?=\S)|^(\s*)(?:[•・]|\d{1,3}[、．）])\s*(?=\S)|^(\s*)(?=\[[ xX]\]\s)/;
+const MARKER =
+  /^(\s*)(?:[-*+•◦▪‣·–—]|\d{1,3}[.)]|\(\d{1,3}\)|\(?[a-zA-Z]\)|[a-z]\.|[ivx]{2,4}[.)])\s+(?=\S)|^(\s*)(?:[•・]|\d{1,3}[、．）])\s*(?=\S)|^(\s*)(?=\[[ xX]\]\s)/;
 const CHECKBOX = /^(?:\[[ xX]?\]|[☐☑☒])\s+/;
 const EMPTY_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s*(?:\[[ xX]?\])?\s*$/;
 const HEADING = /^ {0,3}#{1,6}(\s|$)/;

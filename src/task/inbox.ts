@@ -20,18 +20,14 @@ export class Inbox {
     this.folder = join(taskFolder, 'inbox');
   }
 
-  /** Returns a function that takes the request back, and says whether it was still unread. */
-  send(request: Request): () => boolean {
+  /** Returns a function that takes the request back. */
+  send(request: Request): () => void {
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const file = join(this.folder, `${Date.now()}-${randomUUID()}`);
     // Renamed into place, so that a reader never sees half of it.
     fs.writeFileSync(file, JSON.stringify(request));
     fs.renameSync(file, `${file}.json`);
-    return () => {
-      const unread = fs.existsSync(`${file}.json`);
-      fs.rmSync(`${file}.json`, { force: true });
-      return unread;
-    };
+    return () => fs.rmSync(`${file}.json`, { force: true });
   }
 
   /** Only for the holder of the lock. */

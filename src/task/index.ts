@@ -2,5 +2,6 @@
 export type { Host } from './host';
 export { resultOf, type TaskResult } from './result';
 export type { TaskState, TaskStatus } from './state';
-export { Task, type Ending, type Update } from './task';
+export type { Ending } from './session';
+export { Task, type Update } from './task';
 export { Tasks } from './tasks';

@@ -17,7 +17,7 @@ export interface TaskResult {
   question?: string;
 }
 
-interface PublicFinding extends Omit<Finding, 'key' | 'path' | 'line'> {
+interface PublicFinding extends Omit<Finding, 'path' | 'line'> {
   path: string | null;
   line: number | null;
   reproduced: boolean;
@@ -41,7 +41,7 @@ export function resultOf(state: TaskState): TaskResult | undefined {
       status: 'unclear',
       ...evidence.answers.find((answer) => answer.id === id),
     })),
-    findings: evidence.findings.map(({ key: _, path = null, line = null, ...finding }) => ({
+    findings: evidence.findings.map(({ path = null, line = null, ...finding }) => ({
       reproduced: false,
       ...finding,
       path,

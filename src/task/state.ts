@@ -43,7 +43,8 @@ type Course = Pick<TaskState, 'status' | 'error' | 'executed' | 'verdict' | 'flu
 const course: Fold<Course> = {
   start: () => ({ status: 'new', executed: false, flushes: 0 }),
   step(state, event) {
-    if (event.type === 'work-started') Object.assign(state, { status: 'running', error: undefined });
+    if (event.type === 'work-started')
+      Object.assign(state, { status: 'running', error: undefined });
     if (event.type === 'work-ended') {
       state.status = event.ending === 'verdict' ? 'judged' : event.ending;
       state.error = event.message;

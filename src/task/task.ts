@@ -12,7 +12,9 @@ import { withWorkingFiles } from '../workspace/with-working-files';
 import { readFileAt } from '../workspace/trees';
 import type { Host } from './host';
 import { Inbox, POLL_MS, type Request } from './inbox';
-import { Session } from './session';
+import { judge, reviewerFor } from './judge';
+import { runRounds } from './rounds';
+import { Session, type Ending } from './session';
 import { stateOf, type TaskState } from './state';
 import { undo, type Undone } from './undo';
 import { waive } from './waive';
@@ -23,9 +25,6 @@ export type Update =
   /** The task's lock was released, so it can take new work. */
   | { type: 'idle' }
   | Progress;
-
-/** How work ended. A failure rejects instead, after it is recorded. */
-export type Ending = 'verdict' | 'stopped';
 
 /** One task, whether this process or another is working on it. */
 export class Task {
@@ -71,16 +70,19 @@ export class Task {
 
   /** Starts or resumes: executes, tests, reviews and revises until there is a verdict. */
   run(host: Host, { say }: { say?: string } = {}): Promise<Ending> {
-    if (say !== undefined) checkWords(say);
     return this.exclusively(() => {
       if (say !== undefined) recordWords(this.ledger, say);
-      return this.inSession(host, (session) => session.run());
+      return this.inSession(host, (session) => session.record('run', () => runRounds(session)));
     });
   }
 
   /** Judges the working files as they are now, once. */
   review(host: Host): Promise<Ending> {
-    return this.exclusively(() => this.inSession(host, (session) => session.review()));
+    const once = (session: Session): Promise<Ending> =>
+      session.record('review', async () => {
+        this.ledger.append(await judge(session, await reviewerFor(session)));
+      });
+    return this.exclusively(() => this.inSession(host, once));
   }
 
   /** Adds the user's words. A running executor gets them before its next step. */
@@ -92,8 +94,8 @@ export class Task {
 
   /** Writes the decision log and ends the executor's context. Returns the log's path. */
   async flush(host: Host): Promise<string> {
-    const flushIdle = (): Promise<void> => this.inSession(host, (session) => session.flush());
-    await (this.session?.flush() ?? this.request({ type: 'flush' }, 'flushed', flushIdle));
+    const flushIdle = (): Promise<void> => this.inSession(host, (session) => session.flush('user'));
+    await (this.session?.flush('user') ?? this.request({ type: 'flush' }, 'flushed', flushIdle));
     return this.logPath;
   }
 
@@ -120,7 +122,8 @@ export class Task {
   async isStale(): Promise<boolean> {
     const verdict = this.ledger.last('verdict-given');
     if (!verdict) return false;
-    if ((this.ledger.last('user-said')?.seq ?? 0) > verdict.seq) return true;
+    const { reviewed, answers } = verdict.evidence;
+    if (reviewed && answers.length < this.state().requirements.length) return true;
     const now = await withWorkingFiles(this.repository, (files) => files.snapshot());
     return now !== verdict.snapshot && now !== verdict.settled;
   }
@@ -179,10 +182,13 @@ export class Task {
     work: (session: Session) => Promise<Result>,
   ): Promise<Result> {
     return withWorkingFiles(this.repository, async (files) => {
-      const { id, repository, ledger } = this;
+      const { id: task, repository, ledger } = this;
       const onProgress = (progress: Progress): void => this.emit(progress);
       const { base } = this.created;
-      const session = new Session({ id, repository, ledger, base, files, host, onProgress });
+      const session = await Session.open(
+        { task, repository, ledger, base, files, onProgress },
+        host,
+      );
       const listening = setInterval(() => session.serve(this.inbox), POLL_MS);
       this.session = session;
       try {

@@ -4,9 +4,10 @@ import { join, relative } from 'node:path';
 import { FORMAT, type EventOf } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
 import { ifMissing, UserError } from '../support/errors';
-import { openRepository, recordsFolder, type Repository } from '../workspace/repository';
-import { holdSnapshots, reviewBase, WorkingFiles, type Snapshot } from '../workspace/snapshots';
 import { changedFiles } from '../workspace/diff';
+import { openRepository, recordsFolder, type Repository } from '../workspace/repository';
+import { holdSnapshots, reviewBase, type Snapshot } from '../workspace/snapshots';
+import { withWorkingFiles } from '../workspace/with-working-files';
 import { Task } from './task';
 import { checkWords, recordWords } from './words';
 
@@ -59,7 +60,9 @@ export class Tasks {
 
   /** The task whose id starts or ends with `id`, or else the latest. */
   async find(id?: string, { executed = false } = {}): Promise<Task> {
-    const ids = (await this.ids()).filter((name) => !id || name.startsWith(id) || name.endsWith(id));
+    const ids = (await this.ids()).filter(
+      (name) => !id || name.startsWith(id) || name.endsWith(id),
+    );
     if (id && ids.length > 1) {
       throw new UserError('no-task', `${ids.length} tasks match "${id}". Give more of the id.`);
     }
@@ -97,9 +100,8 @@ export class Tasks {
     return isOurs ? [new Task(id, this.repository, ledger, created)] : [];
   }
 
-  private async snapshot(): Promise<Snapshot> {
-    const files = new WorkingFiles(this.repository);
-    return files.snapshot().finally(() => files.dispose());
+  private snapshot(): Promise<Snapshot> {
+    return withWorkingFiles(this.repository, (files) => files.snapshot());
   }
 
   private async record(origin: Origin, text: string | undefined): Promise<Task> {

@@ -6,14 +6,21 @@ import { tab } from '../tab/tab';
 
 export function checkWords(text: string): void {
   if (text.trim()) return;
-  throw new UserError('empty-task', 'The text is empty. Say what should change, in your own words.');
+  throw new UserError(
+    'empty-task',
+    'The text is empty. Say what should change, in your own words.',
+  );
 }
 
 /** Puts a message of the user's on the record, with the requirements cut from it. */
 export function recordWords(ledger: Ledger, raw: string): void {
+  checkWords(raw);
   const { words, question } = ledger.derive(tab);
   // The first line keeps its indentation, which tells whether the next one is nested.
-  const text = raw.replace(/\r\n?/g, '\n').replace(/^\s*\n/, '').trimEnd();
+  const text = raw
+    .replace(/\r\n?/g, '\n')
+    .replace(/^\s*\n/, '')
+    .trimEnd();
   const requirements = cutRequirements(text, requirementsOf(words).length + 1);
   ledger.append({ type: 'user-said', text, requirements, question });
 }

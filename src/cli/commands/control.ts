@@ -1,0 +1,76 @@
+// The commands that act on a task, whether it runs elsewhere or is idle.
+import { plural } from '../../support/text';
+import { resultOf, Tasks, type Task } from '../../task';
+import { EXIT } from '../exit';
+import type { JsonFlag, WorkFlags } from '../flags';
+import { refuseExecutor, terminalHost } from '../host';
+import { log, print, printJson } from '../output';
+import { verdictLines } from '../verdict';
+
+async function executedTask(id: string | undefined): Promise<Task> {
+  return (await Tasks.open('.')).find(id, { executed: true });
+}
+
+function whatFollows(task: Task): string {
+  return task.state().status === 'running' ? 'The task goes on.' : 'Continue with: unprimed resume';
+}
+
+export async function flush(id: string | undefined, flags: WorkFlags): Promise<void> {
+  const task = await executedTask(id);
+  const path = await task.flush(await terminalHost(flags));
+  log(`Flushed. ${whatFollows(task)}`);
+  if (flags.json) printJson({ task: task.id, log: path });
+  else print(path);
+}
+
+export async function say(text: string, id: string | undefined, { json }: JsonFlag): Promise<void> {
+  refuseExecutor('add requirements');
+  const task = await executedTask(id);
+  await task.say(text);
+  const requirements = task.state().words.at(-1)?.requirements ?? [];
+  if (json) printJson({ task: task.id, requirements });
+  else print(`Added ${requirements.map((added) => added.id).join(', ')}. ${whatFollows(task)}`);
+}
+
+export async function stop(id: string | undefined, { json }: JsonFlag): Promise<void> {
+  const task = await (await Tasks.open('.')).find(id);
+  const stopped = task.state().status === 'running';
+  await task.stop();
+  if (json) printJson({ task: task.id, stopped });
+  else print(`Task ${task.id} ${stopped ? 'is stopped' : 'was not running'}.`);
+}
+
+export async function undo(id: string | undefined, { json }: JsonFlag): Promise<void> {
+  const task = await executedTask(id);
+  const { restored, conflicts } = await task.undo();
+  if (conflicts.length > 0) process.exitCode = EXIT['needs-human'];
+  if (json) return printJson({ task: task.id, restored, conflicts });
+
+  print(
+    `Took back the executor's changes to ${plural(restored.length, 'file')}.`,
+    ...restored.map(indent),
+  );
+  if (conflicts.length === 0) return;
+  print(
+    [['warning', "Your edits collide with the executor's here, so these are left as they are:"]],
+    ...conflicts.map(indent),
+    'See what it did with: unprimed show',
+  );
+}
+
+export async function waive(
+  finding: string,
+  id: string | undefined,
+  { reason, json }: JsonFlag & { reason: string },
+): Promise<void> {
+  refuseExecutor('waive a finding');
+  const task = await (await Tasks.open('.')).find(id);
+  await task.waive(finding, reason.trim());
+  const stale = await task.isStale();
+  if (json) printJson({ ...resultOf(task.state()), stale });
+  else print(`Waived ${finding}.`, ...verdictLines(task.state(), stale));
+}
+
+function indent(path: string): string {
+  return `  ${path}`;
+}

@@ -1,0 +1,92 @@
+// The commands that only read.
+import type { EvidenceRef } from '../../provenance/evidence';
+import { VERDICT_TONES } from '../../provenance/steps';
+import type { ProvenanceNode } from '../../provenance/tree';
+import { resultOf, Tasks, type Task, type TaskState } from '../../task';
+import type { JsonFlag } from '../flags';
+import { log, print, printJson, type Line } from '../output';
+import { verdictLines } from '../verdict';
+
+interface ShowFlags extends JsonFlag {
+  open?: string;
+  packet?: boolean;
+  diff?: boolean;
+}
+
+export async function show(id: string | undefined, flags: ShowFlags): Promise<void> {
+  const task = await (await Tasks.open('.')).find(id);
+  const text = await evidenceText(task, flags);
+  if (text !== undefined) return flags.json ? printJson({ task: task.id, text }) : print(text);
+
+  const state = task.state();
+  const stale = await task.isStale();
+  const provenance = task.provenance();
+  const log = state.flushes > 0 ? task.logPath : null;
+  if (flags.json) {
+    const words = state.words.map((said) => said.text);
+    return printJson({ ...resultOf(state), ...summaryOf(state), stale, words, log, provenance });
+  }
+  print(
+    [['bold', `Task ${state.id}`], `  ${state.status}${state.error ? `: ${state.error}` : ''}`],
+    ...state.words.flatMap((said) => ['', said.text]),
+    '',
+    ...provenance.flatMap((node) => treeLines(node, '', '')),
+    ...(log ? ['', `Decision log: ${log}`] : []),
+    ...verdictLines(state, stale),
+  );
+}
+
+export async function list({ json }: JsonFlag): Promise<void> {
+  const tasks = await (await Tasks.open('.')).list(({ message }) => log(`unprimed: ${message}`));
+  const states = tasks.map((task) => task.state());
+  if (json) return printJson({ tasks: states.map(summaryOf) });
+  if (states.length === 0) return print('No tasks yet. Start one with: unprimed run "…"');
+  print(
+    ...states.map(({ id, kind, status, verdict, title }): Line => {
+      const judged = status === 'judged' ? verdict?.verdict : undefined;
+      const standing = (judged ?? status).padEnd(11);
+      return [
+        `${id}  ${kind.padEnd(6)}  `,
+        [judged && VERDICT_TONES[judged], standing],
+        `  ${title}`,
+      ];
+    }),
+  );
+}
+
+function summaryOf({ id, kind, title, createdAt, status, verdict }: TaskState): object {
+  return { task: id, kind, title, createdAt, status, verdict: verdict?.verdict ?? null };
+}
+
+async function evidenceText(
+  task: Task,
+  { open, packet, diff }: ShowFlags,
+): Promise<string | undefined> {
+  if (diff) return task.patch(await task.change());
+  const ref = packet ? ({ kind: 'packet' } as const) : open && refTo(open.toUpperCase());
+  if (!ref) return undefined;
+  const exhibit = task.evidence(ref);
+  return exhibit.kind === 'document' ? exhibit.text : task.patch(exhibit.change);
+}
+
+function refTo(id: string): EvidenceRef {
+  if (id.startsWith('E')) return { kind: 'entry', entry: id };
+  return { kind: id.startsWith('F') ? 'finding' : 'requirement', id };
+}
+
+function treeLines(node: ProvenanceNode, branch: string, trunk: string): Line[] {
+  const { label, detail, tone, evidence, children } = node;
+  const entry = evidence.kind === 'entry' && evidence.entry;
+  const aside = [detail, entry && `[${entry}]`].filter(Boolean).join(' ');
+  return [
+    [
+      ['dim', branch],
+      [tone, label],
+      ['dim', aside && `  ${aside}`],
+    ],
+    ...children.flatMap((child, index) => {
+      const last = index === children.length - 1;
+      return treeLines(child, trunk + (last ? '└─ ' : '├─ '), trunk + (last ? '   ' : '│  '));
+    }),
+  ];
+}

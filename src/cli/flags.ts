@@ -1,0 +1,60 @@
+import { Option, type Command } from 'commander';
+import { checkSettings } from '../settings/parse';
+import { Settings } from '../settings/schema';
+
+/** The settings that have a flag, with the name of the flag's value. */
+const SETTING_FLAGS = {
+  test: 'command',
+  model: 'name',
+  reviewerModel: 'name',
+  baseUrl: 'url',
+  api: 'responses|chat',
+  contextTokens: 'n',
+  modelTimeout: 'seconds',
+  commandTimeout: 'seconds',
+  maxSteps: 'n',
+  maxTokens: 'n',
+  maxCost: 'usd',
+  maxRounds: 'n',
+  flushOnRevise: undefined,
+} satisfies Partial<Record<keyof Settings, string | undefined>>;
+
+const NUMERIC = new Set<string | undefined>(['n', 'seconds', 'usd']);
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+export interface WorkFlags extends JsonFlag, Partial<Record<keyof typeof SETTING_FLAGS, unknown>> {
+  yes?: boolean;
+  noModel?: boolean;
+}
+
+/** Adds the flags of a command that calls a model or runs tests. */
+export function withWorkFlags(command: Command): Command {
+  const defaults: Record<string, unknown> = Settings.parse({});
+  for (const [key, value] of Object.entries(SETTING_FLAGS)) {
+    const { description } = Settings.shape[key as keyof Settings];
+    const byDefault = typeof defaults[key] === 'number' ? ` Default: ${defaults[key]}.` : '';
+    command.option(value ? `${flagName(key)} <${value}>` : flagName(key), description + byDefault);
+  }
+  const noModel = new Option('--no-model', 'Checks only: no reviewer reads the change.');
+  // It is a flag of its own, not the opposite of --model.
+  noModel.negate = false;
+  return command
+    .addOption(noModel)
+    .option('-y, --yes', "Run the executor's commands without asking.");
+}
+
+export function settingsFromFlags(flags: WorkFlags): Partial<Settings> {
+  const given = Object.entries(SETTING_FLAGS).map(([key, kind]) => {
+    const value = flags[key as keyof typeof SETTING_FLAGS];
+    const isNumber = NUMERIC.has(kind) && value !== '' && !Number.isNaN(Number(value));
+    return [key, isNumber ? Number(value) : value] as const;
+  });
+  return checkSettings(Object.fromEntries(given), flagName);
+}
+
+function flagName(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}

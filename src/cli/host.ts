@@ -1,0 +1,46 @@
+import { EXECUTOR_MARK } from '../executor/tools/run';
+import { readUserSettings } from '../settings/files';
+import { checkSettings } from '../settings/parse';
+import { UserError } from '../support/errors';
+import type { Host } from '../task';
+import { settingsFromFlags, type WorkFlags } from './flags';
+import { askToRun, hasKeyboard } from './keyboard';
+import { log } from './output';
+
+export async function terminalHost(flags: WorkFlags): Promise<Host> {
+  const { OPENAI_BASE_URL, OPENAI_API_KEY } = process.env;
+  const fallback = checkSettings(
+    { baseUrl: OPENAI_BASE_URL || undefined },
+    () => 'OPENAI_BASE_URL',
+  );
+  return {
+    settings: { ...fallback, ...(await readUserSettings()) },
+    overrides: settingsFromFlags(flags),
+    apiKey: OPENAI_API_KEY?.trim() || undefined,
+    hints: {
+      key: 'Set OPENAI_API_KEY.',
+      model: 'Set OPENAI_API_KEY, or pass --base-url and --model for another server.',
+    },
+    noModel: flags.noModel,
+    async approve(command, signal) {
+      if (flags.yes) return true;
+      if (hasKeyboard()) return askToRun(command, signal);
+      log([
+        [
+          'warning',
+          '  No terminal to ask in, so a command is denied. Pass --yes to allow commands.',
+        ],
+      ]);
+      return false;
+    },
+  };
+}
+
+/** Words and waivers are the user's alone. */
+export function refuseExecutor(action: string): void {
+  if (!process.env[EXECUTOR_MARK]) return;
+  throw new UserError(
+    'not-the-user',
+    `Only the user can ${action}. Finish as blocked, and ask them.`,
+  );
+}

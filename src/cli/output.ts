@@ -1,0 +1,43 @@
+// Everything that reaches the terminal passes through here, so that text stays text.
+import { styleText } from 'node:util';
+import type { Tone } from '../provenance/steps';
+
+/** Shows control characters and direction overrides instead of obeying them. */
+export function inert(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+      return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    });
+}
+
+export type Style = Tone | 'dim' | 'bold';
+
+/** A line to print: plain pieces, and styled ones. */
+export type Line = string | readonly (string | readonly [Style | undefined, string])[];
+
+const FORMATS = { good: 'green', bad: 'red', warning: 'yellow', dim: 'dim', bold: 'bold' } as const;
+
+function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
+  const coloured = stream.isTTY && stream.hasColors();
+  const render = (piece: Exclude<Line, string>[number]): string => {
+    const [style, text] = typeof piece === 'string' ? [undefined, piece] : piece;
+    return style && coloured && text ? styleText(FORMATS[style], inert(text)) : inert(text);
+  };
+  const text = lines.map((line) => (typeof line === 'string' ? [line] : line).map(render).join(''));
+  stream.write(`${text.join('\n')}\n`);
+}
+
+/** Results go to stdout. */
+export function print(...lines: Line[]): void {
+  write(process.stdout, lines);
+}
+
+/** Progress and errors go to stderr. */
+export function log(...lines: Line[]): void {
+  write(process.stderr, lines);
+}
+
+export function printJson(value: object): void {
+  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+}

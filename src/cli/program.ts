@@ -1,0 +1,73 @@
+import { Command } from 'commander';
+import { version } from '../../package.json';
+import { flush, say, stop, undo, waive } from './commands/control';
+import { list, show } from './commands/inspect';
+import { sample } from './commands/sample';
+import { resume, review, run } from './commands/work';
+import { withWorkFlags } from './flags';
+
+const EXAMPLES = `
+Examples:
+  unprimed run "Rename fetchUser to loadUser everywhere"
+  unprimed review --base main --requirements task.md
+  unprimed flush && unprimed resume --say "Leave the public API alone"
+
+Exit status: 0 accept or done, 1 revise, 2 needs-human, 3 could not run, 130 interrupted.`;
+
+export function createProgram(): Command {
+  const program = new Command('unprimed')
+    .description('Run a coding agent, and have its work judged in a fresh context.')
+    .version(version)
+    .addHelpText('after', EXAMPLES)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  const command = (usage: string, description: string): Command =>
+    program.command(usage).description(description).option('--json', 'Print one JSON document.');
+
+  withWorkFlags(
+    command('run [text]', 'Execute a task, then test, review and revise until a verdict.').option(
+      '--task-file <file>',
+      'Read the task from a file, or from the standard input with -.',
+    ),
+  ).action(run);
+  withWorkFlags(
+    command('review', 'Test and review the working files. Changes nothing.')
+      .option('--base <rev>', 'Compare with the merge base with this revision, not with HEAD.')
+      .option(
+        '--requirements <file>',
+        'What the change should do: a file, or - for the standard input.',
+      ),
+  ).action(review);
+  withWorkFlags(
+    command('flush [task]', "Write the decision log and empty the executor's context."),
+  ).action(flush);
+  withWorkFlags(
+    command('resume [task]', 'Continue a task, with the budget counters reset.').option(
+      '--say <text>',
+      'Add to the requirements.',
+    ),
+  ).action(resume);
+
+  command('say <text> [task]', "Add to a task's requirements, also while it runs.").action(say);
+  command('stop [task]', 'Stop a task that is running elsewhere.').action(stop);
+  command('undo [task]', "Take back the executor's changes, and keep your own.").action(undo);
+  command('waive <id> [task]', 'Set a finding aside, or mark a test a known failure.')
+    .requiredOption('--reason <text>', 'Why. It goes on the record.')
+    .action(waive);
+  command('show [task]', 'Show why each change is there.')
+    .option(
+      '--open <id>',
+      'Print the evidence behind an entry, finding or requirement: E12, F1, R2.',
+    )
+    .option('--packet', 'Print what the reviewer saw.')
+    .option('--diff', "Print the diff from the task's base to the working files.")
+    .action(show);
+  command('list', "List this working tree's tasks.").action(list);
+  withWorkFlags(command('sample', 'Run the main job on a small project in a temporary folder.'))
+    .option(
+      '--editor <command>',
+      'Open it in this VS Code command, such as code, and run it there.',
+    )
+    .action(sample);
+  return program;
+}

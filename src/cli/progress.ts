@@ -1,0 +1,63 @@
+import { stepOf, type Step } from '../provenance/steps';
+import { clipMiddle, oneLine } from '../support/text';
+import type { Task } from '../task';
+import { inert, log, type Line } from './output';
+
+const MARKS: Record<Step['kind'], string> = {
+  words: '>',
+  message: ' ',
+  context: '○',
+  read: '·',
+  search: '·',
+  edit: '±',
+  command: '$',
+  note: '·',
+  finish: '·',
+  tests: '·',
+  review: '●',
+  verdict: '●',
+  flush: '↻',
+  notice: '!',
+};
+
+/** Prints each step as it is recorded. On a terminal, a last line shows what is going on now. */
+export function showProgress(task: Task): () => void {
+  const { stderr } = process;
+  let activity = '';
+  let latest = '';
+  const status = (text: string): void => {
+    if (!stderr.isTTY) return;
+    stderr.cursorTo(0);
+    stderr.clearLine(0);
+    // Half the width, as wide characters take two columns and a wrapped line cannot be cleared.
+    const width = /\P{ASCII}/u.test(text) ? stderr.columns / 2 : stderr.columns;
+    if (text) stderr.write(`  ${oneLine(inert(text), Math.floor(width) - 3)}`);
+  };
+
+  const unsubscribe = task.subscribe((update) => {
+    if (update.type === 'event') {
+      status('');
+      const step = stepOf(update.event);
+      if (step) log(stepLine(step));
+    } else if (update.type === 'activity') {
+      [activity, latest] = [update.text, ''];
+      status(`${activity}...`);
+    } else if (update.type !== 'idle') {
+      latest = (latest + update.text).slice(-400);
+      status(`${activity}: ${latest.trimEnd().split('\n').at(-1)}`);
+    }
+  });
+  return () => {
+    status('');
+    unsubscribe();
+  };
+}
+
+function stepLine({ kind, label, detail, tone }: Step): Line {
+  const text = `${MARKS[kind]} ${clipMiddle(label, 1200).replaceAll('\n', '\n  ')}`;
+  const style = kind === 'message' ? 'dim' : tone;
+  return [
+    [style, text],
+    ['dim', detail ? `  ${detail}` : ''],
+  ];
+}

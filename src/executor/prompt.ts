@@ -1,0 +1,61 @@
+import { basename } from 'node:path';
+import type { EventOf } from '../ledger/events';
+import { describeFinding, isBlocking } from '../ledger/review';
+import { formatWords, type Words } from '../ledger/words';
+import { clipMiddle, fenced } from '../support/text';
+import { SHELL } from '../workspace/process';
+import type { Instructions } from './instructions';
+
+const SYSTEM = `You change the code in a git repository so that it meets the user's requirements (R1, R2, …). Later words override earlier ones.
+
+- Read before you edit, find every place that a change affects, and run the tests. Change only what the task needs. Do not commit.
+- A reviewer will see only the diff, the tests and the requirements. Never skip, weaken or special-case a test to make it pass.
+- Your context can be emptied at any moment. Only the files, the tab and your notes survive, so note constraints, decisions, facts and dead ends as you find them.
+- Each tool result starts with its entry, such as [E12]. Cite entries in notes, and when you close a requirement in the tab.
+- End with finish. If you cannot do the task honestly, finish as blocked and say why: that is a good outcome.
+
+Paths are relative to the repository's root. Commands run there in ${basename(SHELL)} on ${process.platform}, with no input.`;
+
+export function systemPrompt(instructions: Instructions | undefined): string {
+  if (!instructions) return SYSTEM;
+  return `${SYSTEM}\n\nThe project's ${instructions.path}:\n${fenced(instructions.text)}`;
+}
+
+export const NUDGE = 'Go on by calling a tool. When the work is over, call finish.';
+
+export const UNDONE = 'The user undid your changes. Read a file again before you edit it.';
+
+export function openingPrompt(words: readonly Words[]): string {
+  return `The user's words:\n\n${formatWords(words)}`;
+}
+
+export function handoverPrompt(log: string): string {
+  return `This task is under way, and the files hold the work so far. Take a fresh look, starting from its decision log.\n\n${log}`;
+}
+
+export function wordsPrompt(words: readonly Words[]): string {
+  return `The user adds:\n\n${formatWords(words)}`;
+}
+
+const MOST_FINDINGS = 20;
+const MOST_DETAILS = 4;
+
+export function verdictPrompt({
+  seq,
+  verdict,
+  reasons,
+  evidence,
+}: EventOf<'verdict-given'>): string {
+  const findings = evidence.findings.filter(isBlocking).slice(0, MOST_FINDINGS);
+  const unmet = evidence.answers.filter(({ status, why }) => status === 'unmet' && why);
+  return [
+    `[E${seq}] The verdict on your change is ${verdict}.`,
+    ...reasons.map(({ message }) => `- ${message}`),
+    ...unmet.map(({ id, why }) => `${id}: ${why}`),
+    ...findings.map((finding, index) => {
+      const shown = index < MOST_DETAILS && (finding.detail ?? finding.quote);
+      return describeFinding(finding) + (shown ? `\n${fenced(clipMiddle(shown, 1000))}` : '');
+    }),
+    'Go on with the task, then call finish. If a finding is wrong, finish as blocked and say why.',
+  ].join('\n');
+}

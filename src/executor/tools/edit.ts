@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { defineTool, type Tool } from '../../agent/tool';
+import { UserError } from '../../support/errors';
+import { listSome } from '../../support/text';
+import { inStyleOf } from '../../workspace/text-file';
+import { changeFile } from '../change-file';
+import type { Workbench } from '../workbench';
+
+export function editTool(bench: Workbench): Tool {
+  return defineTool({
+    name: 'edit',
+    description: 'Replace the exact text `old`, which must occur once unless `all` is set.',
+    schema: z.object({
+      path: z.string(),
+      old: z.string(),
+      new: z.string(),
+      all: z.boolean().optional(),
+    }),
+    subject: ({ path }) => path,
+    run: (args) =>
+      changeFile(bench, args.path, (file) => {
+        if (!file) throw refusal(`${args.path} does not exist. Use write to create it.`);
+        if (!args.old) throw refusal('`old` is empty. Give the text to replace, or use write.');
+        const places = find(file.text, args.old);
+        if (places.length === 0) throw refusal(notFound(file.text, args.old));
+        if (places.length > 1 && !args.all) {
+          const lines = places.slice(0, 10).map(({ start }) => lineAt(file.text, start));
+          throw refusal(
+            `\`old\` occurs ${places.length} times, at lines ${listSome(lines, 10)}. Include more of the lines around it, or set \`all\`.`,
+          );
+        }
+        return splice(file.text, places, inStyleOf(file, args.new));
+      }),
+  });
+}
+
+interface Place {
+  start: number;
+  end: number;
+}
+
+/** Matches exactly, except that a line ending of either kind matches both. */
+function find(text: string, old: string): Place[] {
+  const needle = old.replaceAll('\r\n', '\n');
+  const plain = text.replaceAll('\r\n', '\n');
+  // Offsets are asked for in rising order, so one pass maps them all back into `text`.
+  let inText = 0;
+  let inPlain = 0;
+  const original = (offset: number): number => {
+    for (; inPlain < offset; inPlain++) inText += text.startsWith('\r\n', inText) ? 2 : 1;
+    return inText;
+  };
+  const places: Place[] = [];
+  for (let at = plain.indexOf(needle); at !== -1; at = plain.indexOf(needle, at + needle.length)) {
+    places.push({ start: original(at), end: original(at + needle.length) });
+  }
+  return places;
+}
+
+/** By offset, because `String.replace` would expand `$&` in the new text. */
+function splice(text: string, places: Place[], replacement: string): string {
+  const starts = [0, ...places.map(({ end }) => end)];
+  return starts.map((start, index) => text.slice(start, places[index]?.start)).join(replacement);
+}
+
+function notFound(text: string, old: string): string {
+  const first = old.trim().split('\n', 1)[0]?.trim();
+  const lines = text.split(/\r?\n/);
+  const at = first ? lines.findIndex((line) => line.includes(first)) : -1;
+  if (at === -1) return '`old` is not in the file. Read it again, and copy the text exactly.';
+  const actual = lines.slice(at, at + Math.min(old.split('\n').length, 20)).join('\n');
+  return `\`old\` is not in the file, white space included. From line ${at + 1} it reads:\n${actual.slice(0, 2000)}`;
+}
+
+function lineAt(text: string, offset: number): string {
+  return String(text.slice(0, offset).split('\n').length);
+}
+
+function refusal(message: string): UserError {
+  return new UserError('bad-edit', message);
+}

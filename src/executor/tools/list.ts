@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { defineTool, type Tool } from '../../agent/tool';
+import { clipMiddle, plural } from '../../support/text';
+import { resolveInside } from '../../workspace/paths';
+import { listFiles } from '../../workspace/search';
+import { resultLimit, type Workbench } from '../workbench';
+
+/** Up to this many files are listed in full. Beyond it, subfolders are only counted. */
+const MOST_FILES = 150;
+
+export function listTool(bench: Workbench): Tool {
+  return defineTool({
+    name: 'list',
+    description: 'List the files under a folder.',
+    schema: z.object({ path: z.string().optional() }),
+    subject: ({ path }) => path || '.',
+    async run(args) {
+      const { relative: folder } = await resolveInside(bench.repository, args.path ?? '.');
+      const files = await listFiles(bench.repository, folder);
+
+      const found: string[] = [];
+      const subfolders = new Map<string, number>();
+      for (const file of files) {
+        const slash = file.indexOf('/', folder === '.' ? 0 : folder.length + 1);
+        const subfolder = file.slice(0, slash + 1);
+        if (files.length <= MOST_FILES || !subfolder) found.push(file);
+        else subfolders.set(subfolder, (subfolders.get(subfolder) ?? 0) + 1);
+      }
+      const counts = [...subfolders].map(([name, count]) => `${name} (${plural(count, 'file')})`);
+      const text = [...counts, ...found].join('\n') || `${folder} is missing, empty or ignored.`;
+      return { text: clipMiddle(text, resultLimit(bench)), facts: { found } };
+    },
+  });
+}

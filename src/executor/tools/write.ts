@@ -1,0 +1,16 @@
+import * as z from 'zod';
+import { defineTool, type Tool } from '../../agent/tool';
+import { inStyleOf } from '../../workspace/text-file';
+import { changeFile } from '../change-file';
+import type { Workbench } from '../workbench';
+
+export function writeTool(bench: Workbench): Tool {
+  return defineTool({
+    name: 'write',
+    description: 'Create a file, or replace all of it.',
+    schema: z.object({ path: z.string(), content: z.string() }),
+    subject: ({ path }) => path,
+    run: ({ path, content }) =>
+      changeFile(bench, path, (file) => (file ? inStyleOf(file, content) : content)),
+  });
+}

@@ -1,0 +1,43 @@
+import type { Stage } from '../agent/loop';
+import type { Change } from '../ledger/events';
+import type { Model } from '../models/model';
+import { BYTES_PER_TOKEN } from '../support/text';
+import { changedFiles } from '../workspace/diff';
+import type { Repository } from '../workspace/repository';
+import { holdSnapshots, type Snapshot, type WorkingFiles } from '../workspace/snapshots';
+
+/** Everything that the executor and its tools work with. */
+export interface Workbench extends Stage {
+  task: string;
+  repository: Repository;
+  base: Snapshot;
+  files: WorkingFiles;
+  model: Model;
+  approve: (command: string, signal: AbortSignal) => Promise<boolean>;
+  saveFiles?: () => Promise<void>;
+}
+
+/** How many characters one tool result may hold: never more than an eighth of the window. */
+export function resultLimit({ model }: Workbench): number {
+  return Math.min(40_000, Math.floor((model.contextTokens * BYTES_PER_TOKEN) / 8));
+}
+
+/**
+ * Does some work between two snapshots. What differs between them is the executor's; what the
+ * user changed before the first is not. `only` names the paths at stake, where they are known.
+ */
+export async function trackChange<Result>(
+  { repository, task, files }: Workbench,
+  only: string[] | undefined,
+  work: (before: Snapshot) => Promise<Result>,
+): Promise<{ result: Result; changed?: Change }> {
+  const before = await files.snapshot(only);
+  const result = await work(before);
+  const after = await files.snapshot(only);
+  if (after === before) return { result };
+  const [changes] = await Promise.all([
+    changedFiles(repository, before, after),
+    holdSnapshots(repository, task, [before, after]),
+  ]);
+  return { result, changed: { before, after, files: changes } };
+}

@@ -1,0 +1,118 @@
+// The decision log: the state of a task without its story.
+import { entryId, type ChangedFile, type Note } from '../ledger/events';
+import type { Ledger } from '../ledger/ledger';
+import { describeCounts, describeFinding, describeRun, isBlocking } from '../ledger/review';
+import { formatWords } from '../ledger/words';
+import { oneLine } from '../support/text';
+import { faultInCite } from '../tab/citations';
+import { describeClosure, tab } from '../tab/tab';
+import { UNVERIFIED, userEdits } from './edits';
+
+const NOTE_SECTIONS: Record<Note['kind'], string> = {
+  constraint: 'Constraints',
+  decision: 'Decisions',
+  fact: 'Facts',
+  'dead-end': 'Dead ends',
+};
+
+/** The most lines in a section, so that the log stays short. Constraints are never left out. */
+const MOST_LINES = 15;
+const MOST_FILES = 40;
+const MOST_COMMANDS = 5;
+
+export interface LogInput {
+  task: string;
+  ledger: Ledger;
+  /** From the base to the working files. */
+  files: readonly ChangedFile[];
+  /** What the executor recorded in its last call, which is not yet in the ledger. */
+  lastNotes: readonly Note[];
+}
+
+export function renderLog({ task, ledger, files, lastNotes }: LogInput): string {
+  const { words, notes: earlier } = ledger.derive(tab);
+  const edits = userEdits(ledger);
+  const notes = distinct([...earlier, ...lastNotes]).filter(
+    (n) => !edits.struck.has(`- ${lineOf(n)}`),
+  );
+  const holds = ({ cite }: Note): boolean => !faultInCite(ledger, cite);
+  const unverified = notes.filter((note) => !holds(note)).map(lineOf);
+  const findings = ledger.last('verdict-given')?.evidence.findings.filter(isBlocking) ?? [];
+
+  const sections = [
+    `# Decision log of task ${task}`,
+    `## The user's words\n\n${formatWords(words) || 'None.'}`,
+    section('Requirements', requirementStates(ledger), Infinity),
+    ...Object.entries(NOTE_SECTIONS).map(([kind, title]) => {
+      const lines = notes.filter((note) => note.kind === kind && holds(note)).map(lineOf);
+      return section(title, lines, kind === 'constraint' ? Infinity : MOST_LINES);
+    }),
+    edits.added.length > 0 && `## Added by the user\n\n${edits.added.join('\n')}`,
+    section('Attempts', attempts(ledger)),
+    section('Files changed', files.map(fileLine), MOST_FILES),
+    section('Last test run', lastTestRun(ledger)),
+    section(
+      'Open findings',
+      findings.map((finding) => oneLine(describeFinding(finding), 300)),
+    ),
+    unverified.length > 0 && section(UNVERIFIED, unverified),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+function section(title: string, lines: readonly string[], most = MOST_LINES): string {
+  const left = lines.length - most;
+  const kept = left > 0 ? [`(${left} more are in the task's record)`, ...lines.slice(left)] : lines;
+  return `## ${title}\n\n${kept.map((line) => `- ${line}`).join('\n') || 'None.'}`;
+}
+
+function distinct(notes: readonly Note[]): Note[] {
+  return [...new Map(notes.map((note) => [`${note.kind} ${lineOf(note)}`, note])).values()];
+}
+
+function lineOf({ kind, text, cite }: Note): string {
+  return `${oneLine(text, kind === 'constraint' ? 1000 : 300)} [${oneLine(cite, 20)}]`;
+}
+
+function fileLine({ path, from, status, added, removed }: ChangedFile): string {
+  return oneLine(`${path}: ${status}${from ? ` from ${from}` : ''}, +${added} -${removed}`);
+}
+
+function requirementStates(ledger: Ledger): string[] {
+  const answers = ledger.last('verdict-given')?.evidence.answers ?? [];
+  const asked = [...ledger.derive(tab).items.values()].filter(({ added }) => !added);
+  return asked.map((item) => {
+    const answer = answers.find(({ id }) => id === item.id);
+    const why = answer?.status === 'unmet' && answer.why ? `: ${oneLine(answer.why, 300)}` : '';
+    return `${item.id}: ${answer ? `${answer.status} at the last review${why}` : describeClosure(item)}`;
+  });
+}
+
+/** Each reviewed attempt, then the latest distinct commands, with what was measured. */
+function attempts(ledger: Ledger): string[] {
+  const reviews = ledger.all('verdict-given').map((event) => {
+    const { verdict, reasons, evidence } = event;
+    const why = reasons.length > 0 ? ` (${reasons.map(({ code }) => code).join(', ')})` : '';
+    return `Verdict ${verdict}${why}; tests: ${describeCounts(evidence.tests)} [${entryId(event)}]`;
+  });
+  const commands = new Map<string, string>();
+  for (const event of ledger.all('tool-returned')) {
+    const ran = event.facts?.ran;
+    if (!ran) continue;
+    const result = ran.ending === 'exited' ? `exit ${ran.exitCode}` : ran.ending;
+    commands.delete(ran.command);
+    commands.set(
+      ran.command,
+      `Ran \`${oneLine(ran.command, 100)}\`: ${result} [${entryId(event)}]`,
+    );
+  }
+  return [...reviews, ...[...commands.values()].slice(-MOST_COMMANDS)];
+}
+
+function lastTestRun(ledger: Ledger): string[] {
+  const tested = ledger.all('review-started').map(({ change }) => change.after);
+  const event = ledger.all('tests-ran').find(({ run }) => run.snapshot === tested.at(-1));
+  return event
+    ? [`\`${oneLine(event.run.command)}\`: ${describeRun(event.run)} [${entryId(event)}]`]
+    : [];
+}

@@ -1,0 +1,71 @@
+import { formatDiff, type FileDiff, type Hunk } from '../../workspace/diff';
+import { relatedOrder } from './related';
+
+/** Bytes set aside for a hunk's header. */
+const HUNK_HEADER = 160;
+
+/** Parts of at most `room` bytes: whole files where they fit, else whole hunks, else whole lines. */
+export function splitDiff(files: readonly FileDiff[], room: number): FileDiff[][] {
+  const pieces = relatedOrder(files).flatMap((file) => splitFile(file, room));
+  return pack(pieces, room, (file) => Buffer.byteLength(formatDiff([file])));
+}
+
+function splitFile(file: FileDiff, room: number): FileDiff[] {
+  if (file.hunks.length === 0) return [file];
+  const header = 4 * Buffer.byteLength(file.path + (file.from ?? '')) + HUNK_HEADER;
+  const hunks = file.hunks.flatMap((hunk) => splitHunk(hunk, room - header - HUNK_HEADER));
+  const sizeOf = ({ header, lines }: Hunk): number => bytesOf(header) + bytesOf(lines.join('\n'));
+  return pack(hunks, room - header, sizeOf).map((some) => ({ ...file, hunks: some }));
+}
+
+function splitHunk(hunk: Hunk, room: number): Hunk[] {
+  const runs = pack(
+    hunk.lines.flatMap((line) => wrap(line, room)),
+    room,
+    bytesOf,
+  );
+  if (runs.length === 1 && runs[0]?.length === hunk.lines.length) return [hunk];
+
+  const enclosing = hunk.header.replace(/^@@.*?@@/, '');
+  let { oldStart, newStart } = hunk;
+  return runs.map((lines) => {
+    const olds = lines.filter((line) => /^[ -]/.test(line)).length;
+    const news = lines.filter((line) => /^[ +]/.test(line)).length;
+    const header = `@@ -${oldStart},${olds} +${newStart},${news} @@${enclosing}`;
+    const piece = { oldStart, newStart, header, lines };
+    oldStart += olds;
+    newStart += news;
+    return piece;
+  });
+}
+
+/** A line longer than a whole part goes on in lines that start with a backslash. */
+function wrap(line: string, room: number): string[] {
+  if (bytesOf(line) <= room) return [line];
+  const chunks =
+    line.match(new RegExp(`.{1,${Math.max(1, Math.floor(room / 4) - 1)}}`, 'gsu')) ?? [];
+  return chunks.map((chunk, index) => (index === 0 ? chunk : `\\${chunk}`));
+}
+
+function pack<Item>(
+  items: readonly Item[],
+  room: number,
+  sizeOf: (item: Item) => number,
+): Item[][] {
+  const bins: Item[][] = [];
+  let free = 0;
+  for (const item of items) {
+    const size = sizeOf(item);
+    if (size > free || bins.length === 0) {
+      bins.push([]);
+      free = room;
+    }
+    bins.at(-1)?.push(item);
+    free -= size;
+  }
+  return bins;
+}
+
+function bytesOf(line: string): number {
+  return Buffer.byteLength(line) + 1;
+}

@@ -1,0 +1,80 @@
+import { spentAllowance } from '../../agent/budget';
+import { openContext } from '../../agent/conversation';
+import { runAgent, type Outcome, type Stage } from '../../agent/loop';
+import { defineTool } from '../../agent/tool';
+import type { Words } from '../../ledger/words';
+import type { Model } from '../../models/model';
+import type { Packet } from '../packet/packet';
+import { correctionPrompt, IN_PARTS, NUDGE, SYSTEM } from './prompt';
+import { Report, verifyReport, type VerifiedReport } from './report';
+
+export interface Brief {
+  model: Model;
+  packet: Packet;
+  words: readonly Words[];
+  /** Whether the packet holds only a part of the diff. */
+  partial: boolean;
+}
+
+export type Reviewed = { report: VerifiedReport } | { failure: string };
+
+const MOST_STEPS = 3;
+
+/** One reviewer, in an empty context. A report that does not hold gets one chance of correction. */
+export async function askReviewer(stage: Stage, brief: Brief): Promise<Reviewed> {
+  const { ledger, settings } = stage;
+  const { model, packet, words } = brief;
+  let first: VerifiedReport | undefined;
+
+  const reportTool = defineTool({
+    name: 'report',
+    description: 'Give your review.',
+    schema: Report,
+    run(args) {
+      const report = verifyReport(args, packet, words);
+      if (first) return { text: 'Received.', ends: corrected(first, report) };
+      if (report.problems.length === 0) return { text: 'Received.', ends: report };
+      first = report;
+      return { text: correctionPrompt(report.problems), failed: true };
+    },
+  });
+
+  const system = brief.partial ? `${SYSTEM}\n\n${IN_PARTS}` : SYSTEM;
+  const role = 'reviewer';
+  const outcome = await runAgent(stage, {
+    role,
+    context: openContext(ledger, { role, model: model.name, system, prompt: packet.text }),
+    model,
+    tools: [reportTool],
+    nudge: NUDGE,
+    beforeStep: (steps) => (steps < MOST_STEPS ? spentAllowance(ledger, settings) : NO_REPORT),
+  });
+  stage.signal.throwIfAborted();
+
+  const report = outcome.kind === 'finished' ? outcome.value : first;
+  return report ? { report } : { failure: failureOf(outcome) };
+}
+
+/** A correction can fill in what did not hold. It cannot take back what did. */
+function corrected(first: VerifiedReport, second: VerifiedReport): VerifiedReport {
+  const answered = new Set(first.answers.map(({ id }) => id));
+  const requoted = new Set(
+    second.observations.filter((o) => o.reason === 'blocker').map((o) => o.path),
+  );
+  const standing = first.observations.filter(
+    (o) => o.reason !== 'unclear' || !requoted.has(o.path),
+  );
+  return {
+    answers: [...first.answers, ...second.answers.filter(({ id }) => !answered.has(id))],
+    observations: [...standing, ...second.observations],
+    excuses: [...first.excuses, ...second.excuses],
+    problems: second.problems,
+  };
+}
+
+const NO_REPORT = 'It gave no usable report. Review again, or choose another reviewer model.';
+
+function failureOf(outcome: Outcome<VerifiedReport>): string {
+  if (outcome.kind === 'failed') return outcome.error.message;
+  return outcome.kind === 'halted' ? outcome.reason : NO_REPORT;
+}

@@ -1,0 +1,57 @@
+// The bundled sample: a small project, a task for it, and a model to run it with.
+import { cp, mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { findLocalModels } from '../models/discover';
+import type { Host } from '../task';
+import { scriptedModel } from './scripted-model';
+
+export const SAMPLE_TASK = `Add a bulk discount to the cart:
+- Take 10% off any line with 10 or more items.
+- Round each line to the nearest cent.
+- Add a test for the discount.`;
+
+/** Copies the sample to a new repository in a temporary folder. `home` holds Unprimed's media/. */
+export async function createSample(home: string): Promise<string> {
+  const folder = join(await realpath(await mkdtemp(join(tmpdir(), 'unprimed-sample-'))), 'cart');
+  await cp(join(home, 'media', 'sample'), folder, { recursive: true });
+  const { simpleGit } = await import('simple-git');
+  const config = ['user.name=Unprimed', 'user.email=sample@example.com', 'commit.gpgsign=false'];
+  await simpleGit(folder, { config }).init().add('.').commit('Add the cart', ['--no-verify']);
+  return folder;
+}
+
+export interface SampleRun {
+  host: Host;
+  scripted: boolean;
+  /** Which model runs the sample, as a sentence for the user. */
+  label: string;
+}
+
+/** The first model to be found: the configured one, OpenAI's, a local server's, or the script. */
+export async function sampleHost(host: Host): Promise<SampleRun> {
+  const run = (label: string, extra: Partial<Host> = {}): SampleRun => ({
+    label,
+    scripted: extra.models !== undefined,
+    host: {
+      ...host,
+      ...extra,
+      overrides: { flushOnRevise: true, ...host.overrides, ...extra.overrides },
+      // The review runs this very command anyway.
+      approve: async (command, signal) => command === 'npm test' || host.approve(command, signal),
+    },
+  });
+
+  const { model, baseUrl } = { ...host.settings, ...host.overrides };
+  if (baseUrl || host.apiKey) return run(`Using ${model ?? 'the model that is set up'}.`);
+
+  const [local] = await findLocalModels();
+  if (local) {
+    const overrides = { model: local.model, baseUrl: local.baseUrl };
+    return run(`Using ${local.model} on ${local.server}.`, { overrides });
+  }
+  return run(
+    'No model was found, so the replies are SCRIPTED. The tools, git, tests, gate and flush are real.',
+    { models: { executor: scriptedModel, reviewer: scriptedModel } },
+  );
+}

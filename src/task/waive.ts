@@ -1,0 +1,50 @@
+import type { Ledger } from '../ledger/ledger';
+import { Observation, type Finding } from '../ledger/review';
+import { decideGate } from '../review/gate';
+import { addWaiver, applyWaivers, type Waiver } from '../review/waivers';
+import { UserError } from '../support/errors';
+import { listSome } from '../support/text';
+import type { Repository } from '../workspace/repository';
+
+/** `id` names a finding of the latest verdict, or the test that one is about. */
+export async function waive(
+  repository: Repository,
+  ledger: Ledger,
+  id: string,
+  reason: string,
+): Promise<void> {
+  if (!reason.trim())
+    throw new UserError('no-reason', 'A waiver goes on the record. Give a reason.');
+  const latest = ledger.last('verdict-given');
+  const findings = latest?.evidence.findings ?? [];
+  const finding = pick(findings, id);
+  if (!latest || !finding) {
+    const known =
+      findings.length > 0
+        ? `Pick one of ${listSome(
+            findings.map((f) => f.id),
+            10,
+          )}.`
+        : 'It has none to waive.';
+    throw new UserError('no-finding', `The task's latest verdict has no finding ${id}. ${known}`);
+  }
+
+  const waiver: Waiver =
+    finding.reason === 'tests-unstable' && finding.test !== undefined
+      ? { test: finding.test, reason }
+      : { finding: Observation.parse({ ...finding, detail: undefined }), reason };
+  await addWaiver(repository, waiver);
+  ledger.append({ type: 'waived', finding: finding.id, reason });
+
+  const { snapshot, settled } = latest;
+  const evidence = { ...latest.evidence, findings: applyWaivers(findings, [waiver]) };
+  ledger.append({ type: 'verdict-given', snapshot, settled, ...decideGate(evidence), evidence });
+}
+
+function pick(findings: readonly Finding[], id: string): Finding | undefined {
+  const named = findings.filter(({ test }) => test?.endsWith(` > ${id}`));
+  return (
+    findings.find((finding) => finding.id === id.toUpperCase() || finding.test === id) ??
+    (named.length === 1 ? named[0] : undefined)
+  );
+}

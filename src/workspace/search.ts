@@ -1,0 +1,67 @@
+// Listing and searching go through git, so they skip exactly what snapshots skip.
+import { execFile } from 'node:child_process';
+import { errnoOf, UserError } from '../support/errors';
+import { oneLine } from '../support/text';
+import { childEnvironment } from './environment';
+import { git } from './git';
+import type { Repository } from './repository';
+
+export interface Hit {
+  path: string;
+  line: number;
+  text: string;
+}
+
+const MOST_BYTES = 8 * 2 ** 20;
+
+export async function listFiles(repository: Repository, folder: string): Promise<string[]> {
+  const list = async (...flags: string[]): Promise<string[]> => {
+    const names = await git(repository, ['ls-files', '-z', ...flags, '--', folder]);
+    return names.toString().split('\0').filter(Boolean);
+  };
+  const [known, deleted] = await Promise.all([list('-co', '--exclude-standard'), list('-d')]);
+  const files = new Set(known);
+  for (const path of deleted) files.delete(path);
+  return [...files].sort();
+}
+
+/** Lines that match a regular expression, or the literal text where it is not a valid one. */
+export async function searchFiles(
+  repository: Repository,
+  pattern: string,
+  folder: string,
+  signal: AbortSignal,
+): Promise<Hit[]> {
+  let failure = '';
+  // Not every git is built with Perl's syntax.
+  for (const syntax of ['-P', '-E', '-F']) {
+    const flags = ['--untracked', '-Inz', '--no-color', '--no-column', syntax, '-e', pattern];
+    const args = ['--literal-pathspecs', 'grep', '--no-recurse-submodules', ...flags, '--', folder];
+    const { output, error } = await grep(repository, args, signal);
+    if (error === undefined) return parseHits(output);
+    failure = error;
+  }
+  throw new UserError('search-failed', `The search failed: ${oneLine(failure, 200)}`);
+}
+
+function grep(
+  { root }: Repository,
+  args: string[],
+  signal: AbortSignal,
+): Promise<{ output: string; error?: string }> {
+  const options = { cwd: root, env: childEnvironment(), maxBuffer: MOST_BYTES, signal };
+  return new Promise((resolve) => {
+    execFile('git', args, options, (failure, output, stderr) => {
+      // Exit 1 means no match, and a full buffer already holds more than anyone is shown.
+      const fine = ['1', 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER'].includes(errnoOf(failure) ?? '');
+      resolve({ output, error: failure && !fine ? stderr || failure.message : undefined });
+    });
+  });
+}
+
+function parseHits(output: string): Hit[] {
+  return output.split('\n').flatMap((row) => {
+    const [path, line, text] = row.split('\0');
+    return path && text !== undefined ? [{ path, line: Number(line), text }] : [];
+  });
+}

@@ -1,0 +1,50 @@
+import { randomBytes } from 'node:crypto';
+import { chmod, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { decode, encode, type Decoded } from '../support/encoding';
+import { ifMissing, UserError } from '../support/errors';
+import type { WorkspacePath } from './paths';
+
+const LARGEST_MB = 20;
+
+/** `undefined` when there is no such file. */
+export async function readTextFile(path: WorkspacePath): Promise<Decoded | undefined> {
+  const refuse = (why: string): UserError => new UserError('bad-file', `${path.relative} ${why}`);
+  const stats = await stat(path.absolute).catch(ifMissing);
+  if (!stats) return undefined;
+  if (stats.isDirectory()) throw refuse('is a folder. Use list.');
+  if (!stats.isFile()) throw refuse('is not a regular file.');
+  if (stats.size > LARGEST_MB * 2 ** 20) throw refuse(`is over ${LARGEST_MB} MB. Use a command.`);
+  const decoded = decode(await readFile(path.absolute));
+  if (!decoded) throw refuse('is binary. Use a command.');
+  return decoded;
+}
+
+/** Replaces the file in one step, keeping its mode, so that a crash cannot leave half of it. */
+export async function writeTextFile(path: WorkspacePath, content: Decoded): Promise<void> {
+  const mode = (await stat(path.absolute).catch(ifMissing))?.mode;
+  const draft = `${path.absolute}.${randomBytes(4).toString('hex')}.tmp`;
+  await mkdir(dirname(path.absolute), { recursive: true });
+  try {
+    await writeFile(draft, encode(content), { mode });
+    if (mode !== undefined) await chmod(draft, mode);
+    await rename(draft, path.absolute);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** New text as the file spells it: with its line endings, and within its encoding. */
+export function inStyleOf(file: Decoded, text: string): string {
+  if (file.encoding === 'latin1' && /\P{ASCII}/u.test(text)) {
+    const known = new Set(file.text);
+    if (text.match(/\P{ASCII}/gu)?.some((character) => !known.has(character))) {
+      throw new UserError(
+        'bad-edit',
+        'This file has a legacy encoding. Add only ASCII text to it.',
+      );
+    }
+  }
+  const ending = /\r?\n/.exec(file.text)?.[0];
+  return ending ? text.replace(/\r?\n/g, ending) : text;
+}
