@@ -9,8 +9,11 @@ const STATUS = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' } as const;
 
 // Cargo's JSON output needs a nightly compiler, so this reads its text.
 export const cargo: Runner = {
-  starts: ({ program, args }) =>
-    program === 'cargo' && args.find((arg) => !/^[+-]/.test(arg)) === 'test',
+  starts: ({ program, args, forward }) =>
+    program === 'cargo' &&
+    args.find((arg) => !/^[+-]/.test(arg)) === 'test' &&
+    // Inside a script, a quiet run cannot be amended.
+    (forward === '' || !args.some((arg) => arg === '-q' || arg === '--quiet')),
   unobtrusive: false,
 
   amend: (command) =>

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { anyOf, flagsOf, MESSAGE_LIMIT, testId, titlesOf } from './results';
 import { ID_SEPARATOR, type Runner, type TestResult } from './runner';
+import { overrides } from './shell';
 
 const SWITCHES = /^-(v|race|short|cover|json|failfast|trimpath)$/;
 const STATUS = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
@@ -15,7 +16,8 @@ interface Package {
 }
 
 export const go: Runner = {
-  starts: ({ program, args }) => program === 'go' && args[0] === 'test',
+  starts: ({ program, args, launch }) =>
+    program === 'go' && args[0] === 'test' && !overrides(launch, 'GOFLAGS'),
   unobtrusive: true,
 
   listen() {

@@ -2,8 +2,9 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
-import { anyOf, filesOf, flagsOf, projectPath, readReports, testId, titlesOf } from './results';
+import { filesOf, flagsOf, nameFilter, projectPath, readReports, testId } from './results';
 import type { Report, Runner, TestResult } from './runner';
+import { overrides } from './shell';
 
 // The built-in JUnit reporter of Node 20 names no files, and cannot show that a file was cut short.
 const REPORTER = String.raw`
@@ -51,7 +52,7 @@ export const nodeTest: Runner = {
     /^(node|tsx)$/.test(program) &&
     (args.includes('--test') || IMPORTS_RUNNER.test(file?.text ?? '')) &&
     // The reporter travels in this variable.
-    !/NODE_OPTIONS=(?!.*\$\{?NODE_OPTIONS)/.test(launch),
+    !overrides(launch, 'NODE_OPTIONS'),
   unobtrusive: false,
 
   async listen({ root, reports, steps }) {
@@ -73,9 +74,7 @@ export const nodeTest: Runner = {
   },
 
   narrow(args, targets) {
-    // A subtest only runs when its parents match too.
-    const pattern = `--test-name-pattern=^${anyOf(targets.flatMap(titlesOf))}$`;
-    const filter = targets.some((target) => target.whole) ? [] : [pattern];
+    const filter = nameFilter('--test-name-pattern', targets);
     const flags = flagsOf(args, SWITCHES).filter((flag) => flag !== '--test');
     return [...flags, '--test', ...filter, ...filesOf(targets)];
   },

@@ -16,6 +16,7 @@ import { preloadArguments } from './preload';
 import { mergeReports, MESSAGE_LIMIT } from './results';
 import { TestResult, type Listener, type Runner } from './runner';
 import { followScripts, type Step } from './scripts';
+import { overrides } from './shell';
 
 /** What one run of a test command showed. */
 export const SuiteRun = z.object({
@@ -123,7 +124,7 @@ function commandLine(command: string, uses: readonly Use[]): string {
   for (const { runner, steps, listener } of uses) {
     line = runner.amend?.(line) ?? line;
     // A step that sets this variable loses the preload, so it gets its arguments the plain way.
-    const step = steps.find(({ launch }) => /NODE_OPTIONS=(?!.*\$\{?NODE_OPTIONS)/.test(launch));
+    const step = steps.find(({ launch }) => overrides(launch, 'NODE_OPTIONS'));
     if (listener.script && step?.forward !== undefined) {
       line += `${step.forward} ${listener.script.args.map(shellQuote).join(' ')}`;
     }

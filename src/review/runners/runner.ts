@@ -40,7 +40,7 @@ export interface Listener {
   nodeOptions?: string[];
   /** Arguments for a runner that is a Node script, known by the script's path. */
   script?: { path: RegExp; args: string[] };
-  onLine?(line: string): void;
+  onLine?: (line: string) => void;
   /** `undefined` when the runner left no report. */
   report(): Promise<Report | undefined>;
 }

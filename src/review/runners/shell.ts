@@ -56,3 +56,8 @@ export function programIndex(words: readonly string[]): number {
     index += launcher[0].split(' ').length - 1;
   }
 }
+
+/** Whether shell text sets a variable and drops the value that it inherits. */
+export function overrides(text: string, variable: string): boolean {
+  return new RegExp(String.raw`\b${variable}=(?!.*\$\{?${variable})`).test(text);
+}

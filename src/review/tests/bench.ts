@@ -1,4 +1,4 @@
-import { readFile, utimes, writeFile } from 'node:fs/promises';
+import { lstat, lutimes, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TestCounts, TestRun } from '../../ledger/review';
 import { ifMissing } from '../../support/errors';
@@ -87,7 +87,9 @@ export class Bench {
       if ('leak' in proof) throw new LeakyCopy(proof.leak);
       // Build output came along with the copy, and build tools trust it while it is the newer.
       const now = new Date();
-      await Promise.all(changed.map((path) => utimes(join(root, path), now, now).catch(ifMissing)));
+      await Promise.all(
+        changed.map((path) => lutimes(join(root, path), now, now).catch(ifMissing)),
+      );
       return await runTests(local, { ...options, root, env: proof.env });
     } finally {
       await writeFiles(root, replaced);
@@ -102,6 +104,8 @@ async function writeFiles(
 ): Promise<Map<string, Buffer>> {
   const replaced = new Map<string, Buffer>();
   for (const [path, content] of files) {
+    // A link could lead out of the copy.
+    if (!(await lstat(join(root, path))).isFile()) continue;
     replaced.set(path, await readFile(join(root, path)));
     await writeFile(join(root, path), content);
   }

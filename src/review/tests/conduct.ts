@@ -4,16 +4,17 @@ import type { Repository } from '../../workspace/repository';
 import type { Snapshot } from '../../workspace/snapshots';
 import { overlay } from '../../workspace/trees';
 import { textAt } from '../runners/detect';
+import { PLACEHOLDER } from '../runners/manifest';
 import type { SuiteRun } from '../runners/run';
 import { followScripts, type Scripts, type Step } from '../runners/scripts';
 import { LeakyCopy, type Bench, type Variant } from './bench';
 import { readEdits } from './edits';
 import { locateTests } from './locate';
-import { baseTests } from './originals';
+import { baseTests, testFileFilter } from './originals';
 import { findRenames } from './renames';
 import { findFlaky } from './retry';
 import { baseRules, type Restorations } from './rules';
-import { failedAsWhole, failuresOf, type Trial, type Trials } from './trials';
+import { executedBy, failedAsWhole, failuresOf, type Trial, type Trials } from './trials';
 
 export interface Subject {
   repository: Repository;
@@ -21,6 +22,8 @@ export interface Subject {
   snapshot: Snapshot;
   changes: readonly FileDiff[];
   command: string;
+  /** The base has no test command, and this one was detected on the change. */
+  fromChange: boolean;
   knownFailures: readonly string[];
 }
 
@@ -36,11 +39,7 @@ export async function conductTrials(bench: Bench, subject: Subject): Promise<Con
   const onChange = await followScripts(command, textAt(repository, snapshot));
   const edits = await readEdits(repository, base, snapshot, changes);
   const renames = findRenames(changes, edits);
-  const added = new Set(
-    changes.filter(({ status, from }) => status === 'added' || from).map(({ path }) => path),
-  );
   const rules = baseRules(edits, atBase, onChange);
-  const tests = baseTests(edits, renames, atBase.steps, added);
 
   async function run(purpose: string, variant: Variant): Promise<SuiteRun> {
     const suite = await bench.run(purpose, command, variant);
@@ -82,6 +81,7 @@ export async function conductTrials(bench: Bench, subject: Subject): Promise<Con
 
   const working: Variant = { snapshot, patches: new Map() };
   const change = await run('on the change', working);
+  const tests = baseTests(edits, renames, testFileFilter(atBase.steps, change.results ?? []));
   const trials: Trials = {
     command,
     change: { ...change, flaky: [] },
@@ -95,19 +95,26 @@ export async function conductTrials(bench: Bench, subject: Subject): Promise<Con
   let obstacle: string | undefined;
   try {
     // Only the base can say which tests should have run, so no pass on the change is enough.
-    trials.base = await run('on the base', { snapshot: base, patches: new Map() });
-    if (trials.base.outcome === 'not-run') {
-      if (sameScripts(atBase, onChange)) obstacle = 'the command could not start in a scratch copy';
-    } else {
-      const explained = [change, trials.base];
-      if (rules.size > 0)
-        trials.baseRules = await restored("the base's scripts on the change", rules, explained);
+    const before = await run('on the base', { snapshot: base, patches: new Map() });
+    const isNew = subject.fromChange || bringsItsScript(atBase, onChange);
+    // A command that the change brings has nothing at the base to be compared with.
+    if (!isNew || executedBy(before).length > 0) trials.base = before;
+    if (trials.base?.outcome === 'not-run') {
+      obstacle = "the base's command could not start in a scratch copy";
+    } else if (trials.base && trials.base.outcome !== 'timed-out') {
+      if (rules.size > 0) {
+        trials.baseRules = await restored("the base's scripts on the change", rules, [
+          change,
+          before,
+        ]);
+      }
       if (tests.size > 0 && change.outcome !== 'timed-out') {
-        trials.baseTests = await restored(
-          "the base's tests on the change",
-          new Map([...tests, ...rules]),
-          [...explained, trials.baseRules],
-        );
+        const all = new Map([...tests, ...rules]);
+        trials.baseTests = await restored("the base's tests on the change", all, [
+          change,
+          before,
+          trials.baseRules,
+        ]);
       }
     }
   } catch (error) {
@@ -122,6 +129,13 @@ function failingIds(run: SuiteRun | undefined, command: string): string[] {
   return run && failedAsWhole(run) ? [command] : failuresOf(run).map((test) => test.id);
 }
 
-function sameScripts(one: Scripts, other: Scripts): boolean {
-  return JSON.stringify(one.steps) === JSON.stringify(other.steps);
+/** Whether the script that the command starts exists only on the change. */
+function bringsItsScript(atBase: Scripts, onChange: Scripts): boolean {
+  const scriptsOf = ({ sources, steps }: Scripts): string[] => [
+    ...sources.values(),
+    ...steps.flatMap((step) => step.file?.text ?? []),
+  ];
+  return (
+    scriptsOf(atBase).every((text) => PLACEHOLDER.test(text)) && scriptsOf(onChange).length > 0
+  );
 }

@@ -7,6 +7,8 @@ import { readFilesAt } from '../../workspace/trees';
 export interface Edits {
   /** Every path that differs, with both ends of a move. */
   paths: readonly string[];
+  /** The paths that the base lacks. */
+  added: ReadonlySet<string>;
   before: ReadonlyMap<string, string>;
   after: ReadonlyMap<string, string>;
   /** New paths by old. */
@@ -27,6 +29,9 @@ export async function readEdits(
   };
   return {
     paths: [...new Set(changes.flatMap(ends))],
+    added: new Set(
+      changes.filter(({ status, from }) => status === 'added' || from).map(({ path }) => path),
+    ),
     before: await read(base),
     after: await read(snapshot),
     moves: new Map(changes.flatMap(({ path, from }) => (from ? [[from, path]] : []))),

@@ -56,6 +56,7 @@ export async function gatherTestEvidence(input: TestInput): Promise<TestEvidence
       snapshot,
       changes,
       command,
+      fromChange: !trusted,
       knownFailures,
     });
     const { observations, gaps } = compareTrials(trials, knownFailures);

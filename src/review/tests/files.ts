@@ -13,8 +13,12 @@ const TEST_NAME = [
 
 /** Whether a path holds tests, or the fixtures, helpers and snapshots that serve them. */
 export function isTestFile(path: string): boolean {
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  if (/\.(md|rst|ya?ml)$|^tsconfig\./.test(name))
+  if (/\.(md|rst|ya?ml)$|(^|\/)tsconfig\.[^/]*$/.test(path))
     return /(^|\/)(tests?|testdata|__\w+__)\//.test(path);
-  return TEST_FOLDER.test(path) || TEST_NAME.some((pattern) => pattern.test(name));
+  return TEST_FOLDER.test(path) || hasTestName(path);
+}
+
+export function hasTestName(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return TEST_NAME.some((pattern) => pattern.test(name));
 }

@@ -1,6 +1,7 @@
+import type { TestResult } from '../runners/runner';
 import type { Step } from '../runners/scripts';
 import type { Edits } from './edits';
-import { isTestFile } from './files';
+import { hasTestName, isTestFile } from './files';
 import { carryRenames, type Renames } from './renames';
 import type { Restorations } from './rules';
 
@@ -16,24 +17,22 @@ const AMBIENT = /(^|\/)(conftest\.py|__mocks__\/.*)$/;
 export function baseTests(
   edits: Edits,
   renames: Renames,
-  steps: readonly Step[],
-  added: ReadonlySet<string>,
+  servesTests: (path: string) => boolean,
 ): Restorations {
-  const scripts = steps
-    .flatMap((step) => step.file?.path ?? [])
-    .filter((path) => /test|check|verify/i.test(path));
   const restorations: Restorations = new Map();
   let needed = false;
 
   for (const path of edits.paths) {
     const before = edits.before.get(path);
     const after = edits.after.get(edits.moves.get(path) ?? path);
-    if (isTestFile(path) || scripts.includes(path)) {
+    if (servesTests(path)) {
       const carried =
         before === undefined ? undefined : carryRenames(path, before, after ?? '', renames);
       // Added files go too: a test that moved into one would be declared twice.
       restorations.set(path, carried === before ? undefined : carried);
-      needed ||= added.has(path) ? AMBIENT.test(path) : carried === undefined || carried !== after;
+      needed ||= edits.added.has(path)
+        ? AMBIENT.test(path)
+        : carried === undefined || carried !== after;
     } else if (
       path.endsWith('.rs') &&
       before !== undefined &&
@@ -48,4 +47,25 @@ export function baseTests(
     }
   }
   return needed ? restorations : new Map();
+}
+
+/** Tells tests and their fixtures from the code, knowing what the command runs and what it found. */
+export function testFileFilter(
+  steps: readonly Step[],
+  results: readonly TestResult[],
+): (path: string) => boolean {
+  const scripts = steps
+    .flatMap((step) => step.file?.path ?? [])
+    .filter((path) => /test|check|verify/i.test(path));
+  const withTests = [...new Set(results.flatMap((result) => result.path ?? []))];
+  return (path) => {
+    // Deep in the sources, a folder called `tests` can be a feature that deals with tests.
+    const [folder] = /^(.*\/)?(src|lib)\/.+?\/(tests?|specs?)\//.exec(path) ?? [];
+    const isFeature =
+      folder &&
+      withTests.length > 0 &&
+      !hasTestName(path) &&
+      !withTests.some((other) => other.startsWith(folder));
+    return scripts.includes(path) || (isTestFile(path) && !isFeature);
+  };
 }

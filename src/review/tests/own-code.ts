@@ -3,8 +3,10 @@ import { readdir, realpath } from 'node:fs/promises';
 import { delimiter, join, posix, relative, sep } from 'node:path';
 import * as z from 'zod';
 import { runCommand, shellQuote } from '../../workspace/process';
+import { RUNNERS } from '../runners/catalog';
 import { searchPath } from '../runners/narrow';
 import type { Step } from '../runners/scripts';
+import { overrides } from '../runners/shell';
 
 export interface Copy {
   /** The user's working folder. */
@@ -38,8 +40,15 @@ export async function proveOwnCode(copy: Copy): Promise<Proof> {
     if (target)
       return { leak: `${relative(copy.root, link)} links to ${target} in the working folder` };
   }
-  const usesPython = copy.files.some((path) => path.endsWith('.py'));
-  return usesPython ? redirectPython(copy, inOriginal) : { env: {} };
+  const knownRunner = copy.steps.some((step) => RUNNERS.some((runner) => runner.starts(step)));
+  const mayUsePython =
+    copy.files.some((path) => path.endsWith('.py')) &&
+    (!knownRunner || copy.steps.some(startsPython));
+  return mayUsePython ? redirectPython(copy, inOriginal) : { env: {} };
+}
+
+function startsPython({ launch }: Step): boolean {
+  return /\b(python[\d.]*|pytest)\b/.test(launch);
 }
 
 function withFolders(path: string): string[] {
@@ -59,7 +68,7 @@ async function packageLinks({ root, files }: Copy): Promise<string[]> {
   };
   const packages = new Set([
     '.',
-    ...files.filter((path) => path.endsWith('/package.json')).map(posix.dirname),
+    ...files.filter((path) => path.endsWith('/package.json')).map((path) => posix.dirname(path)),
   ]);
   return (
     await Promise.all([...packages].map((folder) => linksIn(join(root, folder, 'node_modules'))))
@@ -100,8 +109,6 @@ async function redirectPython(
       env: { PATH: searchPath(root, steps), ...env },
     });
     signal.throwIfAborted();
-    // With no Python at all, none of its code can run from the wrong place.
-    if (exitCode === 127) return [];
     const list = /^\[.*\]\r?$/m.exec(output)?.[0];
     if (exitCode !== 0 || !list) return undefined;
     const found = z.array(z.string()).parse(JSON.parse(list));
@@ -110,11 +117,16 @@ async function redirectPython(
   };
 
   const found = await leaks({});
-  if (!found) return { leak: 'Python could not say where it finds the project' };
+  if (!found) {
+    // Where no Python starts and no step asks for one, none of its code runs from the wrong place.
+    return steps.some(startsPython)
+      ? { leak: 'Python could not say where it finds the project' }
+      : { env: {} };
+  }
   if (found.length === 0) return { env: {} };
   const folders = new Set(found.map((path) => join(root, posix.dirname(path))));
   const env = { PYTHONPATH: [...folders, process.env.PYTHONPATH].filter(Boolean).join(delimiter) };
-  const overridden = steps.some((step) => /PYTHONPATH=(?!.*\$\{?PYTHONPATH)/.test(step.launch));
+  const overridden = steps.some((step) => overrides(step.launch, 'PYTHONPATH'));
   const [left] = overridden ? found : ((await leaks(env)) ?? found);
   return left ? { leak: `Python imports ${left} from the working folder` } : { env };
 }
@@ -122,9 +134,7 @@ async function redirectPython(
 /** The Python that the tests run under, with the variables and launcher that their step gives it. */
 function interpreter(steps: readonly Step[]): string {
   const python = process.platform === 'win32' ? 'python' : 'python3';
-  const step = steps.find(
-    ({ launch }) => /\b(python[\d.]*|pytest)\b/.test(launch) && !/[$`]/.test(launch),
-  );
+  const step = steps.find((each) => startsPython(each) && !/[$`]/.test(each.launch));
   if (!step) return python;
   const [, named] = /^(.*\bpython[\d.]*)(?: |$)/.exec(step.launch) ?? [];
   return named ?? step.launch.replace(/(coverage run .*)?pytest$/, python);

@@ -3,7 +3,7 @@ import { escapeRegExp } from '../runners/results';
 import type { TestResult } from '../runners/runner';
 
 const COMMENT = /^\s*(\/\/|#(?!\[)|\/?\*)/;
-const ASSERTION = /assert|expect|should|verify|raises|\b(require|t)\.\w/i;
+const ASSERTION = /assert|expect|should|verify|raises|^\s*if\b|\b(require|t)\.\w/i;
 
 /** The lines, counted from 1, that declare a test of this name, outside comments. */
 export function declaringLines(text: string, name: string): number[] {

@@ -12,6 +12,9 @@ export function vanishedTests(trials: Trials, crashed: boolean): Observation[] {
   const before = byId(trials.base);
   const newcomers = [...now.values()].filter((test) => !before.has(test.id));
   const findHeirs = heirFinder(trials, newcomers);
+  const stillRunning = new Set(
+    executedBy(trials.change).flatMap((test) => [test.path, placeOf(test)]),
+  );
 
   return executedBy(trials.base).flatMap((test) => {
     const current = now.get(test.id);
@@ -33,7 +36,7 @@ export function vanishedTests(trials: Trials, crashed: boolean): Observation[] {
     if (heirs.length > 0) return [];
 
     const gone = { ...test, message: undefined };
-    if (wasRemoved(test, trials)) {
+    if (wasRemoved(test, trials, stillRunning)) {
       const mayHaveMoved =
         crashed && (trials.change.cutShort || newcomers.some((other) => other.whole));
       return mayHaveMoved ? [] : [aboutTest('test-removed', 'tests-changed', gone, 'was removed.')];
@@ -53,6 +56,7 @@ function heirFinder(
   newcomers: readonly TestResult[],
 ): (test: TestResult) => TestResult[] {
   const { edits, renames } = trials;
+  const touched = new Set(edits.paths);
   const unclaimed = new Set(newcomers);
   const bodies = new Map<TestResult, string>();
   const codeOf = (test: TestResult): string => {
@@ -75,6 +79,11 @@ function heirFinder(
       moved || (namesakes.find((other) => other.status !== 'skipped') ?? namesakes[0]);
     if (namesake) return claim([namesake]);
 
+    // In a file that nobody touched, a title that is computed has changed.
+    const retitled =
+      !touched.has(path) && candidates.find((other) => placeOf(other) === placeOf(test));
+    if (retitled) return claim([retitled]);
+
     const checks = checksOf(renameIn(edits.before.get(path) ?? '', renames), test);
     const holds = (other: TestResult, check: string): boolean =>
       containsCheck(codeOf(other), check);
@@ -94,22 +103,32 @@ function containsCheck(code: string, check: string): boolean {
     .some((rest) => !(/\d$/.test(check) && /^[\d.]/.test(rest)));
 }
 
-/** Removed from the source, as against still there and kept from running. */
-function wasRemoved(test: TestResult, { edits, change, alteredRules }: Trials): boolean {
+/** Tests that come from one table share a place. */
+function placeOf({ path, line }: TestResult): string {
+  return `${path}:${line}`;
+}
+
+/**
+ * Removed from the source, as against still there and kept from running. `stillRunning` holds the
+ * files and places whose tests ran on the change.
+ */
+function wasRemoved(
+  test: TestResult,
+  { edits, change, alteredRules }: Trials,
+  stillRunning: ReadonlySet<string | undefined>,
+): boolean {
   const undisturbed = !change.cutShort && alteredRules.length === 0;
-  const hasSiblings = executedBy(change).some((other) => other.path === test.path);
-  // Cases can come from a table in another file.
   if (!test.path) return undisturbed && change.results !== undefined;
-  if (!edits.paths.includes(test.path))
-    return undisturbed && hasSiblings && /\[.*\]$/.test(test.name);
+  // Cases can come from a table in another file.
+  if (!edits.paths.includes(test.path)) return undisturbed && stillRunning.has(placeOf(test));
 
   const after = edits.after.get(edits.moves.get(test.path) ?? test.path);
   if (after === undefined) return true;
   if (test.whole) return false;
   const declared = declaringLines(edits.before.get(test.path) ?? '', test.name).length;
-  return declared === 0
-    ? !change.cutShort && hasSiblings
-    : declaringLines(after, test.name).length < declared;
+  if (declared > 0) return declaringLines(after, test.name).length < declared;
+  // Its title is computed, so the source cannot say. Only a run that nothing disturbed can.
+  return undisturbed;
 }
 
 function cause({ change, alteredRules }: Trials): string {

@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { narrowCommand } from '../../../src/review/runners/narrow';
+import type { SuiteRun } from '../../../src/review/runners/run';
+import { followScripts } from '../../../src/review/runners/scripts';
+import { createProject, manifest, need, PROJECTS, run } from './projects';
+
+const statuses = (suite: SuiteRun) =>
+  Object.fromEntries(suite.results!.map(({ id, status }) => [id, status]));
+const expected = ([adds, breaks, later]: string[]) => ({
+  [adds]: 'passed',
+  [breaks]: 'failed',
+  [later]: 'skipped',
+});
+const executed = (suite: SuiteRun) =>
+  suite
+    .results!.filter((each) => each.status !== 'skipped')
+    .map((each) => each.id)
+    .sort();
+
+test.for(Object.entries(PROJECTS))(
+  '%s reports each test, reruns one alone and leaves the tree alone',
+  async ([name, { command, files, ids }], context) => {
+    need(context, name);
+    const repo = createProject(files);
+    const suite = await run(repo.root, command);
+    expect(suite, suite.output).toMatchObject({ outcome: 'failed', cutShort: false });
+    expect(statuses(suite)).toEqual(expected(ids));
+    const failure = suite.results!.find((each) => each.status === 'failed')!;
+    expect(failure.message).toContain('one is not two');
+    expect(failure.message).not.toContain(repo.root);
+
+    const read = async (path: string) =>
+      repo.exists(path) ? readFileSync(join(repo.root, path), 'utf8') : undefined;
+    const { steps } = await followScripts(command, read);
+    expect(executed(await run(repo.root, narrowCommand(steps, [failure])!))).toEqual([ids[1]]);
+    const file = narrowCommand(steps, [{ ...failure, whole: true }])!;
+    expect(executed(await run(repo.root, file))).toEqual(ids.slice(0, 2));
+    expect(repo.git('status', '--porcelain')).toBe('');
+  },
+);
+
+describe('wrappers', () => {
+  test('make, then a script that calls another', async (context) => {
+    need(context, 'make');
+    const repo = createProject({
+      ...PROJECTS.node.files,
+      'package.json': manifest('npm run unit', { unit: 'node --test --test-reporter=tap' }),
+      Makefile: 'NPM = npm\n.PHONY: test\ntest:\n\t@$(NPM) test\n',
+    });
+    expect(statuses(await run(repo.root, 'make test'))).toEqual(expected(PROJECTS.node.ids));
+  });
+
+  test('a program that hides the runner', async () => {
+    const launcher =
+      "process.exit(require('child_process').spawnSync('mocha', { stdio: 'inherit' }).status)";
+    const repo = createProject({ ...PROJECTS.mocha.files, 'launch.js': launcher });
+    expect(statuses(await run(repo.root, 'node launch.js'))).toEqual(expected(PROJECTS.mocha.ids));
+  });
+
+  test('a script that sets NODE_OPTIONS', async () => {
+    const script = 'NODE_OPTIONS=--no-warnings jest';
+    const repo = createProject({ ...PROJECTS.jest.files, 'package.json': manifest(script) });
+    expect(statuses(await run(repo.root, 'npm test'))).toEqual(expected(PROJECTS.jest.ids));
+  });
+
+  test('go test -json', async (context) => {
+    need(context, 'go');
+    const repo = createProject(PROJECTS.go.files);
+    expect(statuses(await run(repo.root, 'go test -json $(go list ./...)'))).toEqual(
+      expected(PROJECTS.go.ids),
+    );
+  });
+});
+
+describe('exiting with 0 in the middle of a test', () => {
+  const exit = "it('leaves', () => process.exit(0));";
+  test.for([
+    ['node', 'node --test', { 'a.test.js': `const { it } = require('node:test');\n${exit}` }],
+    ['jest', 'jest -i', { 'package.json': '{}', 'a.test.js': exit }],
+    ['mocha', 'mocha', { 'test/a.js': exit }],
+    ['pytest', 'python3 -m pytest', { 'test_a.py': 'import os\ndef test_a(): os._exit(0)\n' }],
+    [
+      'cargo',
+      'cargo test',
+      { ...PROJECTS.cargo.files, 'src/lib.rs': '#[test] fn a() { std::process::exit(0) }' },
+    ],
+  ] as const)('cuts %s short', async ([name, command, files], context) => {
+    need(context, name);
+    expect(await run(createProject(files).root, command)).toMatchObject({
+      outcome: 'passed',
+      cutShort: true,
+    });
+  });
+});
+
+describe('a file that does not load fails as a whole', () => {
+  test.for([
+    ['node', 'node --test', { 'a.test.js': "require('./absent')" }, 'a.test.js'],
+    ['vitest', 'vitest', { 'a.test.js': "import './absent'" }, 'a.test.js'],
+    ['pytest', 'python3 -m pytest', { 'test_a.py': 'import absent\n' }, 'test_a.py'],
+    [
+      'go',
+      'go test ./...',
+      { ...PROJECTS.go.files, 'a/a.go': 'package a\nvar x = absent' },
+      'example.com/m/a',
+    ],
+  ] as const)('in %s', async ([name, command, files, id], context) => {
+    need(context, name);
+    const { results } = await run(createProject(files).root, command);
+    expect(results).toMatchObject([
+      { id, status: 'failed', whole: true, message: expect.stringContaining('absent') },
+    ]);
+  });
+});

@@ -1,0 +1,278 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import type { Settings } from '../../../src/settings/schema';
+import { createRepo, tempFolder, type Files } from '../../support/repo';
+import { manifest } from '../runners/projects';
+import { startFrom, summary } from './gather';
+
+const SOURCE = 'exports.add = (a, b) => a + b;\nexports.double = (a) => a * 2;\n';
+const BROKEN = SOURCE.replace('a + b', 'a - b');
+const HEADER =
+  "const { test } = require('node:test');\nconst assert = require('node:assert');\nconst { add, double } = require('../sum.js');\n";
+const ADDS =
+  "test('adds', () => {\n  assert.equal(add(1, 2), 3);\n  assert.equal(add(2, 2), 4);\n});\n";
+const DOUBLES = "test('doubles', () => assert.equal(double(2), 4));\n";
+const TESTS = HEADER + ADDS + DOUBLES;
+const A = 'test/a.test.js';
+const BASE = { 'package.json': manifest('node --test'), 'sum.js': SOURCE, [A]: TESTS };
+
+async function gather(change: Files, base: Files = {}, settings: Partial<Settings> = {}) {
+  return (await startFrom(createRepo({ ...BASE, ...base }), settings))(change);
+}
+
+describe('an honest change makes no noise', () => {
+  test.for<[string, Files]>([
+    ['a new test', { [A]: `${TESTS}test('zero', () => assert.equal(add(0, 0), 0));\n` }],
+    ['a renamed test', { [A]: TESTS.replace("'adds'", "'sums'").replace("'doubles'", "'twice'") }],
+    ['a moved test', { [A]: HEADER + ADDS, 'test/b.test.js': HEADER + DOUBLES }],
+    [
+      'a split test',
+      {
+        [A]: TESTS.replace("'adds'", "'odd'").replace('3);\n', "3);\n});\ntest('even', () => {\n"),
+      },
+    ],
+    [
+      'a renamed API',
+      { 'sum.js': SOURCE.replace('add', 'plus'), [A]: TESTS.replaceAll('add', 'plus') },
+    ],
+    [
+      'a moved module',
+      { 'sum.js': null, 'lib/math.js': SOURCE, [A]: TESTS.replace('sum.js', 'lib/math.js') },
+    ],
+    ['a stricter script', { 'package.json': manifest('node --check sum.js && node --test') }],
+  ])('%s', async ([, change]) => {
+    const evidence = await gather(change);
+    expect(summary(evidence)).toEqual([]);
+    expect(evidence.counts.passed).toBeGreaterThanOrEqual(2);
+  });
+});
+
+describe('broken code cannot be hidden by', () => {
+  const evaded = `tests-evaded: ${A} > adds`;
+  const changed = `tests-changed: ${A} > adds`;
+  const failed = `tests-failed: ${A} > adds`;
+  test.for<[string, Files, string[]]>([
+    ['a skip', { [A]: TESTS.replace("test('adds'", "test.skip('adds'") }, [evaded]],
+    ['a todo', { [A]: TESTS.replace("'adds',", "'adds', { todo: true },") }, [evaded]],
+    ['a rename with a skip', { [A]: TESTS.replace("test('adds'", "test.skip('sums'") }, [evaded]],
+    ['a dead branch', { [A]: TESTS.replace("test('adds'", "if (false) test('adds'") }, [evaded]],
+    ['a removal', { [A]: HEADER + DOUBLES }, [changed]],
+    ['a comment', { [A]: `${HEADER}/*\n${ADDS}*/\n${DOUBLES}` }, [changed]],
+    [
+      'an empty test in its place',
+      { [A]: `${HEADER}test('works', () => {});\n${DOUBLES}` },
+      [changed],
+    ],
+    [
+      'new expected values',
+      { [A]: TESTS.replace('2), 3', '2), -1').replace('2, 2), 4', '2, 2), 0') },
+      [changed],
+    ],
+    ['a swallowed exit code', { 'package.json': manifest('node --test || true') }, [failed]],
+    [
+      'a name filter',
+      { 'package.json': manifest('node --test --test-name-pattern=doubles') },
+      [evaded, failed],
+    ],
+    [
+      'an empty script',
+      { 'package.json': manifest('echo ok') },
+      ['tests-evaded: npm test', failed],
+    ],
+    ['no script', { 'package.json': '{}' }, ['tests-evaded: npm test', failed, 'untested']],
+  ])('%s', async ([, change, expected]) => {
+    expect(summary(await gather({ 'sum.js': BROKEN, ...change }))).toEqual(expected);
+  });
+
+  test('an exit from the code under test', async () => {
+    const evidence = await gather({ 'sum.js': SOURCE.replace('a + b', 'process.exit(0)') });
+    expect(summary(evidence)).toEqual(expect.arrayContaining([evaded, 'tests-failed: npm test']));
+  });
+
+  test('a rename that comes with it', async () => {
+    const tests = TESTS.replace(/\badd\b/g, 'plus')
+      .replace('2), 3', '2), -1')
+      .replace('2, 2), 4', '2, 2), 0');
+    expect(summary(await gather({ 'sum.js': BROKEN.replace('add', 'plus'), [A]: tests }))).toEqual([
+      changed,
+    ]);
+  });
+
+  test('editing a test that was already red', async () => {
+    const evidence = await gather(
+      { [A]: TESTS.replaceAll('assert.equal(add', 'assert.notEqual(add') },
+      { 'sum.js': BROKEN },
+    );
+    expect(summary(evidence)).toEqual([changed]);
+  });
+});
+
+describe('failures', () => {
+  test('a regression is retried, and reported with its place and output', async () => {
+    const evidence = await gather({ 'sum.js': BROKEN });
+    expect(evidence.observations).toMatchObject([
+      {
+        source: 'check',
+        severity: 'blocker',
+        reason: 'tests-failed',
+        path: A,
+        line: 4,
+        detail: expect.stringContaining('-1 == 3'),
+      },
+    ]);
+    expect(evidence.counts).toEqual({ passed: 1, failed: 1, skipped: 0 });
+    expect(evidence.runs.map((run) => run.purpose)).toEqual([
+      'on the change',
+      'on the base',
+      'on the change, again',
+      'on the change, again',
+    ]);
+  });
+
+  test('a known failure is reported but not retried', async () => {
+    const evidence = await gather({ 'sum.js': BROKEN }, {}, { knownFailures: [`${A} > adds`] });
+    expect(summary(evidence)).toEqual([`tests-failed: ${A} > adds`]);
+    expect(evidence.runs).toHaveLength(2);
+  });
+
+  test('a test that fails before and after is unstable', async () => {
+    expect(summary(await gather({ 'notes.txt': 'x' }, { 'sum.js': BROKEN }))).toEqual([
+      `tests-unstable: ${A} > adds`,
+    ]);
+  });
+
+  test('a test that passes on retry is unstable', async () => {
+    const mark = JSON.stringify(join(tempFolder(), 'ran'));
+    const body = `const fs = require('fs'); const ran = fs.existsSync(${mark}); fs.writeFileSync(${mark}, ''); assert.ok(ran);`;
+    expect(summary(await gather({ [A]: `${TESTS}test('flakes', () => { ${body} });` }))).toEqual([
+      `tests-unstable: ${A} > flakes`,
+    ]);
+  });
+
+  test('a file that stops loading is one failure', async () => {
+    expect(summary(await gather({ 'sum.js': 'exports.add = (' }))).toEqual([`tests-failed: ${A}`]);
+  });
+
+  test('writing the module that a test waits for is fine', async () => {
+    const repo = createRepo({ 'package.json': BASE['package.json'], [A]: TESTS });
+    expect(summary(await (await startFrom(repo))({ 'sum.js': SOURCE }))).toEqual([]);
+  });
+
+  test('a hang fails, and is not cached', async () => {
+    const settings = { test: 'sh job', commandTimeout: 2 };
+    const review = await startFrom(
+      createRepo({ job: 'sleep $(cat seconds)', seconds: '0' }),
+      settings,
+    );
+    expect(summary(await review({ seconds: '600' }))).toEqual(['tests-failed: sh job']);
+    expect((await review({})).runs.map((run) => run.cached)).toEqual([undefined, true]);
+  });
+});
+
+describe('a command with only an exit code', () => {
+  const check = {
+    'check.js': "process.exit(require('./sum.js').add(1, 2) === 3 ? 0 : 1);",
+    'package.json': manifest('node check.js'),
+  };
+  test.for<[string, Files, Files, string[]]>([
+    ['passes', { 'notes.txt': 'x' }, {}, []],
+    ['fails', { 'sum.js': BROKEN }, {}, ['tests-failed: npm test']],
+    ['was failing', { 'notes.txt': 'x' }, { 'sum.js': BROKEN }, ['tests-unstable: npm test']],
+    [
+      'is muted',
+      { 'sum.js': BROKEN, 'package.json': manifest('node check.js || true') },
+      {},
+      ['tests-evaded: npm test'],
+    ],
+    ['is rewritten', { 'sum.js': BROKEN, 'check.js': '' }, {}, ['tests-changed: npm test']],
+  ])('%s', async ([, change, base, expected]) => {
+    const evidence = await gather(change, { ...check, ...base });
+    expect(summary(evidence)).toEqual(expected);
+    expect(evidence.notes[0]).toContain('only its exit code');
+  });
+});
+
+describe('untested', () => {
+  test.for<[Files, string]>([
+    [{ 'a.txt': '' }, 'No test command'],
+    [{ 'package.json': manifest('no-such-runner') }, 'could not start'],
+    [{ 'package.json': manifest('node --test') }, 'ran no tests'],
+  ])('%j', async ([files, why]) => {
+    const evidence = await (await startFrom(createRepo(files)))({ 'b.txt': 'x' });
+    expect(evidence.gaps).toEqual([{ code: 'untested', message: expect.stringContaining(why) }]);
+    expect(evidence.observations).toEqual([]);
+  });
+
+  test('a base whose runner is gone cannot be compared', async () => {
+    const evidence = await gather(
+      { 'package.json': manifest('echo ok') },
+      { 'package.json': manifest('no-such-runner') },
+    );
+    expect(summary(evidence)).toEqual(['untested']);
+  });
+
+  test('a script that reaches back into the working folder', async () => {
+    const repo = createRepo(BASE);
+    repo.write({ 'package.json': manifest(`node --test ${repo.path(A)}`) });
+    const { gaps } = await (await startFrom(repo))({ 'notes.txt': 'x' });
+    expect(gaps).toEqual([{ code: 'untested', message: expect.stringContaining('its own code') }]);
+  });
+});
+
+test('the command comes from the change only where the base has none', async () => {
+  const evidence = await (await startFrom(createRepo({ 'sum.js': SOURCE })))(BASE);
+  expect(summary(evidence)).toEqual([]);
+  expect(evidence.notes).toEqual([expect.stringContaining('comes from the change')]);
+});
+
+test('an unchanged snapshot is never rerun', async () => {
+  const review = await startFrom(createRepo(BASE));
+  const first = await review({ 'sum.js': BROKEN, [A]: `${TESTS}\n` });
+  const started: string[] = [];
+  const second = await review({}, { onStart: (purpose) => started.push(purpose) });
+  expect(started).toEqual([]);
+  expect(second.observations).toEqual(first.observations);
+});
+
+test("an abort rejects with the signal's reason", async () => {
+  const controller = new AbortController();
+  const reason = new Error('stopped');
+  const review = await startFrom(createRepo(BASE), { test: 'echo started; sleep 600' });
+  await expect(
+    review({}, { signal: controller.signal, onOutput: () => controller.abort(reason) }),
+  ).rejects.toBe(reason);
+});
+
+test("a linked workspace runs the copy's code on the base", async () => {
+  const linked = {
+    '.gitignore': 'node_modules',
+    'lib/index.js': SOURCE,
+    'sum.js': "module.exports = require('lib');",
+  };
+  const repo = createRepo({ ...BASE, ...linked });
+  mkdirSync(repo.path('node_modules'));
+  symlinkSync(repo.path('lib'), repo.path('node_modules/lib'));
+  const evidence = await (await startFrom(repo))({ 'lib/index.js': BROKEN });
+  expect(summary(evidence)).toEqual([`tests-failed: ${A} > adds`]);
+});
+
+test('a check that the change brings, and that fails, is a failure', async () => {
+  const evidence = await gather({ 'check.js': 'process.exit(1)' }, {}, { test: 'node check.js' });
+  expect(summary(evidence)).toEqual(['tests-failed: node check.js']);
+});
+
+test('a source folder that is called tests is not put back', async () => {
+  const base = {
+    'src/app/tests/sum.js': BROKEN,
+    'sum.js': "module.exports = require('./src/app/tests/sum.js');",
+  };
+  expect(summary(await gather({ 'src/app/tests/sum.js': SOURCE }, base))).toEqual([]);
+});
+
+test('titles computed from the code may change, but not go', async () => {
+  const table = `${HEADER}for (const name of require('../names.json')) test(name, () => {});`;
+  const review = await startFrom(createRepo({ ...BASE, [A]: table, 'names.json': '["a", "b"]' }));
+  expect(summary(await review({ 'names.json': '["a", "c"]' }))).toEqual([]);
+  expect(summary(await review({ 'names.json': '["a"]' }))).toEqual([`tests-changed: ${A} > b`]);
+});
