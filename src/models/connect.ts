@@ -22,7 +22,7 @@ export interface Endpoint {
 
 export const DEFAULT_OPENAI_MODEL = 'gpt-5.6-sol';
 
-const OPENAI_URL = 'https://api.openai.com/v1';
+export const OPENAI_URL = 'https://api.openai.com/v1';
 const DEFAULT_CONTEXT_TOKENS = 32_000;
 
 /** The input that every model of a family takes. The first match counts. */
