@@ -28,10 +28,6 @@ const bundles = {
     outfile: 'dist/extension.cjs',
     format: 'cjs',
     external: ['vscode'],
-    define: { 'import.meta.url': '__moduleUrl' },
-    banner: {
-      js: "'use strict'; const __moduleUrl = require('node:url').pathToFileURL(__filename).href;",
-    },
   },
   webview: {
     ...shared,

@@ -1,8 +1,8 @@
-// Builds everything and writes the .vsix in the root, or at the path given as the argument.
+// Builds the extension and writes the .vsix in the root, or at the path given as the argument.
 import { installIfNeeded, root, run } from './setup.js';
 
 installIfNeeded();
-run(process.execPath, ['scripts/build.js']);
+run(process.execPath, ['scripts/build.js', 'extension', 'webview']);
 
 const { createVSIX } = await import('@vscode/vsce');
 await createVSIX({

@@ -11,7 +11,7 @@ const { executeCommand, registerCommand } = vscode.commands;
 
 export function registerCommands(
   selection: Selection,
-  secrets: vscode.SecretStorage,
+  { secrets, extensionPath }: vscode.ExtensionContext,
 ): vscode.Disposable {
   const commands: Record<string, (ref: EvidenceRef) => unknown> = {
     async newTask() {
@@ -36,7 +36,7 @@ export function registerCommands(
     setApiKey: () => setApiKey(secrets),
     selectModel: () => selectModel(secrets),
     openSettings: () => executeCommand('workbench.action.openSettings', '@ext:unprimed.unprimed'),
-    runSample: () => runSample(selection),
+    runSample: () => runSample(selection, extensionPath),
 
     // For the views' own use. These are not in the Command Palette.
     openEvidence: (ref) => openEvidence(selection.require().task, ref),

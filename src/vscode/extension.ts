@@ -14,7 +14,7 @@ export function activate(context: vscode.ExtensionContext): void {
   selection = new Selection(context);
   context.subscriptions.push(
     selection,
-    registerCommands(selection, context.secrets),
+    registerCommands(selection, context),
     registerDocuments(selection),
     registerTaskView(selection, context.extensionUri),
     registerProvenanceView(selection),

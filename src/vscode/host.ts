@@ -1,6 +1,7 @@
 // What the editor brings to a task: its settings, its key, its questions and its unsaved files.
 import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
+import { checkSettings } from '../settings/parse';
 import { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
 import type { Host } from '../task';
@@ -14,7 +15,7 @@ export async function editorHost(
   root: string,
 ): Promise<Host> {
   return {
-    settings: userSettings(),
+    settings: { ...userSettings(), baseUrl: serverUrl() },
     apiKey: await apiKey(secrets),
     hints: { key: 'Run "Unprimed: Set API Key".', model: 'Run "Unprimed: Select Model".' },
     approve: (command, signal) => approvals.ask(command, signal),
@@ -26,21 +27,20 @@ export async function apiKey(secrets: vscode.SecretStorage): Promise<string | un
   return (await secrets.get(API_KEY)) ?? process.env.OPENAI_API_KEY;
 }
 
-/** Only what the user has set. A default must not override the repository's own file. */
-export function userSettings(): Partial<Settings> {
+/** A key from the environment may be meant for the environment's server, and not for OpenAI. */
+export function serverUrl(): string | undefined {
+  const set = vscode.workspace.getConfiguration('unprimed').get<string>('baseUrl');
+  return set || process.env.OPENAI_BASE_URL || undefined;
+}
+
+/** Only what the user has set, since the defaults are the core's to choose. */
+function userSettings(): Partial<Settings> {
   const configuration = vscode.workspace.getConfiguration('unprimed');
-  const settings: Record<string, unknown> = {};
-  for (const [name, schema] of Object.entries(Settings.shape)) {
-    const value = configuration.inspect(name)?.globalValue;
-    if (value === undefined || value === null || value === '') continue;
-    const parsed = schema.safeParse(value);
-    if (!parsed.success) {
-      const why = parsed.error.issues[0]?.message;
-      throw new UserError('bad-setting', `unprimed.${name} is not valid (${why}). Correct it.`);
-    }
-    settings[name] = parsed.data;
-  }
-  return settings;
+  const set = Object.keys(Settings.shape)
+    .map((name) => [name, configuration.inspect(name)?.globalValue] as const)
+    // This is how the settings editor leaves a field that was cleared.
+    .filter(([, value]) => value !== null && value !== '');
+  return checkSettings(Object.fromEntries(set), (name) => `unprimed.${name}`);
 }
 
 export async function saveFiles(root: string): Promise<void> {

@@ -16,7 +16,7 @@ const KINDS: Record<Kind, string> = {
   tests: 'beaker',
   review: 'eye',
   verdict: 'law',
-  flush: 'debug-restart',
+  flush: 'clear-all',
   notice: 'info',
   requirement: 'circle-large',
   finding: 'info',

@@ -1,8 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../support/errors';
-import { API_KEY, apiKey } from './host';
-
-const OPENAI_URL = 'https://api.openai.com/v1';
+import { API_KEY, apiKey, serverUrl } from './host';
 
 interface Choice extends vscode.QuickPickItem {
   choose?: () => Promise<unknown>;
@@ -31,7 +29,7 @@ export async function selectModel(secrets: vscode.SecretStorage): Promise<void> 
 
 async function choices(secrets: vscode.SecretStorage): Promise<Choice[]> {
   const { findLocalModels } = await import('../models/discover');
-  const baseUrl = settings().get<string>('baseUrl') || process.env.OPENAI_BASE_URL;
+  const baseUrl = serverUrl();
   const key = await apiKey(secrets);
   const [served, local] = await Promise.all([servedModels(baseUrl, key), findLocalModels()]);
   const thenPickAgain = (step: () => Promise<boolean>) => async () =>
@@ -64,6 +62,7 @@ async function choices(secrets: vscode.SecretStorage): Promise<Choice[]> {
 async function servedModels(baseUrl: string | undefined, key?: string): Promise<Choice[]> {
   if (!baseUrl && !key) return [];
   const { listModels } = await import('../models/discover');
+  const { OPENAI_URL } = await import('../models/connect');
   const url = baseUrl || OPENAI_URL;
   try {
     return (await listModels(url, key)).sort().map((model) => ({

@@ -3,6 +3,7 @@ import { oneLine } from '../support/text';
 import type { Problem } from '../webview/protocol';
 
 const SELECT_MODEL = { label: 'Select Model…', action: 'selectModel' } as const;
+const OPEN_SETTINGS = { label: 'Open Settings', action: 'openSettings' } as const;
 
 /** The button that takes an error's next step, by its code. */
 const REMEDIES: Record<string, Problem['remedy']> = {
@@ -11,7 +12,8 @@ const REMEDIES: Record<string, Problem['remedy']> = {
   'no-model': SELECT_MODEL,
   'model-unreachable': SELECT_MODEL,
   'model-auth': { label: 'Set API Key…', action: 'setApiKey' },
-  'bad-setting': { label: 'Open Settings', action: 'openSettings' },
+  'bad-settings': OPEN_SETTINGS,
+  'unknown-price': OPEN_SETTINGS,
   'nothing-to-review': { label: 'Review Against a Base…', action: 'reviewAgainst' },
 };
 

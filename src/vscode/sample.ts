@@ -5,10 +5,10 @@ import { openTasks, type Selection } from './selection';
 import { resume } from './work';
 
 /** Runs in a temporary copy, so the window's own folder, if it has one, is not touched. */
-export async function runSample(selection: Selection): Promise<void> {
+export async function runSample(selection: Selection, home: string): Promise<void> {
   selection.requireIdle();
   const { createSample } = await import('../sample');
-  await start(selection, await openTasks(await createSample()));
+  await start(selection, await openTasks(await createSample(home)));
 }
 
 /** `npm start` opens a window on a fresh sample, and names its folder in UNPRIMED_SAMPLE. */

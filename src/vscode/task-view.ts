@@ -126,7 +126,8 @@ class TaskPage implements vscode.Disposable {
     const screen = screenOf(this.selection);
     this.post({ type: 'screen', screen, keep: from.rows, rows });
     this.drawLive();
-    this.view.badge = screen.approval && { value: 1, tooltip: 'A command needs your approval' };
+    // Unsetting a badge leaves it on the activity bar, but a count of 0 hides it.
+    this.view.badge = { value: screen.approval ? 1 : 0, tooltip: 'A command needs your approval' };
   }
 
   private drawLive(): void {

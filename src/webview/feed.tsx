@@ -110,6 +110,7 @@ function useFollowing(): RefObject<HTMLDivElement> {
     };
     const observer = new ResizeObserver(() => {
       if (following) frame.scrollTop = frame.scrollHeight;
+      top = frame.scrollTop;
     });
     observer.observe(frame);
     observer.observe(frame.firstElementChild);

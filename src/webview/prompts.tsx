@@ -56,7 +56,7 @@ const TOOLS: { action: Action; label: string; icon: string; title: string }[] = 
   {
     action: 'flush',
     label: 'Flush',
-    icon: 'debug-restart',
+    icon: 'clear-all',
     title: 'Write the decision log and go on from it in an empty context',
   },
   {

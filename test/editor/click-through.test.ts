@@ -1,7 +1,8 @@
 // Drives the packaged extension in a real VS Code, by clicks. Only the model is scripted.
 // The tests share one window and run in order, as one session of work.
 import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { createSample } from '../../src/sample';
 import { call, sendEvents, startModelServer } from '../support/model-server';
@@ -49,7 +50,7 @@ beforeAll(async () => {
     'editor.minimap.enabled': false,
   });
   repo = createRepo(PROJECT, profile.folder('shop'));
-  sample = await createSample();
+  sample = await createSample(projectRoot);
   models = await startModelServer(
     {
       executor: () => replies.executor.shift() ?? DONE,
@@ -76,6 +77,7 @@ afterAll(async () => {
   await server?.close();
   await models?.close();
   profile?.remove();
+  if (sample) rmSync(dirname(sample), { recursive: true, force: true });
 });
 
 test('a window opened on the sample runs it, and says that the replies are scripted', async () => {
@@ -201,6 +203,7 @@ test('the tree opens the evidence behind a requirement', async () => {
   await ui.command('View: Close All Editors');
   await ui.node(/^R1 /).click();
   await ui.code('take a discount in percent').waitFor();
+  await ui.node(/^R1 /).locator('.monaco-tl-twistie').click();
   await ui.node(/^Read src\/cart\.js/).click();
   await ui.code('export function subtotal').waitFor();
   await ui.node(/^Tests on the change/).click();

@@ -51,7 +51,7 @@ export function workbench(page: Page) {
       await page.mouse.up();
     },
     async screenshot(name: string) {
-      await page.mouse.move(1000, 5);
+      await page.mouse.move(1200, 5);
       // Only for the picture: hovers fade and the tree catches up.
       await page.waitForTimeout(500);
       await page.screenshot({ path: join(projectRoot, 'test-results', `${name}.png`) });
