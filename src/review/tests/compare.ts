@@ -240,7 +240,7 @@ function gapsOf({ command, change, base, baseRules, baseTests }: Trials): string
   if (change.outcome === 'timed-out') return baseFinished ? [] : [`${name} timed out. ${moreTime}`];
   if (change.cutShort && change.outcome === 'passed') {
     return [
-      `${name} ended without a full report of its tests. Look for code that exits the process early.`,
+      `${name} ended without a full report of its tests. Look for an early exit, or a setting that skips them.`,
     ];
   }
   if (change.results && executedBy(change).length === 0 && !change.cutShort) {
