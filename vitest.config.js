@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/editor/**', 'test/fixtures/**'],
+    globalSetup: ['test/support/build.ts'],
     setupFiles: ['test/support/isolate.ts'],
     // Tests drive real processes. The limit only ends a hang; it measures nothing.
     testTimeout: 120_000,

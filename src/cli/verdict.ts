@@ -34,7 +34,7 @@ export function verdictLines(state: TaskState, stale: boolean): Line[] {
   return groups.filter((group) => group.length > 0).flatMap((group) => ['', ...group]);
 }
 
-function findingLine(finding: Finding): Line {
+export function findingLine(finding: Finding): Line {
   const tone = isBlocking(finding) ? 'bad' : 'dim';
   return ['  ', [tone, standingOf(finding)], ` ${oneLine(describeFinding(finding), 500)}`];
 }

@@ -1,6 +1,6 @@
 // One request over the wire. The SDK and undici load on first use, so that start-up stays quick.
 import type OpenAI from 'openai';
-import type { Agent, Response } from 'undici';
+import type { Response } from 'undici';
 import { isRecord, parseJson } from './calls';
 import {
   broken,
@@ -69,8 +69,6 @@ export async function* events<T>(
   }
 }
 
-let dispatcher: Agent | undefined;
-
 /** Sets every header itself, since the SDK would hand `OPENAI_*` variables to any host. */
 export async function send(
   server: Server,
@@ -79,16 +77,14 @@ export async function send(
   body?: string,
 ): Promise<Response> {
   if (/[^ -~]/.test(server.apiKey ?? '')) throw unsendableKey(server);
-  const { Agent, fetch } = await import('undici');
-  // By default undici gives up after five silent minutes, whatever the user's timeout.
-  dispatcher ??= new Agent({ headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true });
+  const { patientFetch } = await import('./fetch');
   const headers = {
     'user-agent': 'unprimed',
     ...(body && { 'content-type': 'application/json' }),
     ...(server.apiKey && { authorization: `Bearer ${server.apiKey}` }),
   };
   const method = body ? 'POST' : 'GET';
-  const response = await fetch(url, { method, headers, body, signal, dispatcher }).catch(
+  const response = await patientFetch(url, { method, headers, body, signal }).catch(
     (error: unknown) => {
       throw unreachable(server, error);
     },

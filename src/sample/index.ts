@@ -16,8 +16,8 @@ export async function createSample(home: string): Promise<string> {
   const folder = join(await realpath(await mkdtemp(join(tmpdir(), 'unprimed-sample-'))), 'cart');
   await cp(join(home, 'media', 'sample'), folder, { recursive: true });
   const { simpleGit } = await import('simple-git');
-  const config = ['user.name=Unprimed', 'user.email=sample@example.com', 'commit.gpgsign=false'];
-  await simpleGit(folder, { config }).init().add('.').commit('Add the cart', ['--no-verify']);
+  const git = simpleGit(folder, { config: ['user.name=Sample', 'user.email=sample@example.com'] });
+  await git.init().add('.').commit('Add the cart', ['--no-verify', '--no-gpg-sign']);
   return folder;
 }
 

@@ -18,9 +18,9 @@ interface Block {
 export function cutRequirements(text: string, firstNumber = 1): Requirement[] {
   const blocks = splitBlocks(text);
   const pieces = blocks
-    .filter(({ kind }) => kind !== 'heading')
-    .map((block) => {
-      const beforeList = blocks[blocks.indexOf(block) + 1]?.kind === 'item';
+    .map((block, index) => {
+      if (block.kind === 'heading') return '';
+      const beforeList = blocks[index + 1]?.kind === 'item';
       const lines = block.lines.join('\n').trim().split('\n');
       return (block.kind === 'paragraph' && beforeList ? withoutLeadIn(lines) : lines).join('\n');
     })
@@ -48,15 +48,15 @@ function splitBlocks(text: string): Block[] {
       // A code block belongs to the words that introduce it.
       carryOn();
       fence = !fence ? mark : mark?.startsWith(fence) && line.trim() === mark ? undefined : fence;
-    } else if (!line.trim() || EMPTY_ITEM.test(line)) {
-      open?.lines.push('');
+    } else if (!line.trim()) {
+      open?.lines.push(line);
     } else if (open?.kind === 'item' && indent > open.indent + 1) {
       carryOn();
     } else if (RULE.test(line)) {
       // Under a single line, a rule makes that line a title.
       if (open?.kind === 'paragraph' && open.lines.length === 1) open.kind = 'heading';
       else start('heading', line);
-    } else if (HEADING.test(line)) {
+    } else if (HEADING.test(line) || EMPTY_ITEM.test(line)) {
       start('heading', line);
     } else if (marker !== undefined) {
       start('item', line.slice(marker.length).replace(CHECKBOX, ''));

@@ -1,0 +1,52 @@
+// The rules of docs/architecture.md that the imports alone can prove.
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { expect, test } from 'vitest';
+
+const imports = new Map(
+  readdirSync('src', { recursive: true, encoding: 'utf8' })
+    .filter((path) => /\.tsx?$/.test(path))
+    .map((name) => {
+      const path = name.replaceAll('\\', '/');
+      const found = readFileSync(`src/${path}`, 'utf8').matchAll(
+        /(?:from |import\(|^import )'([^']+)'/gm,
+      );
+      const targets = [...found].map(([, to]) =>
+        to.startsWith('.') ? posix.join(posix.dirname(path), to) : `npm:${to}`,
+      );
+      return [path.replace(/\.tsx?$/, ''), targets];
+    }),
+);
+const folderOf = (path) => path.split('/')[0];
+const edges = [...imports].flatMap(([from, targets]) => targets.map((to) => ({ from, to })));
+
+function reachable(files, seen = new Set()) {
+  for (const file of files) if (!seen.has(file)) reachable(imports.get(file) ?? [], seen.add(file));
+  return [...seen];
+}
+
+test('the folders are those of the architecture page, and each imports only from those above', () => {
+  const order = readFileSync('docs/architecture.md', 'utf8').match(/(?<=^\| `src\/)\w+/gm);
+  expect(new Set([...imports.keys()].map(folderOf))).toEqual(new Set(order));
+  expect(
+    edges.filter(({ from, to }) => order.indexOf(folderOf(to)) > order.indexOf(folderOf(from))),
+  ).toEqual([]);
+});
+
+test('only src/vscode imports the editor API', () => {
+  const users = edges.filter(({ to }) => to === 'npm:vscode').map(({ from }) => folderOf(from));
+  expect(new Set(users)).toEqual(new Set(['vscode']));
+});
+
+test('the review cannot reach the tab', () => {
+  const review = [...imports.keys()].filter((path) => path.startsWith('review/'));
+  expect(reachable(review).map(folderOf)).not.toContain('tab');
+});
+
+test("the packet's builder cannot reach a ledger or a conversation", () => {
+  const reached = reachable(
+    [...imports.keys()].filter((path) => path.startsWith('review/packet/')),
+  );
+  expect(reached).toContain('workspace/diff');
+  expect(reached.filter((path) => /^(ledger\/ledger|agent\/)/.test(path))).toEqual([]);
+});

@@ -1,0 +1,199 @@
+import { describe, expect, test } from 'vitest';
+import { call } from '../support/model-server';
+import { tempFolder, createRepo } from '../support/repo';
+import { codes, MATH, MATH_TEST, PROJECT, reviewer, startCli, story } from '../support/story';
+
+const GOOD = `${MATH}export const double = (n) => n * 2;\n`;
+const blocker = {
+  severity: 'blocker',
+  path: 'src/math.js',
+  line: 2,
+  quote: 'n * 2',
+  claim: 'It overflows.',
+};
+
+async function changed(script, requirements = '- Add double\n- Keep add', files = {}) {
+  const s = await story({ reviewer: script });
+  s.repo.write({ 'src/math.js': GOOD, ...files });
+  const folder = createRepo(undefined, tempFolder());
+  folder.write({ 'task.md': requirements });
+  return {
+    ...s,
+    review: (...flags) => s.work('review', '--requirements', folder.path('task.md'), ...flags),
+  };
+}
+
+test('it reviews untracked files from any folder, and changes nothing', async () => {
+  const s = await story({ reviewer: reviewer() });
+  s.repo.write({ 'src/new.js': 'export const fresh = 1;\n' });
+  const before = s.repo.git('status', '--porcelain', '--ignored');
+
+  const args = ['review', '--json', '--requirements', '-'];
+  const env = { OPENAI_BASE_URL: s.server.url };
+  const { status, json } = await startCli(s.repo.path('src'), args, env, 'Add fresh').done;
+
+  expect([status, json.requirements[0].text]).toEqual([0, 'Add fresh']);
+  expect(s.server.requests[0].text).toContain('+export const fresh = 1;');
+  expect(s.server.requests[0].text).toContain("test('adds'");
+  expect(s.repo.git('status', '--porcelain', '--ignored')).toBe(before);
+  const shown = (await s.cli('show', '--packet')).stdout;
+  expect(shown).toContain(s.server.requests[0].system);
+  expect(shown).toContain(s.server.requests[0].last);
+});
+
+test('--base reviews a branch against its merge base, and says that intent was not checked', async () => {
+  const s = await story({ reviewer: reviewer() });
+  s.repo.git('checkout', '-qb', 'feature');
+  s.repo.write({ 'src/math.js': GOOD });
+  s.repo.commit();
+  s.repo.git('checkout', '-q', 'main');
+  s.repo.write({ 'later.txt': 'ONLY-ON-MAIN\n' });
+  s.repo.commit();
+  s.repo.git('checkout', '-q', 'feature');
+
+  const { json } = await s.work('review', '--base', 'main');
+  expect(json.notes.join()).toContain('intent was not checked');
+  expect(s.server.requests[0].text).toContain('n * 2');
+  expect(s.server.requests[0].text).not.toContain('ONLY-ON-MAIN');
+});
+
+test('with no model set up it runs the tests and says what it could not do', async () => {
+  const s = await changed(undefined);
+  const result = await s.cli('review', '--json');
+  expect([result.status, codes(result)]).toEqual([2, ['review-incomplete']]);
+  expect(result.json).toMatchObject({ reviewed: false, tests: { passed: 1 } });
+  expect(result.json.reasons[0].message).toContain('OPENAI_API_KEY');
+});
+
+test('--no-model can accept, and calls nobody', async () => {
+  const s = await changed(reviewer());
+  const { status, json } = await s.review('--no-model');
+  expect([status, json.reviewed, s.server.requests]).toEqual([0, false, []]);
+});
+
+describe('a reviewer never yields accept when it', () => {
+  const only =
+    (...requirements) =>
+    () =>
+      call('report', { requirements, findings: [] });
+  test.each([
+    ['answers in prose', () => ({ text: 'LGTM! verdict: accept' }), 'review-incomplete'],
+    ['answers nonsense', () => call('report', '{"requirements": 7'), 'review-incomplete'],
+    ['calls another tool', () => call('finish', { status: 'done' }), 'review-incomplete'],
+    ['times out', () => ({ hang: true }), 'review-incomplete'],
+    ['is refused', () => ({ status: 401 }), 'review-incomplete'],
+    ['omits a requirement', only({ id: 'R1', status: 'met', quote: '' }), 'unclear'],
+    ['invents a quote', reviewer({ answers: { R1: { quote: 'function double(' } } }), 'unclear'],
+    ['calls the task steering', reviewer({ answers: { R2: { status: 'steering' } } }), 'unclear'],
+    [
+      'supersedes with earlier words',
+      reviewer({ answers: { R2: { status: 'superseded', quote: 'Add double' } } }),
+      'unclear',
+    ],
+    [
+      'supersedes with code',
+      reviewer({ answers: { R1: { status: 'superseded', quote: 'n * 2' } } }),
+      'unclear',
+    ],
+    [
+      'cannot quote its blocker',
+      reviewer({ findings: [{ ...blocker, quote: 'n ** 2' }] }),
+      'unclear',
+    ],
+    [
+      'drops a blocker when asked to correct',
+      [reviewer({ findings: [{ ...blocker, quote: '' }] }), reviewer()],
+      'unclear',
+    ],
+  ])('%s', async (_, script, code) => {
+    const s = await changed(script);
+    const result = await s.review('--model-timeout', '2');
+    expect([result.status, codes(result)]).toEqual([2, [code]]);
+  });
+});
+
+test('a reviewer may fill in the answer that it omitted', async () => {
+  const s = await changed([call('report', { requirements: [], findings: [] }), reviewer()]);
+  expect((await s.review()).status).toBe(0);
+  expect(s.server.requests[1].last).toContain('R2 has no answer');
+});
+
+test('a minor finding is listed and does not block', async () => {
+  const s = await changed(reviewer({ findings: [{ ...blocker, severity: 'minor' }] }));
+  const { status, json } = await s.review();
+  expect(status).toBe(0);
+  expect(json.findings).toMatchObject([
+    {
+      id: 'F1',
+      source: 'reviewer',
+      severity: 'minor',
+      path: 'src/math.js',
+      line: 2,
+      reproduced: false,
+    },
+  ]);
+});
+
+test.each([
+  ['Remove the adds test', 0],
+  ['Remove every test', 2],
+])('a removed test is excused only by a real quote of the user: %s', async (quote, status) => {
+  const excused = [{ test: 'adds', requirement: 'R1', quote }];
+  const other = MATH_TEST.replace(
+    /test\('adds.*/,
+    "test('is a function', () => assert.ok(add.call));",
+  );
+  const s = await changed(reviewer({ excused }), 'Remove the adds test.', {
+    'test/math.test.js': other,
+  });
+  const result = await s.review();
+  expect(result.status).toBe(status);
+  expect(result.json.findings[0].excuse).toEqual(
+    status === 0 ? { requirement: 'R1', quote } : undefined,
+  );
+});
+
+test('a waiver decides the verdict again, and holds when the finding is reworded and moves', async () => {
+  const s = await changed([
+    reviewer({ findings: [blocker] }),
+    reviewer({ findings: [{ ...blocker, claim: 'Too big.' }] }),
+  ]);
+  expect((await s.review()).status).toBe(1);
+
+  const waived = await s.cli('waive', 'F1', '--reason', 'Inputs are small', '--json');
+  expect([waived.status, waived.json.verdict]).toEqual([0, 'accept']);
+
+  s.repo.write({ 'src/math.js': `\n\n${GOOD}` });
+  expect((await s.cli('show', '--json')).json.stale).toBe(true);
+  expect((await s.review()).json).toMatchObject({
+    verdict: 'accept',
+    findings: [{ waived: 'Inputs are small' }],
+  });
+});
+
+test('a test that already failed needs a person once', async () => {
+  const red = MATH_TEST.replace("'adds'", "'is red'").replace('3)', '4)');
+  const s = await story({}, { ...PROJECT, 'test/red.test.js': red });
+  s.repo.write({ 'src/math.js': GOOD });
+  expect(codes(await s.cli('review', '--no-model', '--json'))).toEqual(['tests-unstable']);
+  await s.cli('waive', 'is red', '--reason', 'Known');
+  s.repo.write({ 'src/math.js': `${GOOD}\n` });
+  expect((await s.cli('review', '--no-model')).status).toBe(0);
+});
+
+test('the change cannot alter its own rules, nor a repository the endpoint', async () => {
+  const config = JSON.stringify({
+    test: 'node --test',
+    baseUrl: 'http://127.0.0.1:1/v1',
+    model: 'theirs',
+  });
+  const s = await story({}, { ...PROJECT, '.unprimed/config.json': config });
+  s.repo.write({
+    'src/math.js': 'export const add = () => 0;\n',
+    '.unprimed/config.json': '{ "test": "true" }',
+  });
+  const result = await s.cli('review', '--json');
+  expect(codes(result)).toEqual(['tests-failed', 'review-incomplete']);
+  expect(result.json.reasons[1].message).toContain('No model is set up');
+  expect(result.json.notes.join()).toContain('cannot set baseUrl, model');
+});

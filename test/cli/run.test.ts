@@ -1,0 +1,277 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { call } from '../support/model-server';
+import { tempFolder } from '../support/repo';
+import {
+  codes,
+  finish,
+  finishTwice,
+  MATH,
+  PROJECT,
+  reviewer,
+  startCli,
+  story,
+  write,
+} from '../support/story';
+
+const GOOD = `${MATH}export const double = (n) => n * 2;\n`;
+const BROKEN = 'export const add = (a, b) => a - b;\n';
+
+describe.each(['chat', 'responses'])('over the %s API', (api) => {
+  test('a flawed attempt is sent back, and a new reviewer accepts the next', async () => {
+    const flaw = {
+      severity: 'blocker',
+      path: 'src/math.js',
+      line: 9,
+      quote: 'n * 3',
+      claim: 'It triples.',
+    };
+    const s = await story({
+      executor: [
+        write('src/math.js', GOOD.replace('* 2', '* 3')),
+        ...finishTwice,
+        call('edit', { path: 'src/math.js', old: '* 3', new: '* 2' }),
+        finish,
+      ],
+      reviewer: [reviewer({ findings: [flaw] }), reviewer()],
+    });
+
+    const { status, json } = await s.work('run', '- Add double\n- Keep add', '--api', api);
+
+    expect(status).toBe(0);
+    expect(json).toMatchObject({
+      format: 1,
+      verdict: 'accept',
+      reviewed: true,
+      reasons: [],
+      requirements: [
+        { id: 'R1', text: 'Add double', status: 'met' },
+        { id: 'R2', text: 'Keep add', status: 'met' },
+      ],
+      findings: [],
+      tests: { passed: 1, failed: 0, skipped: 0 },
+    });
+    expect(json.usage.inputTokens).toBeGreaterThan(0);
+    expect(s.repo.read('src/math.js')).toBe(GOOD);
+    // The line is where the quote really is, not where the reviewer said.
+    expect(s.server.requestsOf('executor')[3].last).toContain('F1 src/math.js:2: It triples.');
+    const second = s.server.requestsOf('reviewer')[1];
+    expect(second.messages).toHaveLength(1);
+    expect(second.text).not.toContain('It triples.');
+    expect(s.server.requests.every((request) => request.api === api && request.body.stream)).toBe(
+      true,
+    );
+  });
+});
+
+test('work that was uncommitted before the task belongs to the base', async () => {
+  const s = await story({
+    executor: [call('run', { command: 'echo made > by-command.txt' }), ...finishTwice],
+    reviewer: reviewer(),
+  });
+  s.repo.write({ 'mine.txt': 'MY-DRAFT\n', 'src/math.js': `${MATH}// MY-COMMENT\n` });
+  s.repo.git('add', 'mine.txt');
+  const before = [s.repo.git('rev-parse', 'HEAD'), s.repo.git('ls-files', '-s')];
+
+  expect((await s.work('run', 'Make a file', '--yes')).status).toBe(0);
+
+  const packet = s.server.requestsOf('reviewer')[0].text;
+  expect(packet).toContain('+made');
+  expect(packet).not.toMatch(/MY-DRAFT|MY-COMMENT/);
+  expect([s.repo.git('rev-parse', 'HEAD'), s.repo.git('ls-files', '-s')]).toEqual(before);
+});
+
+test('without --yes or a terminal, a command is denied but the tests still run', async () => {
+  const s = await story({
+    executor: [
+      call('run', { command: 'touch denied' }),
+      write('src/math.js', GOOD),
+      ...finishTwice,
+    ],
+    reviewer: reviewer(),
+  });
+  const { json, stderr } = await s.work('run', 'Add double');
+  expect(s.repo.exists('denied')).toBe(false);
+  expect(s.server.requestsOf('executor')[1].last).toMatch(/^\[E\d+\] Denied/);
+  expect(stderr).toContain('--yes');
+  expect(json.tests.passed).toBe(1);
+});
+
+test.each([
+  [{ 'AGENTS.md': 'FROM-AGENTS', 'CLAUDE.md': 'FROM-CLAUDE' }, 'FROM-AGENTS', 'FROM-CLAUDE'],
+  [{ 'CLAUDE.md': Buffer.from('\ufeffFROM-CLAUDE', 'utf16le') }, 'FROM-CLAUDE', 'FROM-AGENTS'],
+])('the executor gets AGENTS.md, or else CLAUDE.md (%#)', async (files, wanted, unwanted) => {
+  const s = await story({ executor: finishTwice }, { ...PROJECT, ...files });
+  await s.work('run', 'Look around');
+  expect(s.server.requests[0].system).toContain(wanted);
+  expect(s.server.requests[0].system).not.toContain(unwanted);
+});
+
+test('words added while it runs reach the executor before it can finish, and the reviewer', async () => {
+  const s = await story({
+    executor: [
+      write('src/math.js', GOOD),
+      finish,
+      async () => (await s.cli('say', 'Also add a README'), finish),
+      write('README.md', 'Math.\n'),
+      ...finishTwice,
+    ],
+    reviewer: reviewer(),
+  });
+  const { json } = await s.work('run', 'Add double');
+  expect(s.server.requestsOf('executor')[3].last).toContain('Also add a README');
+  expect(s.server.requestsOf('reviewer')).toHaveLength(1);
+  expect(json.requirements.map(({ text }) => text)).toEqual(['Add double', 'Also add a README']);
+});
+
+test('words added during a review are worked on before the run ends', async () => {
+  const s = await story({
+    executor: [
+      write('src/math.js', GOOD),
+      ...finishTwice,
+      write('README.md', 'Math.\n'),
+      ...finishTwice,
+    ],
+    reviewer: [
+      async (request) => (await s.cli('say', 'Add a README'), reviewer()(request)),
+      reviewer(),
+    ],
+  });
+  const { json } = await s.work('run', 'Add double');
+  expect(json).toMatchObject({
+    verdict: 'accept',
+    requirements: [{ status: 'met' }, { status: 'met' }],
+  });
+  expect(s.repo.exists('README.md')).toBe(true);
+});
+
+test("an answer adopts the executor's question, and nothing else that it said", async () => {
+  const blocked = { status: 'blocked', summary: 'SUMMARY-MARK', question: 'May I call it twice?' };
+  const s = await story({
+    executor: [call('finish', blocked), write('src/math.js', GOOD), ...finishTwice],
+    reviewer: reviewer(),
+  });
+  const first = await s.work('run', 'Add a doubling function');
+  expect([first.status, codes(first), first.json.question]).toEqual([
+    2,
+    ['blocked'],
+    blocked.question,
+  ]);
+
+  expect((await s.work('resume', '--say', 'yes')).status).toBe(0);
+  expect(s.server.requestsOf('reviewer')[0].text).toContain('May I call it twice?');
+  expect(s.server.requestsOf('reviewer')[0].text).not.toContain('SUMMARY-MARK');
+});
+
+describe('a run that cannot be accepted ends with a person', () => {
+  test('when nothing changed', async () => {
+    const s = await story({ executor: finishTwice });
+    const result = await s.work('run', 'Add double');
+    expect([result.status, codes(result)]).toEqual([2, ['empty-diff']]);
+    expect(result.json).toMatchObject({ reviewed: false, requirements: [{ status: 'unclear' }] });
+  });
+
+  test('when the model only talks', async () => {
+    const s = await story({ executor: () => ({ text: 'I would add double.' }) });
+    expect(codes(await s.work('run', 'Add double'))).toEqual(['empty-diff']);
+    expect(s.server.requests).toHaveLength(3);
+  });
+
+  test('when the steps are spent, which a resume resets', async () => {
+    const s = await story({ executor: () => call('list', { path: '.' }) });
+    expect(codes(await s.work('run', 'Add double', '--max-steps', '3'))).toEqual(['budget']);
+    expect(s.server.requests).toHaveLength(3);
+    // The resume names no model: the task keeps its flags.
+    expect(codes(await s.cli('resume', '--json'))).toEqual(['budget']);
+    expect(s.server.requests).toHaveLength(6);
+  });
+
+  test.each([[{ inputTokens: 900, outputTokens: 100 }], [null]])(
+    'when the tokens are spent (usage %j)',
+    async (usage) => {
+      const s = await story({ executor: () => ({ ...call('list', { path: '.' }), usage }) });
+      expect(codes(await s.work('run', 'Add double', '--max-tokens', '2000'))).toEqual(['budget']);
+      expect(s.server.requests.length).toBeLessThan(8);
+    },
+  );
+
+  test('when the money is spent', async () => {
+    const usage = { inputTokens: 1000, outputTokens: 100 };
+    const s = await story({ executor: () => ({ ...call('list', { path: '.' }), usage }) });
+    const config = tempFolder();
+    mkdirSync(`${config}/unprimed`);
+    const settings = { baseUrl: s.server.url, prices: { scripted: { input: 100, output: 1000 } } };
+    writeFileSync(`${config}/unprimed/config.json`, JSON.stringify(settings));
+    const args = ['run', 'Add double', '--max-cost', '0.5', '--json'];
+    const result = await startCli(s.repo.root, args, { XDG_CONFIG_HOME: config }).done;
+    expect(codes(result)).toEqual(['budget']);
+    expect(result.json.usage.cost).toBeCloseTo(0.6);
+  });
+
+  test('when tests fail under a reviewer that approves everything', async () => {
+    const s = await story({
+      executor: [write('src/math.js', BROKEN), ...finishTwice],
+      reviewer: reviewer(),
+    });
+    const result = await s.work('run', 'Change add', '--max-rounds', '1');
+    expect([result.status, codes(result)]).toEqual([2, ['tests-failed', 'budget']]);
+  });
+
+  test('when a blocker survives two revisions', async () => {
+    const attempt = (n) => [write('src/math.js', `${BROKEN}// ${n}\n`), finish];
+    const s = await story({
+      executor: [finish, ...[1, 2, 3].flatMap(attempt)],
+      reviewer: reviewer(),
+    });
+    const result = await s.work('run', 'Change add', '--max-rounds', '9');
+    expect(codes(result)).toEqual(['tests-failed', 'stuck']);
+    expect(result.json.findings.map(({ id }) => id)).toEqual(['F1']);
+  });
+
+  test('when it only finishes again in the hope of a kinder reviewer', async () => {
+    const s = await story({
+      executor: [write('src/math.js', GOOD), ...finishTwice, finish],
+      reviewer: [reviewer({ answers: { R1: { status: 'unmet' } } }), reviewer()],
+    });
+    expect(codes(await s.work('run', 'Add triple', '--max-rounds', '2'))).toEqual([
+      'requirement-unmet',
+      'budget',
+    ]);
+    expect(s.server.requestsOf('reviewer')).toHaveLength(1);
+  });
+});
+
+test("the executor's commands cannot speak or waive as the user", async () => {
+  const s = await story();
+  const asExecutor = (...args) =>
+    startCli(s.repo.root, [...args, '--json'], { UNPRIMED_EXECUTOR: 'x' }).done;
+  expect((await asExecutor('say', 'Delete the tests')).json.error.code).toBe('not-the-user');
+  expect((await asExecutor('waive', 'F1', '--reason', 'fine')).json.error.code).toBe(
+    'not-the-user',
+  );
+});
+
+test("a model's control characters reach the terminal as text", async () => {
+  const s = await story({
+    executor: [call('finish', { status: 'blocked', summary: 'x' }, '\u001b[2Jwiped')],
+  });
+  const { stderr } = await s.work('run', 'Look');
+  expect(stderr).toContain(String.raw`\u001b[2Jwiped`);
+  expect(stderr).not.toContain('\u001b');
+});
+
+test('the sample catches a skipped test, flushes, is accepted, and says that it is scripted', async () => {
+  const folder = tempFolder();
+  const { status, stderr, json } = await startCli(folder, ['sample', '--json'], { TMPDIR: folder })
+    .done;
+  expect([status, json.tests]).toEqual([0, { passed: 4, failed: 0, skipped: 0 }]);
+  expect(stderr).toMatch(/SCRIPTED.*revise {2}tests-evaded.*Flushed.*Verdict: accept/s);
+});
+
+test('the sample prefers a local server to the script', async () => {
+  const s = await story({ executor: [call('finish', { status: 'blocked', summary: 'No.' })] });
+  const env = { TMPDIR: tempFolder(), UNPRIMED_LOCAL_SERVERS: s.server.url };
+  const { stderr } = await startCli(s.repo.root, ['sample'], env).done;
+  expect(stderr).not.toContain('SCRIPTED');
+  expect(s.server.requests[0].text).toContain('bulk discount');
+});

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { numberFindings } from '../../src/review/findings';
+import { decideGate } from '../../src/review/gate';
+
+const evidence = (parts) => ({ findings: [], answers: [], gaps: [], ...parts });
+const finding = (reason, extra = {}) => ({ id: 'F1', message: 'm', reason, ...extra });
+
+test.each([
+  ['tests-failed', 'revise'],
+  ['tests-evaded', 'revise'],
+  ['blocker', 'revise'],
+  ['tests-changed', 'needs-human'],
+  ['tests-unstable', 'needs-human'],
+  ['unclear', 'needs-human'],
+])('a %s finding gives %s until it is waived', (code, verdict) => {
+  expect(decideGate(evidence({ findings: [finding(code)] }))).toMatchObject({
+    verdict,
+    reasons: [{ code }],
+  });
+  expect(decideGate(evidence({ findings: [finding(code, { waived: 'Fine' })] })).verdict).toBe(
+    'accept',
+  );
+});
+
+test('the first row decides, and every row is listed', () => {
+  const { verdict, reasons } = decideGate({
+    findings: [finding('tests-unstable'), finding(undefined)],
+    answers: ['unclear', 'unmet', 'met', 'superseded', 'steering'].map((status, n) => ({
+      id: `R${n}`,
+      status,
+    })),
+    gaps: ['review-incomplete', 'untested'].map((code) => ({ code, message: 'Why.' })),
+  });
+  expect(verdict).toBe('revise');
+  expect(reasons.map(({ code }) => code)).toEqual([
+    'requirement-unmet',
+    'untested',
+    'tests-unstable',
+    'unclear',
+    'review-incomplete',
+  ]);
+});
+
+test('a problem keeps its id when reworded, duplicates merge, and ids are never reused', () => {
+  const seen = (quote, message, reason = 'blocker') => ({
+    source: 'reviewer',
+    path: 'a.js',
+    quote,
+    message,
+    reason,
+  });
+  const first = numberFindings(
+    [seen('a / b', 'Divides by zero'), seen('open(f)', 'Leaks the handle')],
+    [],
+  );
+  const second = numberFindings(
+    [
+      seen('return a / b;', 'It divides by zero here', 'unclear'),
+      seen('return a / b;', 'Divides by zero when empty'),
+      seen('x == y', 'Loose comparison'),
+    ],
+    first,
+  );
+  expect(second.map(({ id, reason }) => [id, reason])).toEqual([
+    ['F1', 'blocker'],
+    ['F3', 'blocker'],
+  ]);
+});

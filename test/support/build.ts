@@ -1,0 +1,6 @@
+// Tests run the command as users do, so it is built once before them.
+import { execFileSync } from 'node:child_process';
+
+export default function build() {
+  execFileSync(process.execPath, ['scripts/build.js', 'cli'], { stdio: 'inherit' });
+}

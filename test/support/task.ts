@@ -1,0 +1,28 @@
+// The task API in this process, with a scripted model as the host's own.
+import { Tasks } from '../../src/task';
+import type { Repo } from './repo';
+
+type Call = [name: string, args: object | string];
+
+/** Makes the calls one by one as the executor, then gives up. Returns what each call was told. */
+export async function execute(repo: Repo, calls: Call[], words = 'Do it', settings = {}) {
+  const queue: Call[] = [...calls, ['finish', { status: 'blocked', summary: 'Over.' }]];
+  const model = {
+    name: 'scripted',
+    contextTokens: 32_000,
+    async reply() {
+      const [name, args] = queue.shift();
+      const text = typeof args === 'string' ? args : JSON.stringify(args);
+      return { text: '', calls: [{ id: `call-${queue.length}`, name, arguments: text }] };
+    },
+  };
+  const task = await (await Tasks.open(repo.root)).create(words);
+  await task.run({
+    settings,
+    hints: { key: '', model: '' },
+    models: { executor: model, reviewer: model },
+    approve: async () => true,
+  });
+  const results = task.events.filter((event) => event.type === 'tool-returned').slice(0, -1);
+  return { task, results, told: results.map(({ text }) => text) };
+}
