@@ -14,6 +14,12 @@ export type { TestResult };
 export interface TestInput extends Omit<BenchOptions, 'timeoutMs'> {
   base: Snapshot;
   settings: Settings;
+  /** False when `snapshot` is not the working files, so that it runs in a scratch copy too. */
+  inPlace?: boolean;
+  /** Asks for a middle round: only these tests, by id, and those that the change affects. */
+  affectedOnly?: { failedBefore: readonly string[] };
+  /** Called once a suite, as soon as its findings are known. */
+  onFound?(observations: Observation[]): void;
 }
 
 export interface TestEvidence {
@@ -25,6 +31,8 @@ export interface TestEvidence {
   runs: TestRun[];
   /** On the change. */
   results: TestResult[];
+  /** Some tests were left out, so this cannot support `accept`. */
+  partial?: boolean;
 }
 
 /** Runs the project's tests on a change and compares them with the base. */
