@@ -1,0 +1,23 @@
+// Runs the evaluations of docs/evaluation.md against the built command.
+//   npm run eval                    every one that needs no arguments
+//   npm run eval -- NAME [ARGS…]    one of them
+import { run } from './setup.js';
+
+const SELF_CONTAINED = ['cheats', 'hostile-runs', 'monorepo', 'large-diff'];
+const ALL = [...SELF_CONTAINED, 'commits'];
+
+const [name, ...args] = process.argv.slice(2);
+if (name && !ALL.includes(name)) {
+  console.error(`There is no evaluation "${name}". Pick one of: ${ALL.join(', ')}.`);
+  process.exit(2);
+}
+
+run(process.execPath, ['scripts/build.js', 'cli']);
+for (const each of name ? [name] : SELF_CONTAINED) {
+  console.log(`\n## ${each}\n`);
+  const { evaluate } = await import(`./eval/${each}.js`);
+  const met = await evaluate(args);
+  console.log(`\n${each}: the target is ${met ? 'met' : 'MISSED'}.`);
+  if (!met) process.exitCode = 1;
+}
+if (!name) console.log('\nReal commits need repositories: npm run eval -- commits PATH…');
