@@ -51,7 +51,7 @@ export function registerCommands(
     ...Object.entries(commands).map(([name, command]) =>
       registerCommand(`unprimed.${name}`, async (ref: EvidenceRef) => {
         selection.report(undefined);
-        await selection.restore();
+        await selection.ready();
         await selection.attempt(() => command(ref));
       }),
     ),

@@ -1,4 +1,5 @@
 // Read-only documents. Each address says how to derive its text again from a task's records.
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
 import type { Task } from '../task';
@@ -6,18 +7,27 @@ import { openTasks, type Selection } from './selection';
 
 const SCHEME = 'unprimed';
 
-type Address = { folder: string; task: string } & ({ snapshot: string } | { ref: EvidenceRef });
+type Address = { folder: string; task: string } & (
+  | { snapshot: string; path: string }
+  | { ref: EvidenceRef }
+);
 
+export function workingUri(task: Task, path: string): vscode.Uri {
+  return vscode.Uri.file(join(task.repository.root, path));
+}
+
+/** It has the working file's path, or a diff of the two would pass for a rename. */
 export function snapshotUri(task: Task, snapshot: string, path: string): vscode.Uri {
-  return uriOf(path, { folder: task.repository.root, task: task.id, snapshot });
+  const address = { folder: task.repository.root, task: task.id, snapshot, path };
+  return uriOf(workingUri(task, path).path, address);
 }
 
 export function evidenceUri(task: Task, ref: EvidenceRef, name: string): vscode.Uri {
-  return uriOf(name, { folder: task.repository.root, task: task.id, ref });
+  return uriOf(`/${name}`, { folder: task.repository.root, task: task.id, ref });
 }
 
 function uriOf(path: string, address: Address): vscode.Uri {
-  return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(address) });
+  return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(address) });
 }
 
 export function registerDocuments(selection: Selection): vscode.Disposable {
@@ -30,8 +40,7 @@ export function registerDocuments(selection: Selection): vscode.Disposable {
       shown?.id === address.task
         ? shown
         : await (await openTasks(address.folder)).find(address.task);
-    if ('snapshot' in address)
-      return decode(await task.fileAt(address.snapshot, uri.path.slice(1)));
+    if ('snapshot' in address) return decode(await task.fileAt(address.snapshot, address.path));
     const exhibit = task.evidence(address.ref);
     return exhibit.kind === 'document' ? exhibit.text : task.patch(exhibit.change);
   }

@@ -1,12 +1,12 @@
 // Opens evidence in the editor's own documents and diffs.
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Change } from '../ledger/events';
 import type { EvidenceRef, Exhibit } from '../provenance/evidence';
 import { UserError } from '../support/errors';
 import type { Task } from '../task';
-import { evidenceUri, snapshotUri } from './documents';
+import { evidenceUri, snapshotUri, workingUri } from './documents';
 import { saveFiles } from './host';
 import type { OpenTask } from './open-task';
 
@@ -14,6 +14,7 @@ const { executeCommand } = vscode.commands;
 const { showTextDocument } = vscode.window;
 
 type Document = Extract<Exhibit, { kind: 'document' }>;
+type Place = NonNullable<Document['place']>;
 
 /** The focus stays where it is, so that the keyboard can walk on through the evidence. */
 const GLANCE = { preview: true, preserveFocus: true };
@@ -25,10 +26,7 @@ export async function openEvidence(task: Task, ref: EvidenceRef): Promise<void> 
     return openDiff(task, title, change, (path) => snapshotUri(task, change.after, path));
   }
   const place = await placeOf(task, exhibit);
-  if (place) {
-    const selection = lineAt(place.line);
-    await showTextDocument(snapshotUri(task, place.snapshot, place.path), { ...GLANCE, selection });
-  }
+  if (place) await openAsReviewed(task, place);
   const viewColumn = place && vscode.ViewColumn.Beside;
   await showTextDocument(evidenceUri(task, ref, fileNameOf(exhibit)), { ...GLANCE, viewColumn });
 }
@@ -40,9 +38,8 @@ export async function openFinding(open: OpenTask, id: string): Promise<void> {
   const exhibit = task.evidence(ref);
   const place = exhibit.kind === 'document' && (await placeOf(task, exhibit));
   if (!place) return openEvidence(task, ref);
-  const moved = open.stale || open.state().status === 'running';
-  const uri = moved ? snapshotUri(task, place.snapshot, place.path) : workingUri(task, place.path);
-  await showTextDocument(uri, { selection: lineAt(place.line) });
+  if (open.stale || open.state().status === 'running') return openAsReviewed(task, place);
+  await showTextDocument(workingUri(task, place.path), { selection: lineAt(place.line) });
 }
 
 export async function showChanges(task: Task): Promise<void> {
@@ -56,6 +53,12 @@ export async function openDecisionLog({ logPath }: Task): Promise<void> {
     throw new UserError('no-log', 'This task has no decision log yet. Flush it to write one.');
   }
   await showTextDocument(vscode.Uri.file(logPath));
+}
+
+async function openAsReviewed(task: Task, { snapshot, path, line }: Place): Promise<void> {
+  const uri = snapshotUri(task, snapshot, path);
+  const label = `${basename(path)} (as reviewed)`;
+  await executeCommand('vscode.open', uri, { ...GLANCE, selection: lineAt(line) }, label);
 }
 
 async function openDiff(
@@ -80,7 +83,7 @@ async function openDiff(
 }
 
 /** A finding may be about a file that the change deleted, or that a reviewer made up. */
-async function placeOf(task: Task, { place }: Document): Promise<Document['place']> {
+async function placeOf(task: Task, { place }: Document): Promise<Place | undefined> {
   return place && (await task.fileAt(place.snapshot, place.path)) ? place : undefined;
 }
 
@@ -88,10 +91,6 @@ async function placeOf(task: Task, { place }: Document): Promise<Document['place
 function fileNameOf({ title, text }: Document): string {
   const name = title.replace(/\S*[/\\]\S*/g, (path) => basename(path.replaceAll('\\', '/')));
   return `${name}.${text.startsWith('$ ') ? 'log' : 'md'}`;
-}
-
-function workingUri(task: Task, path: string): vscode.Uri {
-  return vscode.Uri.file(join(task.repository.root, path));
 }
 
 function lineAt(line = 1): vscode.Range {

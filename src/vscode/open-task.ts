@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { SampleRun } from '../sample';
 import type { Host, Task, TaskState, Update } from '../task';
 import type { Live } from '../webview/protocol';
 import { Approvals } from './approvals';
@@ -8,10 +9,14 @@ import { throttle } from './throttle';
 const LIVE_OUTPUT_LIMIT = 8000;
 const QUIET: Live = { activity: '', text: '', output: '' };
 
+/** Marks the sample's task, which finds a model of its own, and says which it found. */
+export type Sample = Partial<Omit<SampleRun, 'host'>>;
+
 interface Surroundings {
   secrets: vscode.SecretStorage;
   onChange: () => void;
   onProgress: () => void;
+  onSampleModel: () => void;
 }
 
 /** The task that the window shows, with what only the window knows about it. */
@@ -26,8 +31,7 @@ export class OpenTask implements vscode.Disposable {
 
   constructor(
     readonly task: Task,
-    /** Present for the sample, which brings its own model. */
-    readonly sample: { notice?: string } | undefined,
+    readonly sample: Sample | undefined,
     private readonly around: Surroundings,
   ) {
     this.approvals = new Approvals(around.onChange);
@@ -59,10 +63,10 @@ export class OpenTask implements vscode.Disposable {
     const host = await editorHost(this.around.secrets, this.approvals, this.task.repository.root);
     if (!this.sample) return host;
     const { sampleHost } = await import('../sample');
-    const sample = await sampleHost(host);
-    this.sample.notice = sample.scripted ? sample.label : undefined;
-    this.around.onChange();
-    return sample.host;
+    const { host: withModel, ...found } = await sampleHost(host);
+    Object.assign(this.sample, found);
+    this.around.onSampleModel();
+    return withModel;
   }
 
   /** Runs, resumes or reviews in this window. */

@@ -18,7 +18,7 @@ export function registerProvenanceView(selection: Selection): vscode.Disposable 
       onDidChangeTreeData: changed.event,
       getTreeItem: (node) => itemOf(node, selection.current?.task.id),
       async getChildren(node) {
-        await selection.restore();
+        await selection.ready();
         return node?.children ?? selection.current?.task.provenance() ?? [];
       },
     },

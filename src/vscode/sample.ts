@@ -6,9 +6,8 @@ import { resume } from './work';
 
 /** Runs in a temporary copy, so the window's own folder, if it has one, is not touched. */
 export async function runSample(selection: Selection, home: string): Promise<void> {
-  selection.requireIdle();
   const { createSample } = await import('../sample');
-  await start(selection, await openTasks(await createSample(home)));
+  await start(selection, async () => openTasks(await createSample(home)));
 }
 
 /** `npm start` opens a window on a fresh sample, and names its folder in UNPRIMED_SAMPLE. */
@@ -18,12 +17,12 @@ export async function runSampleIfAsked(selection: Selection): Promise<void> {
   if (!asked || !folder) return;
   if ((await realpath(asked).catch(() => undefined)) !== (await realpath(folder))) return;
 
-  await selection.restore();
-  const tasks = await selection.tasks();
-  if ((await tasks.list()).length === 0) await start(selection, tasks);
+  await selection.ready();
+  const earlier = await (await selection.tasks()).list();
+  if (earlier.length === 0) await start(selection, () => selection.tasks());
 }
 
-async function start(selection: Selection, tasks: Tasks): Promise<void> {
+async function start(selection: Selection, open: () => Promise<Tasks>): Promise<void> {
   const { SAMPLE_TASK } = await import('../sample');
-  await resume(selection.open(await tasks.create(SAMPLE_TASK), {}));
+  await resume(await selection.begin(async () => (await open()).create(SAMPLE_TASK), {}));
 }

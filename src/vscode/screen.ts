@@ -10,13 +10,12 @@ import type { Selection } from './selection';
 import { actionsFor, lookOfVerdict } from './standing';
 
 export function screenOf({ current, obstacle, problem }: Selection): Screen {
-  const notice = current?.sample?.notice;
   const model = vscode.workspace.getConfiguration('unprimed').get<string>('model');
   return {
     obstacle: current ? undefined : obstacle,
     problem,
-    notice,
-    model: notice ? 'Scripted replies' : model || undefined,
+    notice: current?.sample?.label,
+    model: current?.sample?.scripted ? 'Scripted replies' : model || undefined,
     approval: current?.approvals.next,
     task: current && summaryOf(current),
   };

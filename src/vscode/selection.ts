@@ -2,14 +2,14 @@ import * as vscode from 'vscode';
 import { UserError } from '../support/errors';
 import type { Task, Tasks } from '../task';
 import type { Problem } from '../webview/protocol';
-import { OpenTask } from './open-task';
+import { OpenTask, type Sample } from './open-task';
 import { problemOf } from './problems';
 
 /** Enough to show the same task after a reload. */
 interface Bookmark {
   folder: string;
   id: string;
-  sample?: OpenTask['sample'];
+  sample?: Sample;
 }
 
 const BOOKMARK = 'task';
@@ -26,10 +26,10 @@ export class Selection implements vscode.Disposable {
   private readonly progressed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   readonly onDidProgress = this.progressed.event;
-  private restored: Promise<void> | undefined;
+  private opening: Promise<unknown> | undefined;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    if (context.workspaceState.get(BOOKMARK)) void this.restore();
+    if (context.workspaceState.get(BOOKMARK)) void this.ready();
   }
 
   /** The tasks of the repository that holds the window's first folder. */
@@ -39,9 +39,18 @@ export class Selection implements vscode.Disposable {
     throw new UserError('no-folder', 'No folder is open. Open one that is in a git repository.');
   }
 
-  /** Shows the task from before the reload, or else the latest. Only the first call does anything. */
-  restore(): Promise<void> {
-    return (this.restored ??= this.findEarlier());
+  /** Waits until `current` is known. At first that is the task from before a reload, or the latest. */
+  ready(): Promise<unknown> {
+    return (this.opening ??= this.findEarlier());
+  }
+
+  /** Makes a task and shows it. Its first snapshot takes a while, and other requests wait for it. */
+  begin(make: () => Promise<Task>, sample?: Sample): Promise<OpenTask> {
+    this.requireIdle();
+    const made = vscode.window.withProgress({ location: { viewId: 'unprimed.task' } }, make);
+    const opened = Promise.resolve(made).then((task) => this.open(task, sample));
+    this.opening = opened.catch(() => {});
+    return opened;
   }
 
   async lookForObstacle(): Promise<void> {
@@ -60,16 +69,20 @@ export class Selection implements vscode.Disposable {
     throw new UserError('task-busy', 'This task is running. Stop it first, or let it end.');
   }
 
-  open(task: Task, sample?: OpenTask['sample']): OpenTask {
+  open(task: Task, sample?: Sample): OpenTask {
     this.close();
+    const remember = (): void => {
+      const bookmark: Bookmark = { folder: task.repository.root, id: task.id, sample };
+      void this.context.workspaceState.update(BOOKMARK, bookmark);
+      this.changed.fire();
+    };
     this.current = new OpenTask(task, sample, {
       secrets: this.context.secrets,
       onChange: () => this.changed.fire(),
       onProgress: () => this.progressed.fire(),
+      onSampleModel: remember,
     });
-    const bookmark: Bookmark = { folder: task.repository.root, id: task.id, sample };
-    void this.context.workspaceState.update(BOOKMARK, bookmark);
-    this.changed.fire();
+    remember();
     return this.current;
   }
 

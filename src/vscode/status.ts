@@ -36,7 +36,7 @@ function appearanceOf(open: OpenTask): Appearance {
   if (state.status !== 'running' || !actionsFor(state).includes('flush')) return plain;
   return {
     ...plain,
-    text: `$(${icon}) Unprimed $(clear-all) Flush`,
+    text: `$(${icon}) Unprimed · $(clear-all) Flush`,
     tooltip: 'The task is running. Click to write the decision log and go on in an empty context.',
     command: 'unprimed.flush',
   };

@@ -82,9 +82,9 @@ class TaskPage implements vscode.Disposable {
   private async serve(request: Request): Promise<unknown> {
     const { selection } = this;
     if (request.type !== 'ready') selection.report(undefined);
+    await selection.ready();
     switch (request.type) {
       case 'ready':
-        await selection.restore();
         this.sent = { events: 0, rows: 0 };
         return this.draw();
       case 'say':

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
+import type { Tasks } from '../task';
 import { saveFiles } from './host';
 import type { OpenTask } from './open-task';
 import type { Selection } from './selection';
@@ -11,11 +12,7 @@ export async function say(selection: Selection, text: string): Promise<void> {
   const open = selection.current;
   if (open?.state().status === 'running') return open.task.say(text);
   if (open) return open.work((task, host) => task.run(host, { say: text }));
-
-  const tasks = await selection.tasks();
-  // What the user has typed but not saved is theirs, so it must be in the base.
-  await saveFiles(tasks.repository.root);
-  await resume(selection.open(await tasks.create(text)));
+  await resume(await selection.begin(async () => (await savedTasks(selection)).create(text)));
 }
 
 export async function resume(open: OpenTask): Promise<void> {
@@ -29,10 +26,9 @@ export async function review(open: OpenTask): Promise<void> {
 }
 
 export async function reviewChanges(selection: Selection, base?: string): Promise<void> {
-  selection.requireIdle();
-  const tasks = await selection.tasks();
-  await saveFiles(tasks.repository.root);
-  await review(selection.open(await tasks.createReview({ base })));
+  await review(
+    await selection.begin(async () => (await savedTasks(selection)).createReview({ base })),
+  );
 }
 
 export async function flush(open: OpenTask): Promise<void> {
@@ -48,12 +44,28 @@ export async function undo({ task }: OpenTask): Promise<void> {
     'Undo',
   );
   if (!confirmed) return;
-  const { conflicts } = await task.undo({ saveFiles: () => saveFiles(task.repository.root) });
-  if (conflicts.length === 0) return;
-  throw new UserError(
-    'undo-conflict',
-    `Your edits overlap the executor's in ${listSome(conflicts, 5)}. Undo the rest there by hand.`,
-  );
+  const { restored, conflicts } = await task.undo({
+    saveFiles: () => saveFiles(task.repository.root),
+  });
+  if (conflicts.length > 0) {
+    throw new UserError(
+      'undo-conflict',
+      `Your edits overlap the executor's in ${listSome(conflicts, 5)}. Undo the rest there by hand.`,
+    );
+  }
+  if (restored.length === 0) {
+    throw new UserError(
+      'nothing-to-undo',
+      "The files hold none of the executor's changes to undo.",
+    );
+  }
+}
+
+/** What the user has typed but not saved is theirs, so it must be in a task's first snapshot. */
+async function savedTasks(selection: Selection): Promise<Tasks> {
+  const tasks = await selection.tasks();
+  await saveFiles(tasks.repository.root);
+  return tasks;
 }
 
 async function reveal(): Promise<void> {

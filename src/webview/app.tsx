@@ -21,7 +21,7 @@ export function App(): JSX.Element | null {
       )}
       {task && (
         <main key={task.id}>
-          <Requirements requirements={task.requirements} />
+          <Requirements {...task} />
           <Feed task={task} rows={rows} live={live} waiting={Boolean(approval)} />
         </main>
       )}

@@ -48,7 +48,7 @@ export interface Screen {
   /** Why no task can start here. */
   obstacle?: Problem;
   problem?: Problem;
-  /** Says that the replies are scripted. */
+  /** Which model runs the sample, or that its replies are scripted. */
   notice?: string;
   model?: string;
   approval?: Approval;

@@ -14,21 +14,17 @@ const LOOKS: Record<Requirement['status'], { name: string; label: string; tone?:
   steering: { name: 'comment', label: 'Kept, but not graded' },
 };
 
-export function Requirements({
-  requirements,
-}: {
-  requirements: Requirement[];
-}): JSX.Element | null {
+export function Requirements({ requirements, verdict }: TaskSummary): JSX.Element | null {
   if (requirements.length === 0) return null;
   const graded = requirements.filter(({ status }) => !['superseded', 'steering'].includes(status));
   const met = graded.filter(({ status }) => status === 'met');
   return (
-    <details class="requirements" open>
+    <details class={verdict?.stale ? 'requirements stale' : 'requirements'} open>
       <summary class="line">
         <Icon name="chevron-right" />
         <span class="heading">Requirements</span>
         <span class="muted">
-          {met.length} of {graded.length} met
+          {met.length} of {graded.length} met{verdict?.stale && ', stale'}
         </span>
       </summary>
       <ul aria-label="Requirements" tabIndex={0}>

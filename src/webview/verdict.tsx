@@ -14,7 +14,7 @@ export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.E
         <strong class="words">{title}</strong>
         <span class="muted">{tests}</span>
       </header>
-      {stale && <p class="inset">The files or your words have changed since. Review again.</p>}
+      {stale && <p class="inset">The files or the task have changed. Review again.</p>}
       {reasons.map(({ code, message }) => (
         <p class="inset" title={code}>
           <Plain text={message} />

@@ -1,9 +1,9 @@
 // Drives the packaged extension in a real VS Code, by clicks. Only the model is scripted.
 // The tests share one window and run in order, as one session of work.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { createSample } from '../../src/sample';
 import { call, sendEvents, startModelServer } from '../support/model-server';
 import type { ModelServer, ScriptedReply } from '../support/model-server';
@@ -64,7 +64,10 @@ beforeAll(async () => {
   );
   const vsix = join(profile.root, 'unprimed.vsix');
   execFileSync(process.execPath, ['scripts/package.js', vsix], { cwd: projectRoot });
-  server = await startCodeServer(editor, profile, { vsix, env: { UNPRIMED_SAMPLE: sample } });
+  server = await startCodeServer(editor, profile, {
+    vsix,
+    env: { UNPRIMED_SAMPLE: sample, TMPDIR: profile.folder('tmp') },
+  });
   ui = workbench(server.page);
 });
 
@@ -91,6 +94,19 @@ test('a window opened on the sample runs it, and says that the replies are scrip
     /Verdict: revise[^]*Flushed/,
   );
   await ui.screenshot('01-sample');
+});
+
+test('a window with no folder says so, and can still run the sample', async () => {
+  await server.open({ ew: 'true' });
+  await ui.showUnprimed();
+  expect(await ui.view.getByRole('alert').innerText()).toMatch(/^No folder is open\./);
+  await ui.button('Run the Sample').click();
+  await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
+  await ui.reload();
+  await ui.view
+    .getByRole('note')
+    .getByText(/scripted/i)
+    .waitFor();
 });
 
 test('a folder that is not a repository gets one line and the next step', async () => {
@@ -217,6 +233,7 @@ test('the tree opens the evidence behind a requirement', async () => {
 
   // The finding is of the first attempt, so it opens the file as it was then.
   await ui.node(/^F\d+ A discount/).click();
+  await ui.tab(/cart\.js \(as reviewed\)/).waitFor();
   await ui.code(FLAWED).waitFor();
   await ui.code('from the reviewer').waitFor();
   expect(await ui.code(FIXED).count()).toBe(0);
@@ -297,4 +314,34 @@ test('an earlier task opens from the list', async () => {
   await ui.pick('Let total() take a discount');
   await ui.node(/^R2 Round the total/).waitFor();
   await ui.status.getByText('Undone').waitFor();
+});
+
+test("the command line's task can be flushed from here, and resumed once its process dies", async () => {
+  replies.executor.push(thinking('One moment.'), thinking('Another moment.'));
+  const cli = spawn(
+    process.execPath,
+    [join(projectRoot, 'dist/cli.js'), 'run', 'Tidy the cart.', '--base-url', models.url],
+    {
+      cwd: repo.root,
+      env: { ...process.env, OPENAI_API_KEY: KEY },
+      stdio: ['ignore', 'ignore', 'inherit'],
+    },
+  );
+  onTestFinished(() => void cli.kill('SIGKILL'));
+  await expect.poll(() => models.requests.at(-1)!.text).toContain('Tidy the cart.');
+  await ui.command('Unprimed: Open Task');
+  await ui.pick('Tidy the cart.');
+  await ui.button('Stop').waitFor();
+  await ui.button('Flush').click();
+  await ui.view.getByRole('button', { name: /^Flushed/ }).waitFor();
+  await expect.poll(() => replies.executor).toEqual([]);
+
+  cli.kill('SIGKILL');
+  await ui.status.getByText('Interrupted').waitFor();
+  const question = 'Which file is the cart?';
+  replies.executor.push(call('finish', { status: 'blocked', summary: 'It is unclear.', question }));
+  await ui.button('Resume').click();
+  await ui.view.getByRole('region', { name: 'Question' }).getByText(question).waitFor();
+  await ui.verdict.getByText('Needs you').waitFor();
+  await ui.screenshot('15-question');
 });

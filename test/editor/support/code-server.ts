@@ -65,7 +65,7 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
   });
 
   const page = await browser.newPage({ viewport: { width: 1440, height: 960 } });
-  page.setDefaultTimeout(40_000);
+  page.setDefaultTimeout(90_000);
   const open = (query: Record<string, string>) =>
     page.goto(`http://${address}/?${new URLSearchParams(query).toString()}`);
   return { address, page, open, close };

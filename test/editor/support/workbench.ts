@@ -17,7 +17,7 @@ export function workbench(page: Page) {
     status: page.locator('[id="unprimed.unprimed.unprimed.status"]'),
     button: (name: string) => view.getByRole('button', { name, exact: true }),
     node: (name: RegExp) => page.getByRole('treeitem', { name }).first(),
-    tab: (name: RegExp) => editors.getByRole('tab', { name, selected: true }),
+    tab: (name: RegExp) => editors.locator('.tab.active', { hasText: name }),
     code: (text: string) => editors.locator('.view-line', { hasText: text }).first(),
 
     async showUnprimed() {
