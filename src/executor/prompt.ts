@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { EventOf } from '../ledger/events';
-import { describeFinding, isBlocking } from '../ledger/review';
+import { describeFinding, endsRun, isBlocking, wasReviewed } from '../ledger/review';
 import { formatWords, type Words } from '../ledger/words';
 import { clipMiddle, fenced } from '../support/text';
 import { SHELL } from '../workspace/process';
@@ -46,11 +46,13 @@ export function verdictPrompt({
   reasons,
   evidence,
 }: EventOf<'verdict-given'>): string {
+  if (!wasReviewed({ reasons })) return 'The user asks you to go on with the task.';
   const findings = evidence.findings.filter(isBlocking).slice(0, MOST_FINDINGS);
   const unmet = evidence.answers.filter(({ status, why }) => status === 'unmet' && why);
   return [
     `[E${seq}] The verdict on your change is ${verdict}.`,
-    ...reasons.map(({ message }) => `- ${message}`),
+    // Why a run ended can hold the executor's own summary, which must not cross a flush.
+    ...reasons.filter((reason) => !endsRun(reason)).map(({ message }) => `- ${message}`),
     ...unmet.map(({ id, why }) => `${id}: ${why}`),
     ...findings.map((finding, index) => {
       const shown = index < MOST_DETAILS && (finding.detail ?? finding.quote);

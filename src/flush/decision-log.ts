@@ -1,7 +1,14 @@
 // The decision log: the state of a task without its story.
 import { entryId, type ChangedFile, type Note } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
-import { describeCounts, describeFinding, describeRun, isBlocking } from '../ledger/review';
+import {
+  describeCounts,
+  describeFinding,
+  describeRun,
+  isBlocking,
+  wasReviewed,
+  type Evidence,
+} from '../ledger/review';
 import { formatWords } from '../ledger/words';
 import { oneLine } from '../support/text';
 import { faultInCite } from '../tab/citations';
@@ -37,7 +44,7 @@ export function renderLog({ task, ledger, files, lastNotes }: LogInput): string 
   );
   const holds = ({ cite }: Note): boolean => !faultInCite(ledger, cite);
   const unverified = notes.filter((note) => !holds(note)).map(lineOf);
-  const findings = ledger.last('verdict-given')?.evidence.findings.filter(isBlocking) ?? [];
+  const findings = lastReview(ledger)?.findings.filter(isBlocking) ?? [];
 
   const sections = [
     `# Decision log of task ${task}`,
@@ -66,6 +73,10 @@ function section(title: string, lines: readonly string[], most = MOST_LINES): st
   return `## ${title}\n\n${kept.map((line) => `- ${line}`).join('\n') || 'None.'}`;
 }
 
+function lastReview(ledger: Ledger): Evidence | undefined {
+  return ledger.all('verdict-given').findLast(wasReviewed)?.evidence;
+}
+
 function distinct(notes: readonly Note[]): Note[] {
   return [...new Map(notes.map((note) => [`${note.kind} ${lineOf(note)}`, note])).values()];
 }
@@ -79,7 +90,7 @@ function fileLine({ path, from, status, added, removed }: ChangedFile): string {
 }
 
 function requirementStates(ledger: Ledger): string[] {
-  const answers = ledger.last('verdict-given')?.evidence.answers ?? [];
+  const answers = lastReview(ledger)?.answers ?? [];
   const asked = [...ledger.derive(tab).items.values()].filter(({ added }) => !added);
   return asked.map((item) => {
     const answer = answers.find(({ id }) => id === item.id);
@@ -90,11 +101,14 @@ function requirementStates(ledger: Ledger): string[] {
 
 /** Each reviewed attempt, then the latest distinct commands, with what was measured. */
 function attempts(ledger: Ledger): string[] {
-  const reviews = ledger.all('verdict-given').map((event) => {
-    const { verdict, reasons, evidence } = event;
-    const why = reasons.length > 0 ? ` (${reasons.map(({ code }) => code).join(', ')})` : '';
-    return `Verdict ${verdict}${why}; tests: ${describeCounts(evidence.tests)} [${entryId(event)}]`;
-  });
+  const reviews = ledger
+    .all('verdict-given')
+    .filter(wasReviewed)
+    .map((event) => {
+      const { verdict, reasons, evidence } = event;
+      const why = reasons.length > 0 ? ` (${reasons.map(({ code }) => code).join(', ')})` : '';
+      return `Verdict ${verdict}${why}; tests: ${describeCounts(evidence.tests)} [${entryId(event)}]`;
+    });
   const commands = new Map<string, string>();
   for (const event of ledger.all('tool-returned')) {
     const ran = event.facts?.ran;

@@ -98,6 +98,16 @@ export const Evidence = z.object({
 });
 export type Evidence = z.infer<typeof Evidence>;
 
+/** Whether a reason says why a run ended, rather than what is wrong with the change. */
+export function endsRun({ code }: Reason): boolean {
+  return code === 'budget' || code === 'stuck' || code === 'blocked' || code === 'empty-diff';
+}
+
+/** Whether a verdict comes from a review, unlike that of a run which never reached one. */
+export function wasReviewed({ reasons }: { reasons: readonly Reason[] }): boolean {
+  return reasons.length === 0 || !reasons.every(endsRun);
+}
+
 /** Whether a finding still counts at the gate. */
 export function isBlocking(finding: Finding): boolean {
   return finding.reason !== undefined && finding.waived === undefined && !finding.excuse;

@@ -58,9 +58,16 @@ export async function judge(
   return { type: 'verdict-given', snapshot, settled, ...decideGate(evidence), evidence };
 }
 
-/** The end of a run that never reached a review. Nothing in it is reported as fine. */
+/** The end of a run that did not reach a review. Nothing in it is reported as fine. */
 export async function unjudged({ stage }: Session, reason: Reason): Promise<Judgement> {
   const snapshot = await stage.files.snapshot();
+  const last = stage.ledger.last('verdict-given');
+  if (last?.verdict === 'revise' && last.snapshot === snapshot) {
+    // The executor left the findings as they were, and the user needs to see them.
+    const { settled, evidence } = last;
+    const reasons = [...last.reasons, reason];
+    return { type: 'verdict-given', snapshot, settled, verdict: 'needs-human', reasons, evidence };
+  }
   const evidence: Evidence = {
     findings: [],
     answers: [],

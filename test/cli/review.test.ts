@@ -25,7 +25,7 @@ async function changed(script, requirements = '- Add double\n- Keep add', files 
 
 test('it reviews untracked files from any folder, and changes nothing', async () => {
   const s = await story({ reviewer: reviewer() });
-  s.repo.write({ 'src/new.js': 'export const fresh = 1;\n' });
+  s.repo.write({ 'src/new.js': 'export const fresh = 1;\n', 'src/math.js': GOOD });
   const before = s.repo.git('status', '--porcelain', '--ignored');
 
   const args = ['review', '--json', '--requirements', '-'];

@@ -228,6 +228,24 @@ describe('a run that cannot be accepted ends with a person', () => {
     expect(result.json.findings.map(({ id }) => id)).toEqual(['F1']);
   });
 
+  test('when it gives up over a finding, which the user can then waive', async () => {
+    const flaw = {
+      severity: 'blocker',
+      path: 'src/math.js',
+      quote: 'n * 2',
+      claim: 'It overflows.',
+    };
+    const objection = call('finish', { status: 'blocked', summary: 'F1 is wrong.' });
+    const s = await story({
+      executor: [write('src/math.js', GOOD), ...finishTwice, objection],
+      reviewer: reviewer({ findings: [flaw] }),
+    });
+    expect(codes(await s.work('run', 'Add double'))).toEqual(['blocker', 'blocked']);
+    expect((await s.cli('waive', 'F1', '--reason', 'Agreed', '--json')).json.verdict).toBe(
+      'accept',
+    );
+  });
+
   test('when it only finishes again in the hope of a kinder reviewer', async () => {
     const s = await story({
       executor: [write('src/math.js', GOOD), ...finishTwice, finish],
