@@ -3,6 +3,7 @@ import { conversationOf, openContext } from '../agent/conversation';
 import { runAgent, type Outcome } from '../agent/loop';
 import type { EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
+import { wasReviewed } from '../ledger/review';
 import { tab } from '../tab/tab';
 import { instructionsIn } from './instructions';
 import * as prompts from './prompt';
@@ -50,6 +51,9 @@ async function startContext(
   const parts = log
     ? [prompts.handoverPrompt(log), ...(missing.length > 0 ? [prompts.wordsPrompt(missing)] : [])]
     : [prompts.openingPrompt(words)];
+  const { unheardVerdict } = ledger.derive(standing);
+  if (unheardVerdict && wasReviewed(unheardVerdict))
+    parts.push(prompts.verdictPrompt(unheardVerdict));
   const prompt = parts.join('\n\n');
   return openContext(ledger, { role: 'executor', model: model.name, system, prompt });
 }

@@ -24,6 +24,7 @@ export const standing: Fold<Standing> = {
     if (event.type === 'context-opened' && event.role === 'executor') {
       state.context = event.context;
       state.unheardWords = [];
+      state.unheardVerdict = undefined;
     }
     if (event.type === 'context-told') {
       if (event.about === 'words') state.unheardWords = [];
