@@ -1,0 +1,53 @@
+import type { FileDiff } from '../../workspace/diff';
+import type { Repository } from '../../workspace/repository';
+import type { Snapshot } from '../../workspace/snapshots';
+import { listFilesAt, readFilesAt } from '../../workspace/trees';
+import { isTestFile } from '../tests/files';
+import { Source } from './source';
+
+export interface CheckInput {
+  repository: Repository;
+  base: Snapshot;
+  snapshot: Snapshot;
+  changes: readonly FileDiff[];
+}
+
+/** Both sides of the text files that a change touches. */
+export interface Change extends CheckInput {
+  before: Source[];
+  after: Source[];
+  /** The base's tests and fixtures. */
+  testFiles(): Promise<string[]>;
+}
+
+export async function readChange(input: CheckInput): Promise<Change> {
+  const { repository, base, snapshot } = input;
+  const files = input.changes.filter(({ binary }) => !binary);
+
+  async function read(side: Snapshot, sign: '+' | '-'): Promise<Source[]> {
+    const pathOf = ({ path, from = path }: FileDiff): string => (sign === '+' ? path : from);
+    const present = files.filter(({ status }) => status !== (sign === '+' ? 'deleted' : 'added'));
+    const contents = await readFilesAt(repository, side, present.map(pathOf));
+    return present.map((file) => {
+      const text = contents.get(pathOf(file))?.toString() ?? '';
+      return new Source(pathOf(file), text, linesInHunks(file, sign));
+    });
+  }
+
+  const [before, after] = await Promise.all([read(base, '-'), read(snapshot, '+')]);
+  let listing: Promise<string[]> | undefined;
+  const testFiles = (): Promise<string[]> =>
+    (listing ??= listFilesAt(repository, base).then((paths) => paths.filter(isTestFile)));
+  return { ...input, before, after, testFiles };
+}
+
+function linesInHunks({ hunks }: FileDiff, sign: '+' | '-'): Map<number, boolean> {
+  const lines = new Map<number, boolean>();
+  for (const hunk of hunks) {
+    let number = sign === '+' ? hunk.newStart : hunk.oldStart;
+    for (const [mark] of hunk.lines) {
+      if (mark === sign || mark === ' ') lines.set(number++, mark === sign);
+    }
+  }
+  return lines;
+}
