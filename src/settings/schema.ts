@@ -14,9 +14,32 @@ const Price = z.strictObject({
 /** US dollars for a million tokens. */
 export type Price = z.infer<typeof Price>;
 
+const inProject = text.refine(
+  (path) => !/^([/\\]|\w:)|(^|[/\\])\.\.([/\\]|$)/.test(path),
+  'expected a path inside the repository',
+);
+
+const SuiteSettings = z.strictObject({
+  name: text,
+  folder: inProject.optional(),
+  command: text,
+  /** Files, folders or globs, from the repository's root. Defaults to the folder. */
+  paths: z.array(inProject).optional(),
+  /** Runs in the folder before the command, as a build must. */
+  setup: text.optional(),
+});
+
 export const Settings = z.strictObject({
   model: text.optional().describe('The model that does the work.'),
   reviewerModel: text.optional().describe("The model that reviews. Defaults to the executor's."),
+  extraReviewers: z
+    .array(text)
+    .default([])
+    .describe('Further models that review too. An objection from any of them stands.'),
+  reviewerReads: z
+    .boolean()
+    .default(false)
+    .describe("Let the reviewer read and search the project's files, besides its packet."),
   baseUrl: z
     .url({ protocol: /^https?$/, error: 'expected an address such as http://localhost:11434/v1' })
     .optional()
@@ -52,6 +75,14 @@ export const Settings = z.strictObject({
     .array(text)
     .default([])
     .describe('Ids of tests that are known to fail or to be flaky. They never block.'),
+  suites: z
+    .array(SuiteSettings)
+    .default([])
+    .describe(
+      'Test suites, each with a name, command, folder, paths and setup. A test command replaces them.',
+    ),
+  lint: text.optional().describe('A lint command, which counts as the tests do.'),
+  types: text.optional().describe('A type-check command, which counts as the tests do.'),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -59,5 +90,8 @@ export type Settings = z.infer<typeof Settings>;
 export const REPOSITORY_SETTINGS = [
   'test',
   'knownFailures',
+  'suites',
+  'lint',
+  'types',
   'commandTimeout',
 ] as const satisfies (keyof Settings)[];
