@@ -29,14 +29,27 @@ export async function locateTests(
   return results.map((result) => {
     if (result.line !== undefined || result.whole) return result;
     for (const path of placesOf(result)) {
-      const text = texts.get(path) ?? '';
-      // Go declares only the outermost test by its name.
-      const name = path.endsWith('.go') ? (titlesOf(result)[0] ?? '') : declaredName(result);
-      const [line] = text.includes(name) ? declaringLines(text, name) : [];
+      const line = lineOf(result, path, texts.get(path) ?? '');
       if (line) return { ...result, path, line };
     }
     return result;
   });
+}
+
+/** Titles repeat, so a test is looked for after the suites that hold it. */
+function lineOf(test: TestResult, path: string, text: string): number | undefined {
+  const titles = titlesOf(test);
+  const linesOf = (name: string): number[] =>
+    text.includes(name) ? declaringLines(text, name) : [];
+  // Go declares only the outermost test by its name.
+  if (path.endsWith('.go')) return linesOf(titles[0] ?? '')[0];
+  const lines = linesOf(declaredName(test));
+  if (lines.length < 2) return lines[0];
+  let suite = 0;
+  for (const title of titles.slice(0, -1)) {
+    suite = linesOf(title).find((line) => line > suite) ?? suite;
+  }
+  return lines.find((line) => line > suite) ?? lines[0];
 }
 
 /** The files that can hold the tests of a Rust target, a class or a Go package, likeliest first. */

@@ -16,6 +16,9 @@ export interface Renames {
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|[\w$]+/g;
 const DECLARATION =
   /(?:\b(?:function\*?|class|def|fn|func(?: \([^)]*\))?|struct|enum|interface|trait|type|const|let|var) +|\bexports\.)([a-z_$][\w$]*)|^[ \t]*(?:[\w<>[\],]+ )*(?!(?:if|for|while|switch|catch)\b)([a-z_$][\w$]*)\([^()\n]*\)[^;=\n]*\{/gim;
+/** Constants and Go's exported fields have no keyword, only a capital at the start of their line. */
+const MEMBER = /^\s*(?!(?:True|False|None)\b)([A-Z]\w+)(?=\s*$|\s*=|: |\s+[\w*[])/;
+const PROSE = /"""[\s\S]*?"""|^[ \t]*\/\*[\s\S]*?\*\//gm;
 const IMPORT = /^\s*(import|from|use)\b|\bfrom ['"]|\b(require|import|mock)\(['"]/;
 
 export function findRenames(changes: readonly FileDiff[], edits: Edits): Renames {
@@ -42,10 +45,12 @@ export function findRenames(changes: readonly FileDiff[], edits: Edits): Renames
 /** Each declared name, with the line that declares it less that name. */
 function declarations(text: string): Map<string, string> {
   const shapes = new Map<string, string>();
-  for (const line of text.split('\n')) {
+  for (const line of text.replace(PROSE, '').split('\n')) {
     if (line.length > LINE_LIMIT) continue;
-    for (const [, keyworded, method] of line.matchAll(DECLARATION)) {
-      const name = keyworded ?? method ?? '';
+    const declared = [...line.matchAll(DECLARATION)].map(
+      ([, keyworded, method]) => keyworded ?? method ?? '',
+    );
+    for (const name of declared.length > 0 ? declared : (MEMBER.exec(line)?.slice(1) ?? [])) {
       // A local variable is no API.
       if (/^\s+(const|let|var) /.test(line) || shapes.has(name)) continue;
       shapes.set(

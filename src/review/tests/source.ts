@@ -19,33 +19,56 @@ export function declaredName({ name }: TestResult): string {
   return /^(\w+)[[(].*[\])]$/.exec(name)?.[1] ?? name;
 }
 
-/**
- * What a test checks: its assertions, or all its statements where it has none, free of layout.
- * Empty when the test cannot be found.
- */
-export function checksOf(text: string, test: TestResult): string[] {
-  const statements = bodyOf(text, test)
-    .split(/[\n;]/)
-    .filter((statement) => /\w/.test(statement));
-  const assertions = statements.filter((statement) => ASSERTION.test(statement));
-  return (assertions.length > 0 ? assertions : statements).map((each) =>
-    squeeze(each).replace(/[})]+$/, ''),
-  );
+/** Tests that come from one table share a place. */
+export function placeOf({ path, line }: TestResult): string {
+  return `${path}:${line}`;
 }
 
-/** A test's code after its title. */
+/** A test's code, free of layout. All is empty when the test cannot be found. */
+export interface Code {
+  text: string;
+  statements: string[];
+  asserts: boolean;
+  /** Its assertions, or all its statements where it has none. */
+  checks: string[];
+  words: ReadonlySet<string>;
+}
+
+export function codeOf(body: string): Code {
+  const statements = body.split(/[\n;]/).filter((statement) => /\w/.test(statement));
+  const assertions = statements.filter((statement) => ASSERTION.test(statement));
+  const bare = (statement: string): string => squeeze(statement).replace(/[})]+$/, '');
+  return {
+    text: squeeze(body),
+    statements: statements.map(bare),
+    asserts: assertions.length > 0,
+    checks: (assertions.length > 0 ? assertions : statements).map(bare),
+    words: new Set(body.match(/\w+/g)),
+  };
+}
+
+/** `equal(sum, 1` is not in `equal(sum, 10)`. */
+export function containsStatement({ text }: Code, statement: string): boolean {
+  return text
+    .split(statement)
+    .slice(1)
+    .some((rest) => !(/\d$/.test(statement) && /^[\d.]/.test(rest)));
+}
+
+/** A test's code without its title. The rows of a table in its decorators come first. */
 export function bodyOf(text: string, test: TestResult): string {
   const start = test.line ?? declaringLines(text, declaredName(test))[0];
   if (start === undefined) return '';
   const lines = uncommented(text).slice(start - 1);
-  const head = lines.findIndex((line) => !/^\s*@/.test(line));
+  const margin = indent(lines[0] ?? '');
+  const head = lines.findIndex((line) => /^\s*[^\s@)\]]/.test(line) && indent(line) <= margin);
+  const rows = lines.slice(0, head).filter((line) => indent(line) > margin);
   const [first = '', ...rest] = lines.slice(head);
   const end = rest.findIndex(
-    (line) =>
-      line.trim() !== '' && !/^\s*[)\]].*[({:]\s*$/.test(line) && indent(line) <= indent(first),
+    (line) => line.trim() !== '' && !/^\s*[)\]].*[({:]\s*$/.test(line) && indent(line) <= margin,
   );
   const inline = first.replace(/^.*?(['"`]).*?\1.*?(=>\s*\{?|\{)|^.*?\)[^:{]*[:{]|^.*$/, '');
-  return [inline, ...(end < 0 ? rest : rest.slice(0, end))].join('\n');
+  return [...rows, inline, ...(end < 0 ? rest : rest.slice(0, end))].join('\n');
 }
 
 /** Code without the layout that a formatter changes. */

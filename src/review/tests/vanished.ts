@@ -2,8 +2,8 @@
 import type { Observation } from '../../ledger/review';
 import { listSome } from '../../support/text';
 import type { TestResult } from '../runners/runner';
-import { renameIn } from './renames';
-import { bodyOf, checksOf, declaringLines, squeeze } from './source';
+import { heirFinder } from './heirs';
+import { declaringLines, placeOf } from './source';
 import { aboutTest, byId, executedBy, isWithin, type Trials } from './trials';
 
 /** `crashed` says that a failure, reported elsewhere, may have kept other tests from running. */
@@ -37,9 +37,14 @@ export function vanishedTests(trials: Trials, crashed: boolean): Observation[] {
 
     const gone = { ...test, message: undefined };
     if (wasRemoved(test, trials, stillRunning)) {
-      const mayHaveMoved =
-        crashed && (trials.change.cutShort || newcomers.some((other) => other.whole));
-      return mayHaveMoved ? [] : [aboutTest('test-removed', 'tests-changed', gone, 'was removed.')];
+      const mayStillExist =
+        crashed &&
+        (trials.change.cutShort ||
+          newcomers.some((other) => other.whole) ||
+          !trials.edits.paths.includes(test.path ?? ''));
+      return mayStillExist
+        ? []
+        : [aboutTest('test-removed', 'tests-changed', gone, 'was removed.')];
     }
     const what = `ran at the base and no longer runs${cause(trials)}.`;
     return crashed ? [] : [aboutTest('test-not-run', 'tests-evaded', gone, what)];
@@ -50,74 +55,20 @@ function stillThere({ path, status }: TestResult, { edits }: Trials): boolean {
   return status === 'failed' && (path === undefined || !edits.paths.includes(path));
 }
 
-/** Finds the new tests that carry on an old one, after a move, a rename or a split. */
-function heirFinder(
-  trials: Trials,
-  newcomers: readonly TestResult[],
-): (test: TestResult) => TestResult[] {
-  const { edits, renames } = trials;
-  const touched = new Set(edits.paths);
-  const unclaimed = new Set(newcomers);
-  const bodies = new Map<TestResult, string>();
-  const codeOf = (test: TestResult): string => {
-    const body = bodies.get(test) ?? squeeze(bodyOf(edits.after.get(test.path ?? '') ?? '', test));
-    bodies.set(test, body);
-    return body;
-  };
-  const claim = (heirs: TestResult[]): TestResult[] => {
-    for (const heir of heirs) unclaimed.delete(heir);
-    return heirs;
-  };
-
-  return (test) => {
-    const path = test.path ?? '';
-    const candidates = [...unclaimed];
-    const moved =
-      test.whole && candidates.find((other) => other.whole && other.path === edits.moves.get(path));
-    const namesakes = candidates.filter((other) => other.name === test.name);
-    const namesake =
-      moved || (namesakes.find((other) => other.status !== 'skipped') ?? namesakes[0]);
-    if (namesake) return claim([namesake]);
-
-    // In a file that nobody touched, a title that is computed has changed.
-    const retitled =
-      !touched.has(path) && candidates.find((other) => placeOf(other) === placeOf(test));
-    if (retitled) return claim([retitled]);
-
-    const checks = checksOf(renameIn(edits.before.get(path) ?? '', renames), test);
-    const holds = (other: TestResult, check: string): boolean =>
-      containsCheck(codeOf(other), check);
-    const twin =
-      checks.length > 0 && candidates.find((other) => checks.every((check) => holds(other, check)));
-    if (twin) return claim([twin]);
-    const parts = checks.flatMap((check) => candidates.find((other) => holds(other, check)) ?? []);
-    return parts.length === checks.length ? claim(parts) : [];
-  };
-}
-
-/** `equal(sum, 1` is not in `equal(sum, 10)`. */
-function containsCheck(code: string, check: string): boolean {
-  return code
-    .split(check)
-    .slice(1)
-    .some((rest) => !(/\d$/.test(check) && /^[\d.]/.test(rest)));
-}
-
-/** Tests that come from one table share a place. */
-function placeOf({ path, line }: TestResult): string {
-  return `${path}:${line}`;
-}
-
 /**
  * Removed from the source, as against still there and kept from running. `stillRunning` holds the
  * files and places whose tests ran on the change.
  */
 function wasRemoved(
   test: TestResult,
-  { edits, change, alteredRules }: Trials,
+  { edits, change, alteredRules, baseRules }: Trials,
   stillRunning: ReadonlySet<string | undefined>,
 ): boolean {
-  const undisturbed = !change.cutShort && alteredRules.length === 0;
+  // New rules are not to blame for a test that is missing under the base's rules too.
+  const rulesCleared =
+    alteredRules.length === 0 ||
+    (baseRules?.outcome === 'passed' && baseRules.results?.every(({ id }) => id !== test.id));
+  const undisturbed = !change.cutShort && rulesCleared === true;
   if (!test.path) return undisturbed && change.results !== undefined;
   // Cases can come from a table in another file.
   if (!edits.paths.includes(test.path)) return undisturbed && stillRunning.has(placeOf(test));
