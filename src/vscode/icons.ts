@@ -12,7 +12,7 @@ const KINDS: Record<Kind, string> = {
   edit: 'edit',
   command: 'terminal',
   note: 'note',
-  finish: 'check',
+  finish: 'comment',
   tests: 'beaker',
   review: 'eye',
   verdict: 'law',

@@ -41,7 +41,10 @@ function summaryOf(open: OpenTask): TaskSummary {
       findings: verdict.evidence.findings,
       notes: verdict.evidence.notes,
       reviewed: verdict.evidence.reviewed,
-      tests: describeCounts(verdict.evidence.tests),
+      // A runner that gives only an exit code has no counts, and nor has a review that never ran.
+      tests: Object.values(verdict.evidence.tests).some(Boolean)
+        ? describeCounts(verdict.evidence.tests)
+        : '',
     },
   };
 }

@@ -40,12 +40,11 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
     executablePath: editor.chromium,
     args: ['--disable-gpu', '--disable-quic'],
   });
-  // In a group of its own, so that its extension hosts end with it.
-  const server = spawn(program, [...args, ...SERVE], { env, detached: true });
+  const server = spawn(program, [...args, ...SERVE], { env });
   const exited = once(server, 'exit');
   const close = async () => {
     await browser.close();
-    if (server.exitCode === null) process.kill(-server.pid!, 'SIGKILL');
+    server.kill();
     await exited;
   };
 
