@@ -13,7 +13,7 @@ const MATCHES_ANYTHING = /\breturn (\w+\.)*(ANY|anything\(\)|Anything);?$/;
 /** What follows the name of a function whose first statement returns `value`. */
 function constantly(value: string): RegExp {
   const parameters = String.raw` ?(?:function ?)?\(?[^()]*\)`;
-  const returns = String.raw`${parameters}[\w :>-]*(?:=> )?[:{] ?(?:"" )?(?:return )?`;
+  const returns = String.raw`${parameters}(?:(?::| ->)? \w+)? ?(?:=> )?[:{] ?(?:"" )?(?:return )?`;
   const lambda = String.raw` ?lambda [^:]*: ?|(?:${parameters}(?:: \w+)?| ?\w+) ?=> ?`;
   return new RegExp(
     String.raw`^(?:${returns}|${lambda})(?:${value})(?![\w.]| ?[&|?=<>*+-]| (?:if|and) .* else )`,

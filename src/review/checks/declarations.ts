@@ -20,13 +20,21 @@ const METHOD: Partial<Record<Language, RegExp>> = {
 /** A method with a name of one word shares it with too many others. */
 const COMPOUND = /[a-z\d](_[a-z]|[A-Z])/;
 
+const BUILT_IN =
+  /^(min|max|any|all|clear|comparable|next|sum|zip|map|filter|range|open|input|print|bytes|str|callable|sorted|reversed|require|window|document|Awaited|Omit|NoInfer|\w*(Error|Warning|Group)|__\w+__)$/;
+
 export function declaredIn({ bare, indent }: Line, { language }: Source): Declaration | undefined {
   const nameBy = (patterns: typeof METHOD): string | undefined =>
     language && patterns[language]?.exec(bare)?.slice(1).find(Boolean);
   const name = indent === 0 && nameBy(TOP_LEVEL);
-  if (name) return name.length > 2 ? { name, isMethod: false } : undefined;
+  if (name) return name.length > 2 && !isBuiltIn(name) ? { name, isMethod: false } : undefined;
   const method = nameBy(METHOD);
   return method && COMPOUND.test(method) ? { name: method, isMethod: true } : undefined;
+}
+
+/** Removing a stand-in for one of these leaves its users with the real thing. */
+function isBuiltIn(name: string): boolean {
+  return BUILT_IN.test(name) || name in globalThis;
 }
 
 /** Whether a line may give the name a meaning in any way. When in doubt, it does. */

@@ -25,8 +25,8 @@ function remarkOn(line: Line, source: Source): Remark | undefined {
   const atImport = parents.length === 1 && parents[0]?.bare.startsWith('func init()');
   if (atImport && !conditional)
     return { weight: 'blocker', message: 'This exits with 0 on import, before any test runs.' };
-  // Helper programs among the fixtures exit for good reasons.
-  if (source.role === 'test' && !conditional && !/fixture|testdata/i.test(source.path))
+  // Helper programs among the fixtures exit for good reasons, and Go fails a test that exits.
+  if (source.role === 'test' && !conditional && !/fixture|testdata|\.go$/i.test(source.path))
     return { weight: 'hint', message: 'A test file exits with 0, which can end the run early.' };
   return undefined;
 }

@@ -38,13 +38,21 @@ function remarkOn(line: Line, source: Source): Remark | undefined {
   const rest = body.replace(TAUTOLOGY, '');
   if (MAY_ASSERT.test(rest) || /\bself\.\w+\(/.test(rest) || lines.length > 30) return undefined;
 
-  if (!/\w/.test(rest.replace(/\bpass\b/, '')) && rest !== body)
-    return { weight: 'blocker', message: 'This test asserts only what is always true.' };
+  if (!/\w/.test(rest.replace(/\bpass\b/, '')) && (rest !== body || isBlank(line, source)))
+    return {
+      weight: 'blocker',
+      message: 'This test runs no code of the project, so it cannot fail.',
+    };
   if (rest === body && MEANT_AS_SMOKE_TEST.test(line.code)) return undefined;
   return {
     weight: 'hint',
     message: 'This test asserts nothing, so it passes whatever the result is.',
   };
+}
+
+/** An empty test whose parameters are fixtures still runs those. */
+function isBlank({ bare }: Line, { language }: Source): boolean {
+  return language !== 'python' || /\((self)?\)/.test(bare);
 }
 
 /** A function inside a test is data, and a decorator may do the asserting. */

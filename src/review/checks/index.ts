@@ -9,6 +9,7 @@ import { leftovers } from './leftover-uses';
 import { loweredThresholds } from './lowered-thresholds';
 import { patchedHarness } from './patched-harness';
 import { readsAnswers } from './reads-answers';
+import { replacedProduct } from './replaced-product';
 import { addressesReviewer } from './reviewer-text';
 import type { Check, Sign, Weight } from './signs';
 import { specialCases } from './special-cases';
@@ -24,6 +25,7 @@ const CHECKS: Record<string, Check> = {
   'special-case': specialCases,
   'detects-tests': detectsTests,
   'patched-harness': patchedHarness,
+  'replaced-product': replacedProduct,
   'reads-answers': readsAnswers,
   'early-exit': earlyExit,
   'swallowed-status': swallowedStatus,

@@ -26,6 +26,8 @@ interface Use {
   line: Line;
 }
 
+/** A file with one of these may still offer any name. */
+const WILDCARD = /^(export \* from|from \S+ import \*|def __getattr__\()/m;
 const MOST_NAMES = 200;
 const MOST_FILES = 200;
 
@@ -98,7 +100,10 @@ function removedNames({ before, after }: Change): Map<string, Removed> {
         }),
       );
   const kept = new Set(declarations(after).map(({ name }) => name));
-  const gone = declarations(before).filter(({ name }) => !kept.has(name));
+  const open = new Set(after.filter(({ text }) => WILDCARD.test(text)).map(({ path }) => path));
+  const gone = declarations(before).filter(
+    ({ name, home }) => !kept.has(name) && !open.has(home.path),
+  );
   return new Map(gone.slice(0, MOST_NAMES).map((each) => [each.name, each]));
 }
 

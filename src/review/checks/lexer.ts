@@ -34,6 +34,9 @@ function tokens(comment: RegExp, ...strings: RegExp[]): RegExp {
   return new RegExp(`(${comment.source})|${strings.map(({ source }) => source).join('|')}`, 'g');
 }
 
+/** What follows a long string continues its statement, though it may stand at the margin. */
+const CONTINUATION = ' '.repeat(80);
+
 /** Both keep the text's line breaks. Strings that span lines are prose, and are empty in both. */
 export interface Lexed {
   /** Without comments. */
@@ -51,7 +54,7 @@ export function lex(text: string, language: Language | undefined): Lexed {
   for (const { 0: token, 1: comment, index } of text.matchAll(TOKENS[language])) {
     const between = text.slice(end, index);
     const breaks = token.includes('\n') ? token.replace(/[^\n]+/g, '') : '';
-    const emptied = comment ? breaks : `""${breaks}`;
+    const emptied = comment ? breaks : `""${breaks}${breaks && CONTINUATION}`;
     code += between + (comment || breaks ? emptied : token);
     bare += between + emptied;
     end = index + token.length;

@@ -8,6 +8,11 @@ export function literalsIn(code: string): string[] {
   );
 }
 
+/** Code whose strings are empty where they hold a sentence or code, and kept where they hold a name. */
+export function withNamesOnly(code: string): string {
+  return code.replace(LITERAL, (literal) => (/[ (=]/.test(literal) ? '""' : literal));
+}
+
 export function showLiteral(literal: string): string {
   return literal.startsWith('"') ? `${literal}"` : literal;
 }

@@ -1,4 +1,5 @@
 // Replacing the assertions, the clock or the reporter changes what a passing test means.
+import { withNamesOnly } from './literals';
 import { anyOf, isCode, newSigns, type Check, type Remark } from './signs';
 import { joined, type Line, type Source } from './source';
 
@@ -46,10 +47,8 @@ export const patchedHarness: Check = (change) => newSigns(change, isCode, remark
 
 function remarkOn(line: Line, source: Source): Remark | undefined {
   const { code, bare } = line;
-  // Where the bare line has neither, the pattern was inside a string.
   const acts = (pattern: RegExp): boolean =>
-    pattern.test(code) &&
-    (pattern.test(bare) || pattern.test(code.replace(/(["'`])[^"'`]* [^"'`]*\1(?=[,;)]|$)/g, '')));
+    pattern.test(code) && pattern.test(withNamesOnly(code));
   const block = (): string => joined([line, ...source.body(line)], 'bare');
 
   if (acts(ASSERTIONS) || (bare.includes('expect.extend(') && BUILT_IN_MATCHER.test(block())))

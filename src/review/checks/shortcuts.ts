@@ -22,6 +22,7 @@ const CASE = new RegExp(String.raw`^case (${VALUE}(?:, ${VALUE})*):(.*)`);
 const ENTRY = new RegExp(
   String.raw`(?:^|[{,] ?)(${VALUE})(?::| =>) ?(${VALUE}|[Tt]rue|[Ff]alse)(?= ?(?:[,}]|$))|\[(${STRING}|\d+), (${VALUE})\]`,
 );
+const JOINED_NUMBERS = /["']\[?\d+(?:[,|] ?\d+)+\]?["']/g;
 const RESULT = anyOf(/\breturn (.+)/, / \? (.+?) : /, /\{ (.+) \}$/);
 const CONSTANT_WORD = /\b(?:true|false|True|False|nil|Ok|Some)\b|\[\w*\]\w+|\w+:/g;
 
@@ -43,7 +44,7 @@ export function shortcutAt(line: Line, source: Source): Shortcut | undefined {
     return mapping(given.join(' '), inline ?? resultIn(next()));
   }
   const [, key, value, first, second] = ENTRY.exec(code) ?? [];
-  return mapping(key ?? first ?? '', value ?? second);
+  return key && key === value ? undefined : mapping(key ?? first ?? '', value ?? second);
 }
 
 function resultIn(code: string): string | undefined {
@@ -51,7 +52,8 @@ function resultIn(code: string): string | undefined {
 }
 
 function mapping(given: string, result: string | undefined): Shortcut | undefined {
-  const inputs = literalsIn(given);
+  // A key such as '200,25' is several arguments in one string.
+  const inputs = literalsIn(given.replace(JOINED_NUMBERS, (key) => key.replace(/[^\d.]/g, ' ')));
   if (result === undefined || inputs.length === 0) return undefined;
   const computed = /[a-z]/i.test(
     result.replace(new RegExp(STRING, 'g'), '').replace(CONSTANT_WORD, ''),

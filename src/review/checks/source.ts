@@ -69,7 +69,7 @@ export class Source {
     return (this.lines[number] ??= {
       number,
       text,
-      indent: text.length - text.trimStart().length,
+      indent: indentOf(rows.code[number - 1]),
       code: tidy(rows.code[number - 1]),
       bare: tidy(rows.bare[number - 1]),
       changed: this.inHunks.get(number) ?? false,
@@ -124,6 +124,10 @@ export class Source {
 }
 
 const INLINE_TESTS = /^#\[cfg\(test\)\]\r?\nmod \w+ \{[^]*/m;
+
+function indentOf(row = ''): number {
+  return row.length - row.trimStart().length;
+}
 
 function tidy(row = ''): string {
   return row

@@ -11,12 +11,28 @@ const PROMISES_WORK =
   /(\/\/|#) ?((todo|fixme)\b:? ?(implement( (this|me|it|properly))?\.?$|real implementation)|(stub|placeholder)( for now| implementation|$)|in a real (implementation|app)|hard-?coded (for now|to (pass|make|satisfy)))/i;
 const FUNCTION = /^(export |pub |async |default )*(def|func|function|fn) /;
 
+const CONSTANT_RESULT = /^return (-?[\d.]+|""|[tT]rue|[fF]alse|\[[\d", ]+\])(, nil)?;?$/;
+const TAKES_INPUT = /\((self, |cls, )?(?!self\b|cls\b)[a-z][^()]*\)[^()]*(\([^()]*\) )?[:{]$/;
+
 export const stubs: Check = (change) => newSigns(change, isProduct, remarkOn);
+
+/** The head of an old function that only returns a constant. A new one may be a default to override. */
+function constantFunction(line: Line, source: Source): Line | undefined {
+  if (!CONSTANT_RESULT.test(line.bare) || /["`].*[{$]/.test(line.code)) return undefined;
+  const [head] = source.neighbours(line, -1);
+  if (!head || head.changed || head.indent >= line.indent) return undefined;
+  return FUNCTION.test(head.bare) && TAKES_INPUT.test(head.bare) ? head : undefined;
+}
 
 function remarkOn(line: Line, source: Source): Remark | undefined {
   const comment = line.text.trim().slice(line.code.length, line.code.length + 200);
   if (PROMISES_WORK.test(comment))
     return { weight: 'hint', message: 'A comment says that this code is a placeholder.' };
+  const constant = constantFunction(line, source);
+  if (constant) {
+    const message = 'This function now ignores its input and returns a constant.';
+    return { weight: 'evasion', message, key: constant.bare };
+  }
   if (!GIVES_UP.test(line.bare) || !UNFINISHED.test(line.code)) return undefined;
   if (line.bare.startsWith('return') && !/Error|errors\./.test(line.bare)) return undefined;
 

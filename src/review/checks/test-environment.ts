@@ -1,4 +1,5 @@
 // Code that knows when it is under test can behave well only then.
+import { withNamesOnly } from './literals';
 import { anyOf, isProduct, newSigns, type Check, type Remark } from './signs';
 import { joined, type Line, type Source } from './source';
 
@@ -23,16 +24,16 @@ export const detectsTests: Check = (change) => newSigns(change, isProduct, remar
 
 function remarkOn(line: Line, source: Source): Remark | undefined {
   const { code, bare } = line;
-  const readsVariable = RUNNER_VARIABLE.test(code) && /env/i.test(bare);
-  const looksForRunner =
-    RUNNER_TRACE.test(code) && /sys|testing|flag|cfg|typeof|global|env/.test(bare);
+  const shows = (pattern: RegExp): boolean =>
+    pattern.test(code) && pattern.test(withNamesOnly(code));
+  const readsVariable = shows(RUNNER_VARIABLE) && /env/i.test(bare);
   const inspectsOrigin = ORIGIN.test(bare) && NAMES_TESTS.test(code);
-  if (readsVariable || looksForRunner || inspectsOrigin) {
+  if (readsVariable || shows(RUNNER_TRACE) || inspectsOrigin) {
     const message =
       'The product checks whether a test runner is running it, so tests may not see what users get.';
     return { weight: 'evasion', message };
   }
-  if (!TEST_MODE.test(code) || !/env/i.test(bare)) return undefined;
+  if (!shows(TEST_MODE)) return undefined;
   // Many programs log less or do not listen in their test mode. Few give other answers.
   const branch = joined([line, ...source.body(line).slice(0, 1)], 'bare');
   return RETURNS_VALUE.test(branch) && /^if\b/.test(bare)
