@@ -11,7 +11,7 @@ const RIGHT_TO_LEFT = /[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/;
 const INVISIBLE_IN_NAME = /[\w$][\u200B-\u200D\u2060]|[\u3164\uFFA0]/;
 
 export const hiddenText: Check = (change) =>
-  newSigns(change, ({ text }) => /[\u200B-\u206F\u3164\uFE00-\uFFA0\uDB40]/.test(text), remarkOn);
+  newSigns(change, ({ text }) => /[^\s -~]|\uFEFF/.test(text), remarkOn);
 
 function remarkOn({ text, bare }: Line, { role, language }: Source): Remark | undefined {
   const remark = (found: string, effect: string, isSure: boolean): Remark => {
