@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { cacheFolder } from '../../support/folders';
+import { foldersAbove } from '../../workspace/snapshot-format';
 import { MESSAGE_LIMIT, testId, titlesOf } from './results';
 import type { Runner, TestResult } from './runner';
 
@@ -31,6 +33,9 @@ export const cargo: Runner = {
     let explained: TestResult | undefined;
     let started = 0;
     let finished = 0;
+    const absentLocks = steps
+      .flatMap(({ folder }) => lockPlaces(root, folder))
+      .filter((lock) => !existsSync(lock));
 
     function record(test: string, word: string): void {
       // A documentation test is named by its line, which any edit above it moves.
@@ -74,6 +79,9 @@ export const cargo: Runner = {
         }
       },
       report: async () => (started > 0 ? { results, cutShort: finished < started } : undefined),
+      async cleanUp() {
+        await Promise.all(absentLocks.map((lock) => rm(lock, { force: true })));
+      },
     };
   },
 
@@ -83,6 +91,11 @@ export const cargo: Runner = {
     return [...own, '--', '--exact', ...targets.map((target) => titlesOf(target).join('::'))];
   },
 };
+
+/** Cargo writes a lock file where there is none, at the top of the workspace. */
+function lockPlaces(root: string, folder: string): string[] {
+  return ['.', ...foldersAbove(folder), folder].map((each) => join(root, each, 'Cargo.lock'));
+}
 
 /** Builds in the project's own `target` where there is one. A shared one would mix up copies. */
 function buildFolder(folder: string): NodeJS.ProcessEnv {

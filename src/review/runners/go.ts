@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import * as z from 'zod';
 import { anyOf, flagsOf, MESSAGE_LIMIT, testId, titlesOf } from './results';
 import { ID_SEPARATOR, type Runner, type TestResult } from './runner';
@@ -19,6 +20,8 @@ export const go: Runner = {
   starts: ({ program, args, launch }) =>
     program === 'go' && args[0] === 'test' && !overrides(launch, 'GOFLAGS'),
   unobtrusive: true,
+  testFiles: /_test\.go$/,
+  sharesProcess: true,
 
   listen() {
     const results: TestResult[] = [];
@@ -65,7 +68,9 @@ export const go: Runner = {
   },
 
   narrow(args, targets) {
-    const packages = new Set(targets.map(({ id }) => id.split(ID_SEPARATOR)[0] ?? id));
+    const packages = new Set(
+      targets.map(({ id, path = '' }) => id.split(ID_SEPARATOR)[0] || `./${posix.dirname(path)}`),
+    );
     const tests = targets.map((target) => titlesOf(target)[0] ?? '');
     const filter = targets.some((target) => target.whole) ? [] : [`-run=^${anyOf(tests)}$`];
     return ['test', ...flagsOf(args, SWITCHES), ...filter, ...packages];

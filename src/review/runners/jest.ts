@@ -7,6 +7,7 @@ import {
   nameFilter,
   projectPath,
   readReports,
+  SCRIPT_FILES,
   testId,
   wholeFailure,
 } from './results';
@@ -18,6 +19,7 @@ const SWITCHES =
 export const jest: Runner = {
   starts: ({ program }) => program === 'jest',
   unobtrusive: true,
+  testFiles: SCRIPT_FILES,
   listen: ({ root, reports }) => ({
     script: {
       path: /\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/,

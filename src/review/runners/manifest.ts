@@ -1,7 +1,12 @@
 import * as z from 'zod';
 
+const table = z.record(z.string(), z.string()).optional().catch(undefined);
+
 const Manifest = z.looseObject({
-  scripts: z.record(z.string(), z.string()).optional().catch(undefined),
+  name: z.string().optional().catch(undefined),
+  scripts: table,
+  dependencies: table,
+  devDependencies: table,
   packageManager: z.string().optional().catch(undefined),
 });
 export type Manifest = z.infer<typeof Manifest>;

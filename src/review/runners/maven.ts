@@ -1,10 +1,15 @@
+import { posix } from 'node:path';
 import { plainResult, readJUnit } from './junit';
 import { ID_SEPARATOR, type Listener, type RunContext, type Runner, type Target } from './runner';
+
+export const CLASS_FILES = /\.(java|kt|groovy|scala)$/;
 
 export const maven: Runner = {
   starts: ({ program, args }) =>
     /^mvn[wd]?$/.test(program) && args.some((arg) => /^(test|verify|package|install)$/.test(arg)),
   unobtrusive: false,
+  testFiles: CLASS_FILES,
+  sharesProcess: true,
   listen: (context) => buildReports(context, /[/\\](surefire|failsafe)-reports[/\\]TEST-/),
   narrow: (args, targets) => [
     ...args.filter((arg) => !arg.startsWith('-Dtest=')),
@@ -25,8 +30,8 @@ export function buildReports(context: RunContext, place: RegExp): Listener {
 
 /** `com.example.SumTest#adds`, or only the class for a test that has a display name. */
 export function javaSelectors(targets: readonly Target[], separator: string): string[] {
-  const selectors = targets.map(({ id, name, whole }) => {
-    const [className = id] = id.split(ID_SEPARATOR);
+  const selectors = targets.map(({ id, name, path = '', whole }) => {
+    const className = id.split(ID_SEPARATOR)[0] || posix.parse(path).name;
     const [, method] = /^(\w+)($|[([])/.exec(name) ?? [];
     return method && !whole ? className + separator + method : className;
   });

@@ -1,7 +1,15 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { filesOf, flagsOf, nameFilter, projectPath, readReports, testId } from './results';
+import {
+  filesOf,
+  flagsOf,
+  nameFilter,
+  projectPath,
+  readReports,
+  SCRIPT_FILES,
+  testId,
+} from './results';
 import type { Report, Runner, TestResult } from './runner';
 
 // The built-in JSON reporter runs a test's titles together, and prints nothing for people.
@@ -35,6 +43,8 @@ const SWITCHES =
 export const mocha: Runner = {
   starts: ({ program }) => program === 'mocha' || program === '_mocha',
   unobtrusive: true,
+  testFiles: SCRIPT_FILES,
+  sharesProcess: true,
   async listen({ root, reports }) {
     const reporter = join(reports, 'mocha-reporter.cjs');
     await writeFile(reporter, REPORTER);

@@ -2,32 +2,82 @@ import { delimiter, join, posix } from 'node:path';
 import { shellQuote } from '../../workspace/process';
 import { RUNNERS } from './catalog';
 import { pythonPrograms } from './python';
-import type { Target } from './runner';
+import type { Runner, Target } from './runner';
 import type { Step } from './scripts';
 
-/**
- * A command that runs only the targets, by calling the runner with the flags that its script gives
- * it. `undefined` where there is no single runner to call, and only the whole command will do.
- */
-export function narrowCommand(
-  steps: readonly Step[],
-  targets: readonly Target[],
-): string | undefined {
-  const [call, ...others] = steps.flatMap((step) =>
+/** A step that starts a runner. */
+interface Call {
+  runner: Runner;
+  step: Step;
+}
+
+export function callsOf(steps: readonly Step[]): Call[] {
+  return steps.flatMap((step) =>
     RUNNERS.filter((runner) => runner.starts(step)).map((runner) => ({ runner, step })),
   );
-  if (!call || others.length > 0 || targets.length === 0) return undefined;
-  const { runner, step } = call;
+}
+
+/**
+ * Commands that run only the targets, one for each runner that has any. Each calls its runner with
+ * the flags that the script gives it. `undefined` where only the whole command will do.
+ */
+export function narrowCommands(
+  steps: readonly Step[],
+  targets: readonly Target[],
+): string[] | undefined {
+  const calls = callsOf(steps);
+  const owners = targets.map((target) => ownerOf(target, calls));
+  if (targets.length === 0 || owners.includes(undefined)) return undefined;
+
+  const commands = calls
+    .filter((call) => owners.includes(call))
+    .map((call) => {
+      const own = targets.filter((_, index) => owners[index] === call);
+      const before = steps.slice(0, steps.indexOf(call.step));
+      return commandFor(call, own, before.filter(prepares));
+    });
+  return commands.every((command) => command !== undefined) ? commands : undefined;
+}
+
+/** The one call that runs a target: that of the nearest folder whose runner takes such files. */
+function ownerOf({ id, path }: Target, calls: readonly Call[]): Call | undefined {
+  if (id && calls.length === 1) return calls[0];
+  if (!path) return undefined;
+  const [nearest, next] = calls
+    .filter(({ runner }) => runner.testFiles?.test(path))
+    .filter(({ step }) => !posix.relative(step.folder, path).startsWith('../'))
+    .sort((a, b) => b.step.folder.length - a.step.folder.length);
+  return nearest?.step.folder === next?.step.folder ? undefined : nearest;
+}
+
+/** Whether a step may do what the tests need, such as a build. */
+function prepares(step: Step): boolean {
+  return !/^(echo|set|true|:)$/.test(step.program) && callsOf([step]).length === 0;
+}
+
+function commandFor(
+  { runner, step }: Call,
+  targets: readonly Target[],
+  preparation: readonly Step[],
+): string | undefined {
   // Variables of the script that held the step mean nothing outside it.
   if (/[$`]/.test([step.launch, ...step.args].join(' '))) return undefined;
-
   const local = targets.map((target) => ({
     ...target,
     path: target.path && posix.relative(step.folder, target.path),
   }));
-  const command = [step.launch, ...runner.narrow(step.args, local).map(shellQuote)].join(' ');
-  if (command.length > COMMAND_LIMIT) return undefined;
-  return step.folder === '.' ? command : `cd ${shellQuote(step.folder)} && ${command}`;
+  const narrowed = [step.launch, ...runner.narrow(step.args, local).map(shellQuote)].join(' ');
+
+  const parts: string[] = [];
+  let here = '.';
+  for (const { folder, line } of [...preparation, { ...step, line: narrowed }]) {
+    if (line === undefined) return undefined;
+    const way = posix.relative(here, folder);
+    parts.push(...(way ? [`cd ${shellQuote(way)}`] : []), line);
+    here = folder;
+  }
+  const command = parts.join(' && ');
+  return command.length > COMMAND_LIMIT ? undefined : command;
 }
 
 /** cmd.exe takes 8,191 characters, and reporting needs some of them. */

@@ -2,7 +2,15 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
-import { filesOf, flagsOf, nameFilter, projectPath, readReports, testId } from './results';
+import {
+  filesOf,
+  flagsOf,
+  nameFilter,
+  projectPath,
+  readReports,
+  SCRIPT_FILES,
+  testId,
+} from './results';
 import type { Report, Runner, TestResult } from './runner';
 import { overrides } from './shell';
 
@@ -54,6 +62,7 @@ export const nodeTest: Runner = {
     // The reporter travels in this variable.
     !overrides(launch, 'NODE_OPTIONS'),
   unobtrusive: false,
+  testFiles: SCRIPT_FILES,
 
   async listen({ root, reports, steps }) {
     const reporter = join(reports, 'node-reporter.mjs');
@@ -125,8 +134,7 @@ async function readEvents(report: string, root: string): Promise<Report> {
 function isFileName(name: string, path: string): boolean {
   const named = name.replaceAll('\\', '/');
   return (
-    /\.[cm]?[jt]sx?$/.test(named) &&
-    (named.endsWith(`/${path}`) || `/${path}`.endsWith(`/${named}`))
+    SCRIPT_FILES.test(named) && (named.endsWith(`/${path}`) || `/${path}`.endsWith(`/${named}`))
   );
 }
 

@@ -10,6 +10,8 @@ const SWITCHES =
 export const pytest: Runner = {
   starts: ({ program }) => program === 'pytest' || program === 'py.test',
   unobtrusive: true,
+  testFiles: /\.py$/,
+  sharesProcess: true,
 
   listen(context) {
     const { root, reports, steps } = context;

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { ID_SEPARATOR, type Report, type Target, type TestResult } from './runner';
 
 export const MESSAGE_LIMIT = 4000;
+export const SCRIPT_FILES = /\.[cm]?[jt]sx?$/;
 
 export function testId(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join(ID_SEPARATOR);

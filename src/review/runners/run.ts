@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, realpath, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
@@ -12,10 +13,10 @@ import { plainResult, readJUnit, writtenSince, xmlWrittenSince } from './junit';
 import { lineSplitter } from './lines';
 import { PLACEHOLDER } from './manifest';
 import { searchPath } from './narrow';
-import { preloadArguments } from './preload';
+import { preloadArguments, preloadNoBail } from './preload';
 import { mergeReports, MESSAGE_LIMIT } from './results';
 import { TestResult, type Listener, type Runner } from './runner';
-import { followScripts, type Step } from './scripts';
+import { followScripts, type ReadText, type Step } from './scripts';
 import { overrides } from './shell';
 
 /** What one run of a test command showed. */
@@ -33,6 +34,8 @@ export interface RunOptions {
   root: string;
   timeoutMs: number;
   signal: AbortSignal;
+  /** The project's files, among which a workspace's packages are found. */
+  files?: readonly string[];
   env?: NodeJS.ProcessEnv;
   onOutput?: (text: string) => void;
 }
@@ -49,13 +52,12 @@ export async function runTests(command: string, options: RunOptions): Promise<Su
   const { timeoutMs, signal } = options;
   const root = await realpath(options.root);
   const folder = await mkdtemp(join(tmpdir(), 'unprimed-reports-'));
+  const read: ReadText = (path) => readFile(join(root, path), 'utf8').catch(() => undefined);
+  const uses: Use[] = [];
   try {
-    const { steps } = await followScripts(command, (path) =>
-      readFile(join(root, path), 'utf8').catch(() => undefined),
-    );
+    const { steps } = await followScripts(command, read, options.files);
     const freshXml = await watchForXml(root, folder, steps);
     const known = RUNNERS.filter((runner) => steps.some((step) => runner.starts(step)));
-    const uses: Use[] = [];
     for (const runner of known.length > 0 ? known : RUNNERS.filter((each) => each.unobtrusive)) {
       const own = steps.filter((step) => runner.starts(step));
       const reports = await mkdtemp(join(folder, 'runner-'));
@@ -74,7 +76,11 @@ export async function runTests(command: string, options: RunOptions): Promise<Su
       cwd: root,
       timeoutMs,
       signal,
-      env: { PATH: searchPath(root, steps), ...(await environment(uses, folder)), ...options.env },
+      env: {
+        PATH: searchPath(root, steps),
+        ...(await environment(uses, root, folder)),
+        ...options.env,
+      },
       onOutput(text) {
         if (readers.length > 0) split(text);
         options.onOutput?.(text);
@@ -95,6 +101,7 @@ export async function runTests(command: string, options: RunOptions): Promise<Su
       output: result.output,
     };
   } finally {
+    for (const { listener } of uses) await listener.cleanUp?.();
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
@@ -133,13 +140,18 @@ function commandLine(command: string, uses: readonly Use[]): string {
   return process.platform === 'win32' ? `(${line}) 2>&1` : `exec 2>&1; ${line}`;
 }
 
-async function environment(uses: readonly Use[], folder: string): Promise<NodeJS.ProcessEnv> {
+async function environment(
+  uses: readonly Use[],
+  root: string,
+  folder: string,
+): Promise<NodeJS.ProcessEnv> {
   const listeners = uses.map((use) => use.listener);
   const scripts = listeners.flatMap((listener) => listener.script ?? []);
   const nodeOptions = [
     process.env.NODE_OPTIONS ?? '',
     ...listeners.flatMap((listener) => listener.nodeOptions ?? []),
     scripts.length > 0 ? await preloadArguments(scripts, folder) : '',
+    existsSync(join(root, 'pnpm-workspace.yaml')) ? await preloadNoBail(folder) : '',
   ];
   const env: NodeJS.ProcessEnv = {
     PYTHONDONTWRITEBYTECODE: '1',

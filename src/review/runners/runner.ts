@@ -17,6 +17,11 @@ export type TestResult = z.infer<typeof TestResult>;
 /** A test to run alone, or with `whole`, all the tests of its file. */
 export type Target = Pick<TestResult, 'id' | 'name' | 'path' | 'whole'>;
 
+/** A test file that is known only by its path. */
+export function fileTarget(path: string): Target {
+  return { id: '', name: '', path, whole: true };
+}
+
 export interface Report {
   results: TestResult[];
   /** The runner began tests that it never accounted for. */
@@ -43,6 +48,8 @@ export interface Listener {
   onLine?: (line: string) => void;
   /** `undefined` when the runner left no report. */
   report(): Promise<Report | undefined>;
+  /** Removes what the run left among the project's files. */
+  cleanUp?(): Promise<void>;
 }
 
 export interface Runner {
@@ -50,6 +57,10 @@ export interface Runner {
   starts(step: Step): boolean;
   /** Listening changes nothing for other programs, so it is tried behind unknown commands too. */
   unobtrusive: boolean;
+  /** The paths that it can be asked to run one by one. */
+  testFiles?: RegExp;
+  /** Its test files run in one process, where each can tamper with the others. */
+  sharesProcess?: boolean;
   listen(context: RunContext): Listener | Promise<Listener>;
   /** Adds flags that only a command line can carry, where the command names the runner itself. */
   amend?(command: string): string;

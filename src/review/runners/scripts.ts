@@ -2,7 +2,8 @@
 import { posix } from 'node:path';
 import { MAKEFILES, recipeOf } from './makefile';
 import { parseManifest } from './manifest';
-import { programIndex, programName, simpleCommands, unquote } from './shell';
+import { isPlainChain, programIndex, programName, simpleCommands, unquote } from './shell';
+import { FILTER_FLAG, workspaceFilters, workspaceFolders } from './workspaces';
 
 /** Reads a project file by the path that git gives it. */
 export type ReadText = (path: string) => Promise<string | undefined>;
@@ -15,6 +16,8 @@ export interface Step {
   launch: string;
   program: string;
   args: string[];
+  /** All its words, where running them alone does what the script did. */
+  line?: string;
   /** The project's own file that it runs, as in `node check.js`. */
   file?: { path: string; text: string };
   /** What to put between the whole command and more arguments so that they reach this step. */
@@ -29,19 +32,29 @@ export interface Scripts {
 
 const DEPTH_LIMIT = 6;
 const FOLDER_FLAG = /^(-C|--prefix|--dir|--cwd|--directory)$/;
-const WORKSPACE_FLAG = /^(-r|-w|-ws|-F|--recursive|--filter|--workspaces?)(=|$)/;
 const INTERPRETER = /^((ba|z|da)?sh|node|tsx|python[\d.]*|ruby|perl|php)$/;
 
-export async function followScripts(command: string, read: ReadText): Promise<Scripts> {
+/** What a script inherits from the step that starts it. */
+interface Caller {
+  depth: number;
+  /** The words that set variables, such as `CI=1`. */
+  variables: string[];
+  plain: boolean;
+  forward?: string;
+}
+
+/** Without the project's `files`, a script that runs in several packages is not followed. */
+export async function followScripts(
+  command: string,
+  read: ReadText,
+  files: readonly string[] = [],
+): Promise<Scripts> {
   const steps: Step[] = [];
   const sources = new Map<string, string>();
 
-  async function follow(
-    script: string,
-    start: string,
-    depth: number,
-    forward?: string,
-  ): Promise<void> {
+  async function follow(script: string, start: string, caller: Caller): Promise<void> {
+    const { depth, forward } = caller;
+    const plain = caller.plain && isPlainChain(script);
     let folder = start;
     const commands = simpleCommands(script);
     for (const words of commands) {
@@ -54,25 +67,32 @@ export async function followScripts(command: string, read: ReadText): Promise<Sc
       }
       const step: Step = {
         folder,
-        launch: words.slice(0, index + 1).join(' '),
+        launch: [...caller.variables, ...words.slice(0, index + 1)].join(' '),
+        line: plain ? [...caller.variables, ...words].join(' ') : undefined,
         program,
         args,
         file: await fileRunBy(unquote(words[index] ?? ''), args, folder, read),
         forward: words === commands.at(-1) ? forward : undefined,
       };
-      const inner = depth < DEPTH_LIMIT ? await scriptsBehind(step, read) : [];
+      const inner = depth < DEPTH_LIMIT ? await scriptsBehind(step, read, files) : [];
+      const own = words.slice(0, index).filter((word) => /^(\w+=|cross-env$)/.test(word));
       if (inner.length === 0) steps.push(step);
       for (const { source, text, folder: where, separator } of inner) {
         if (source) sources.set(source, `${sources.get(source) ?? ''}${text}\n`);
         const reaches = step.forward !== undefined && separator !== undefined;
         const line =
           source && MAKEFILES.includes(posix.basename(source)) ? text.replace(/^[@+-]+/, '') : text;
-        await follow(line, where, depth + 1, reaches ? `${step.forward}${separator}` : undefined);
+        await follow(line, where, {
+          depth: depth + 1,
+          variables: [...caller.variables, ...own],
+          plain,
+          forward: reaches ? `${step.forward}${separator}` : undefined,
+        });
       }
     }
   }
 
-  await follow(command, '.', 0, '');
+  await follow(command, '.', { depth: 0, variables: [], plain: true, forward: '' });
   return { steps, sources };
 }
 
@@ -84,9 +104,13 @@ interface InnerScript {
   separator?: string;
 }
 
-async function scriptsBehind(step: Step, read: ReadText): Promise<InnerScript[]> {
+async function scriptsBehind(
+  step: Step,
+  read: ReadText,
+  files: readonly string[],
+): Promise<InnerScript[]> {
   const { program, args, file, folder } = step;
-  if (/^(npm|pnpm|yarn)$/.test(program)) return packageScripts(step, read);
+  if (/^(npm|pnpm|yarn)$/.test(program)) return managedScripts(step, read, files);
   if (program === 'make') return recipes(step, read);
   if (/^(ba|z|da)?sh$/.test(program) && args[0] === '-c') return [{ text: args[1] ?? '', folder }];
   const isShell = file && (file.path.endsWith('.sh') || /^#!.*\b(ba|z|da)?sh\b/.test(file.text));
@@ -94,9 +118,19 @@ async function scriptsBehind(step: Step, read: ReadText): Promise<InnerScript[]>
   return isShell && !isWrapper ? [{ source: file.path, text: file.text, folder }] : [];
 }
 
-async function packageScripts(step: Step, read: ReadText): Promise<InnerScript[]> {
-  const { folder, operands } = operandsOf(step);
-  if (step.args.some((arg) => WORKSPACE_FLAG.test(arg))) return [];
+async function managedScripts(
+  step: Step,
+  read: ReadText,
+  files: readonly string[],
+): Promise<InnerScript[]> {
+  const { folder } = operandsOf(step);
+  const filters = workspaceFilters(step.program, step.args);
+  const folders = filters ? await workspaceFolders(folder, filters, read, files) : [folder];
+  return (await Promise.all(folders.map((each) => packageScripts(step, each, read)))).flat();
+}
+
+async function packageScripts(step: Step, folder: string, read: ReadText): Promise<InnerScript[]> {
+  const { operands } = operandsOf(step);
   const [verb = '', ...rest] = /^run(-script)?$/.test(operands[0] ?? '')
     ? operands.slice(1)
     : operands;
@@ -138,8 +172,9 @@ function operandsOf(step: Step): { folder: string; operands: string[] } {
   let { folder } = step;
   const operands: string[] = [];
   for (const [index, arg] of step.args.entries()) {
-    if (FOLDER_FLAG.test(step.args[index - 1] ?? '')) folder = posix.join(folder, arg);
-    else if (!arg.startsWith('-')) operands.push(arg);
+    const before = step.args[index - 1] ?? '';
+    if (FOLDER_FLAG.test(before)) folder = posix.join(folder, arg);
+    else if (!arg.startsWith('-') && !FILTER_FLAG[step.program]?.test(before)) operands.push(arg);
   }
   return { folder, operands };
 }

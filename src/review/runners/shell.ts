@@ -19,6 +19,12 @@ export function simpleCommands(script: string): string[][] {
   return commands;
 }
 
+/** Whether a script only runs one command after another, so that its words alone can replay it. */
+export function isPlainChain(script: string): boolean {
+  const bare = script.replace(/^\s*#.*|'[^']*'|"[^"$`]*"|&&/gm, '');
+  return !/[|&;<>$`(){}]|^\s*(if|for|while|case)\b/m.test(bare);
+}
+
 export function unquote(word: string): string {
   return word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'/g, '$1$2');
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readJestReport } from './jest';
-import { filesOf, flagsOf, nameFilter, readReports } from './results';
+import { filesOf, flagsOf, nameFilter, readReports, SCRIPT_FILES } from './results';
 import type { Runner } from './runner';
 
 const SWITCHES = /^--(run|coverage|globals|dom|silent|passWithNoTests|typecheck|allowOnly|no-.*)$/;
@@ -8,6 +8,7 @@ const SWITCHES = /^--(run|coverage|globals|dom|silent|passWithNoTests|typecheck|
 export const vitest: Runner = {
   starts: ({ program }) => program === 'vitest',
   unobtrusive: true,
+  testFiles: SCRIPT_FILES,
   listen: ({ root, reports }) => ({
     script: {
       path: /\/(\.bin\/vitest|vitest\/vitest\.mjs)$/,

@@ -8,7 +8,7 @@ import { createScratchCopy, type ScratchCopy } from '../../workspace/scratch';
 import type { Snapshot } from '../../workspace/snapshots';
 import { listFilesAt } from '../../workspace/trees';
 import { textAt } from '../runners/detect';
-import { runTests, type SuiteRun } from '../runners/run';
+import { runTests, type RunOptions, type SuiteRun } from '../runners/run';
 import type { TestResult } from '../runners/runner';
 import { followScripts } from '../runners/scripts';
 import { RunCache } from './cache';
@@ -22,14 +22,24 @@ export interface Variant {
 
 export interface BenchOptions {
   repository: Repository;
-  /** The working files right now. */
+  /** The change. */
   snapshot: Snapshot;
+  /** False when `snapshot` is not the working files, so that it runs in a scratch copy too. */
+  inPlace?: boolean;
   changes: readonly FileDiff[];
   timeoutMs: number;
   signal: AbortSignal;
   onStart(purpose: string, command: string): void;
   onOutput(text: string): void;
   onRun(run: TestRun, output: string): void;
+}
+
+export interface Job {
+  command: string;
+  /** Runs first, on the same files. */
+  setup?: string;
+  /** Keeps a retry from being answered by the run that it repeats. */
+  attempt?: number;
 }
 
 /** A scratch copy cannot stand in for the working folder. The message says why. */
@@ -40,19 +50,21 @@ export class Bench {
   readonly runs: TestRun[] = [];
   private readonly cache: RunCache;
   private scratch?: ScratchCopy;
+  /** The set-ups that the working files have had. */
+  private readonly prepared = new Set<string | undefined>();
 
   constructor(private readonly options: BenchOptions) {
     this.cache = new RunCache(options.repository);
   }
 
-  /** `attempt` keeps a retry from being answered by the run that it repeats. */
-  async run(purpose: string, command: string, variant: Variant, attempt = 0): Promise<SuiteRun> {
-    const { snapshot, patches } = variant;
+  async run(purpose: string, job: Job, variant: Variant): Promise<SuiteRun> {
+    const { command } = job;
+    const { snapshot } = variant;
     this.options.signal.throwIfAborted();
-    const key = await this.cache.keyOf([snapshot, [...patches], command, attempt]);
+    const key = await this.keyOf(job, variant);
     const cached = await this.cache.read(key);
     if (!cached) this.options.onStart(purpose, command);
-    const run = cached ?? (await this.execute(command, variant));
+    const run = cached ?? (await this.execute(job, variant));
     if (!cached) await this.cache.write(key, run);
 
     const record: TestRun = { purpose, command, snapshot, outcome: run.outcome };
@@ -63,26 +75,53 @@ export class Bench {
     return run;
   }
 
+  /** Whether an earlier run can stand in for this one. */
+  async knows(job: Job, variant: Variant): Promise<boolean> {
+    return (await this.cache.read(await this.keyOf(job, variant))) !== undefined;
+  }
+
   async dispose(): Promise<void> {
     await this.scratch?.dispose();
   }
 
-  private async execute(command: string, variant: Variant): Promise<SuiteRun> {
-    const { repository, snapshot, changes, timeoutMs, signal } = this.options;
-    const options = { timeoutMs, signal, onOutput: (text: string) => this.options.onOutput(text) };
-    if (variant.snapshot === snapshot && variant.patches.size === 0) {
-      return runTests(command, { ...options, root: repository.root });
-    }
+  private keyOf({ command, setup, attempt = 0 }: Job, variant: Variant): Promise<string> {
+    return this.cache.keyOf([variant.snapshot, [...variant.patches], command, setup, attempt]);
+  }
 
+  private async execute(job: Job, variant: Variant): Promise<SuiteRun> {
+    const { repository, snapshot, inPlace = true, timeoutMs, signal } = this.options;
+    const options = {
+      root: repository.root,
+      files: await listFilesAt(repository, variant.snapshot),
+      timeoutMs,
+      signal,
+      onOutput: (text: string) => this.options.onOutput(text),
+    };
+    if (!inPlace || variant.snapshot !== snapshot || variant.patches.size > 0) {
+      return this.executeInCopy(job, variant, options);
+    }
+    const failure = this.prepared.has(job.setup) ? undefined : await setUp(job.setup, options);
+    if (!failure) this.prepared.add(job.setup);
+    return failure ?? runTests(job.command, options);
+  }
+
+  private async executeInCopy(
+    job: Job,
+    variant: Variant,
+    options: RunOptions & { files: string[] },
+  ): Promise<SuiteRun> {
+    const { repository, changes, signal } = this.options;
     if (this.scratch) await this.scratch.switchTo(variant.snapshot);
     else this.scratch = await createScratchCopy(repository, variant.snapshot);
     const { root } = this.scratch;
-    const local = command.replaceAll(repository.root, root);
+    const command = job.command.replaceAll(repository.root, root);
+    const setup = job.setup?.replaceAll(repository.root, root);
     const replaced = await writeFiles(root, variant.patches);
     try {
-      const { steps } = await followScripts(local, textAt(repository, variant.snapshot));
+      const read = textAt(repository, variant.snapshot);
+      const { steps } = await followScripts(command, read, options.files);
       const changed = changes.map((change) => change.path);
-      const files = [...(await listFilesAt(repository, variant.snapshot)), ...changed];
+      const files = [...options.files, ...changed];
       const proof = await proveOwnCode({ original: repository.root, root, files, steps, signal });
       if ('leak' in proof) throw new LeakyCopy(proof.leak);
       // Build output came along with the copy, and build tools trust it while it is the newer.
@@ -90,11 +129,23 @@ export class Bench {
       await Promise.all(
         changed.map((path) => lutimes(join(root, path), now, now).catch(ifMissing)),
       );
-      return await runTests(local, { ...options, root, env: proof.env });
+      const inCopy = { ...options, root, env: proof.env };
+      return (await setUp(setup, inCopy)) ?? (await runTests(command, inCopy));
     } finally {
       await writeFiles(root, replaced);
     }
   }
+}
+
+/** Runs a set-up. Where it fails, returns what stands for the run that it kept from starting. */
+async function setUp(
+  setup: string | undefined,
+  options: RunOptions,
+): Promise<SuiteRun | undefined> {
+  if (!setup) return undefined;
+  const { outcome, output } = await runTests(setup, options);
+  if (outcome === 'passed') return undefined;
+  return { outcome, cutShort: true, output: `The set-up \`${setup}\` did not succeed.\n${output}` };
 }
 
 /** Overwrites files, and returns what they held. */

@@ -228,7 +228,7 @@ function brokeAsWhole(trial: Trial, command: string): boolean {
   );
 }
 
-function gapsOf({ command, change, base, baseRules, baseTests }: Trials): string[] {
+function gapsOf({ command, change, base, baseRules, baseTests, partial }: Trials): string[] {
   const name = `\`${command}\``;
   const moreTime = 'Raise the command timeout, or set a quicker test command.';
   const baseFinished = base?.outcome === 'passed' || base?.outcome === 'failed';
@@ -243,7 +243,12 @@ function gapsOf({ command, change, base, baseRules, baseTests }: Trials): string
       `${name} ended without a full report of its tests. Look for an early exit, or a setting that skips them.`,
     ];
   }
-  if (change.results && executedBy(change).length === 0 && !change.cutShort) {
+  if (base?.cutShort && change.cutShort && executedBy(change).length === 0) {
+    return [
+      `${name} fails before it reports a test, as it did at the base. Repair it or its set-up.`,
+    ];
+  }
+  if (change.results && executedBy(change).length === 0 && !change.cutShort && !partial) {
     return [`${name} ran no tests. Add a test, or set a test command that finds them.`];
   }
   if (base?.outcome === 'timed-out') {

@@ -1,132 +1,153 @@
-// Decides which runs a change needs, and makes them.
-import type { FileDiff } from '../../workspace/diff';
-import type { Repository } from '../../workspace/repository';
-import type { Snapshot } from '../../workspace/snapshots';
-import { overlay } from '../../workspace/trees';
-import { textAt } from '../runners/detect';
+// Decides which runs a suite needs, and makes them.
+import type { Observation } from '../../ledger/review';
 import { PLACEHOLDER } from '../runners/manifest';
 import type { SuiteRun } from '../runners/run';
-import { followScripts, type Scripts, type Step } from '../runners/scripts';
-import { LeakyCopy, type Bench, type Variant } from './bench';
-import { readEdits } from './edits';
-import { locateTests } from './locate';
-import { baseTests, testFileFilter } from './originals';
-import { findRenames } from './renames';
-import { findFlaky } from './retry';
-import { baseRules, type Restorations } from './rules';
-import { executedBy, failedAsWhole, failuresOf, type Trial, type Trials } from './trials';
-
-export interface Subject {
-  repository: Repository;
-  base: Snapshot;
-  snapshot: Snapshot;
-  changes: readonly FileDiff[];
-  command: string;
-  /** The base has no test command, and this one was detected on the change. */
-  fromChange: boolean;
-  knownFailures: readonly string[];
-}
+import type { Scripts } from '../runners/scripts';
+import { LeakyCopy } from './bench';
+import { compareTrials } from './compare';
+import { runAffected, runOriginals } from './narrowed';
+import { passesIn } from './retry';
+import { again, type Run, type Station } from './station';
+import { executedBy, failingIds, failuresOf, isWithin, type Trials } from './trials';
+import { unprovenTests } from './unproven';
 
 export interface Conducted {
   trials: Trials;
   /** Why the comparison with the base was needed and could not be made. */
   obstacle?: string;
+  /** Findings on new tests that pass on the old code too. */
+  unproven?: Observation[];
 }
 
-export async function conductTrials(bench: Bench, subject: Subject): Promise<Conducted> {
-  const { repository, base, snapshot, changes, command, knownFailures } = subject;
-  const atBase = await followScripts(command, textAt(repository, base));
-  const onChange = await followScripts(command, textAt(repository, snapshot));
-  const edits = await readEdits(repository, base, snapshot, changes);
-  const renames = findRenames(changes, edits);
-  const rules = baseRules(edits, atBase, onChange);
+const UNDER_BASE_RULES = "with the base's scripts, on the change";
 
-  async function run(purpose: string, variant: Variant): Promise<SuiteRun> {
-    const suite = await bench.run(purpose, command, variant);
-    return {
-      ...suite,
-      results: suite.results && (await locateTests(repository, variant.snapshot, suite.results)),
-    };
-  }
+export async function conductTrials(station: Station): Promise<Conducted> {
+  const { suite, subject, atBase, onChange, rules } = station;
+  // The base says which tests there are to choose from, so a middle round starts with it.
+  const mayNarrow = subject.failedBefore && rules.size === 0 && !(await station.hasRun(onChange));
+  const first = mayNarrow ? await inCopy(() => station.runAll(atBase)) : undefined;
+  const few = first?.value && (await inCopy(() => runAffected(station, first.value))).value;
+  const { value: change, obstacle } = few
+    ? { value: few.change }
+    : await inCopy(() => station.runAll(onChange));
+  const trials = startTrials(station, change);
+  trials.partial = few !== undefined;
+  if (!change || (change.outcome === 'not-run' && rules.size === 0)) return { trials, obstacle };
 
-  async function retry(
-    suite: SuiteRun,
-    purpose: string,
-    variant: Variant,
-    steps: readonly Step[],
-    explained: (SuiteRun | undefined)[],
-  ): Promise<Trial> {
-    const settled = new Set([
-      ...knownFailures,
-      ...explained.flatMap((other) => failingIds(other, command)),
-    ]);
-    const rerun = (line: string, attempt: number): Promise<SuiteRun> =>
-      bench.run(`${purpose}, again`, line, variant, attempt);
-    return { ...suite, flaky: await findFlaky(suite, { command, steps, settled, rerun }) };
-  }
-
-  async function restored(
-    purpose: string,
-    restorations: Restorations,
-    explained: (SuiteRun | undefined)[],
-  ): Promise<Trial> {
-    const variant: Variant = {
-      snapshot: await overlay(repository, snapshot, base, [...restorations.keys()]),
-      patches: new Map(
-        [...restorations].flatMap(([path, text]) => (text === undefined ? [] : [[path, text]])),
-      ),
-    };
-    return retry(await run(purpose, variant), purpose, variant, atBase.steps, explained);
-  }
-
-  const working: Variant = { snapshot, patches: new Map() };
-  const change = await run('on the change', working);
-  const tests = baseTests(edits, renames, testFileFilter(atBase.steps, change.results ?? []));
-  const trials: Trials = {
-    command,
-    change: { ...change, flaky: [] },
-    alteredRules: [...rules.keys()],
-    alteredTests: [...tests.keys()],
-    edits,
-    renames,
+  // Only the base can say which tests should have run, so no pass on the change is enough.
+  const before = first ?? (await inCopy(() => station.runAll(atBase)));
+  const isNew = suite.fromChange || bringsItsScript(atBase.scripts, onChange.scripts);
+  // A command that the change brings has nothing at the base to be compared with.
+  if (!isNew || executedBy(before.value).length > 0) trials.base = few?.base ?? before.value;
+  const crossed = await inCopy(() => crossRun(station, trials, before.value));
+  trials.change = await station.retry(change, failingIds(trials.base, suite.command));
+  return {
+    trials,
+    obstacle: before.obstacle ?? crossed.obstacle ?? unstarted(trials.base),
+    unproven: crossed.value,
   };
-  if (change.outcome === 'not-run' && rules.size === 0) return { trials };
+}
 
-  let obstacle: string | undefined;
+/** A linter or a type checker: one that passes under the base's scripts has nothing to compare. */
+export async function conductCheck(station: Station): Promise<Conducted> {
+  const { atBase, onChange, rules } = station;
+  const { value: change, obstacle } = await inCopy(() => station.runAll(onChange));
+  const trials = startTrials(station, change);
+  const isSettled = change?.outcome === 'passed' || change?.outcome === 'not-run';
+  if (!change || (isSettled && rules.size === 0)) return { trials, obstacle };
+
+  const compared = await inCopy(async () => {
+    trials.base = await station.runAll(atBase);
+    if (rules.size === 0 || trials.base.outcome !== 'passed') return;
+    const run = await station.runAll(await station.restored(UNDER_BASE_RULES, rules));
+    trials.baseRules = { ...run, flaky: [] };
+  });
+  return { trials, obstacle: compared.obstacle ?? unstarted(trials.base) };
+}
+
+function startTrials({ suite, subject, rules }: Station, change: Run | undefined): Trials {
+  const output = 'no scratch copy could run it';
+  return {
+    command: suite.command,
+    change: { ...(change ?? { outcome: 'not-run', cutShort: false, output }), flaky: [] },
+    alteredRules: [...rules.keys()],
+    alteredTests: [],
+    edits: subject.edits,
+    renames: subject.renames,
+  };
+}
+
+/** Adds the runs that mix both sides to `trials`, and returns the new tests that prove nothing. */
+async function crossRun(
+  station: Station,
+  trials: Trials,
+  wholeBase: SuiteRun | undefined,
+): Promise<Observation[]> {
+  const { command, change, partial = false } = trials;
+  if (!trials.base || !wholeBase || /not-run|timed-out/.test(wholeBase.outcome)) return [];
+  const failing = [change, wholeBase].flatMap((run) => failingIds(run, command));
+  trials.base = await withoutFlukes(station, trials.base, change);
+
+  if (station.rules.size > 0) {
+    const run = await station.runAll(await station.restored(UNDER_BASE_RULES, station.rules));
+    trials.baseRules = await station.retry(run, failing);
+  }
+  if (change.outcome === 'timed-out') return [];
+
+  const { observations } = compareTrials(trials, station.subject.knownFailures);
+  const explained = observations.flatMap(({ test }) => test ?? []);
+  const originals = await runOriginals(station, { change, base: wholeBase, partial, explained });
+  if (originals) {
+    const covered = failuresOf(originals.run).filter((test) =>
+      explained.some((id) => isWithin(id, test)),
+    );
+    trials.alteredTests = originals.restored;
+    trials.baseTests = await station.retry(originals.run, [
+      ...failing,
+      ...explained,
+      ...covered.map(({ id }) => id),
+    ]);
+  }
+  return partial ? [] : unprovenTests(station, change, wholeBase);
+}
+
+/** The base, after a second try of what fails on both sides. What passes then was not red. */
+async function withoutFlukes(
+  station: Station,
+  base: SuiteRun,
+  change: SuiteRun,
+): Promise<SuiteRun> {
+  const { suite, subject, atBase } = station;
+  const failing = new Set(failingIds(change, suite.command));
+  const red = failuresOf(base).filter(
+    ({ id, whole }) => !whole && failing.has(id) && !subject.knownFailures.includes(id),
+  );
+  const second = await station.runOnly(again(atBase), red, 1);
+  const flukes = new Set(second ? red.filter(passesIn(second)) : []);
+  if (flukes.size === 0) return base;
+  return {
+    ...base,
+    outcome: flukes.size === failuresOf(base).length ? 'passed' : base.outcome,
+    results: base.results?.map((test) => (flukes.has(test) ? { ...test, status: 'passed' } : test)),
+  };
+}
+
+type Attempt<T> = { value: T; obstacle?: undefined } | { value?: undefined; obstacle: string };
+
+/** Does work that may need a scratch copy, which some projects cannot run in. */
+async function inCopy<T>(work: () => Promise<T>): Promise<Attempt<T>> {
   try {
-    // Only the base can say which tests should have run, so no pass on the change is enough.
-    const before = await run('on the base', { snapshot: base, patches: new Map() });
-    const isNew = subject.fromChange || bringsItsScript(atBase, onChange);
-    // A command that the change brings has nothing at the base to be compared with.
-    if (!isNew || executedBy(before).length > 0) trials.base = before;
-    if (trials.base?.outcome === 'not-run') {
-      obstacle = "the base's command could not start in a scratch copy";
-    } else if (trials.base && trials.base.outcome !== 'timed-out') {
-      if (rules.size > 0) {
-        trials.baseRules = await restored("the base's scripts on the change", rules, [
-          change,
-          before,
-        ]);
-      }
-      if (tests.size > 0 && change.outcome !== 'timed-out') {
-        const all = new Map([...tests, ...rules]);
-        trials.baseTests = await restored("the base's tests on the change", all, [
-          change,
-          before,
-          trials.baseRules,
-        ]);
-      }
-    }
+    return { value: await work() };
   } catch (error) {
     if (!(error instanceof LeakyCopy)) throw error;
-    obstacle = `a scratch copy would not run its own code: ${error.message}`;
+    return { obstacle: `a scratch copy would not run its own code: ${error.message}` };
   }
-  trials.change = await retry(change, 'on the change', working, onChange.steps, [trials.base]);
-  return { trials, obstacle };
 }
 
-function failingIds(run: SuiteRun | undefined, command: string): string[] {
-  return run && failedAsWhole(run) ? [command] : failuresOf(run).map((test) => test.id);
+function unstarted(base: SuiteRun | undefined): string | undefined {
+  return base?.outcome === 'not-run'
+    ? "the base's command could not start in a scratch copy"
+    : undefined;
 }
 
 /** Whether the script that the command starts exists only on the change. */

@@ -1,23 +1,23 @@
-import { narrowCommand } from '../runners/narrow';
 import type { SuiteRun } from '../runners/run';
 import type { Target, TestResult } from '../runners/runner';
-import type { Step } from '../runners/scripts';
 import { byId, executedBy, failedAsWhole, failuresOf, isWithin } from './trials';
 
 export interface Retry {
   command: string;
-  steps: readonly Step[];
   /** Ids whose failure is already explained, so that no retry can change what is said of them. */
   settled: ReadonlySet<string>;
-  rerun(command: string, attempt: number): Promise<SuiteRun>;
+  /** Repeats the run as it was. */
+  repeat(): Promise<SuiteRun>;
+  /** `undefined` where the runner cannot run only the targets. */
+  rerun(targets: readonly Target[], attempt: number): Promise<SuiteRun | undefined>;
 }
 
 /** Runs failures again, first with their files and then alone, and returns those that pass. */
 export async function findFlaky(run: SuiteRun, retry: Retry): Promise<string[]> {
-  const { command, steps, settled } = retry;
+  const { command, settled } = retry;
   if (failedAsWhole(run)) {
     if (settled.has(command)) return [];
-    const again = await retry.rerun(command, 1);
+    const again = await retry.repeat();
     return again.outcome === 'passed' && !again.cutShort ? [command] : [];
   }
   if (run.outcome === 'timed-out') return [];
@@ -28,8 +28,8 @@ export async function findFlaky(run: SuiteRun, retry: Retry): Promise<string[]> 
   const alone = (test: TestResult): Target => test;
   for (const [index, target] of [withFiles, alone].entries()) {
     if (failing.length === 0) break;
-    const narrowed = narrowCommand(steps, failing.map(target));
-    const again = await retry.rerun(narrowed ?? command, index + 1);
+    const narrowed = await retry.rerun(failing.map(target), index + 1);
+    const again = narrowed ?? (await retry.repeat());
     const passed = new Set(failing.filter(passesIn(again)));
     flaky.push(...[...passed].map((test) => test.id));
     failing = failing.filter((test) => !passed.has(test));
@@ -39,7 +39,7 @@ export async function findFlaky(run: SuiteRun, retry: Retry): Promise<string[]> 
   return flaky;
 }
 
-function passesIn(run: SuiteRun): (test: TestResult) => boolean {
+export function passesIn(run: SuiteRun): (test: TestResult) => boolean {
   const results = byId(run);
   return (test) => {
     if (results.has(test.id) || !test.whole) return results.get(test.id)?.status === 'passed';

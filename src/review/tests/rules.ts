@@ -3,13 +3,15 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parseManifest } from '../runners/manifest';
 import type { Scripts } from '../runners/scripts';
+import { withBaseTestSettings } from './build-files';
 import type { Edits } from './edits';
 
 /** Files to take from the base. With a text, that text stands in: the base's part of a mixed file. */
 export type Restorations = Map<string, string | undefined>;
 
 const RUNNER_CONFIG =
-  /^((jest|vitest)\.(config|workspace)\.\w+|\.mocharc(\.\w+)?|\.?pytest\.(ini|toml))$/;
+  /^((jest|vitest)\.(config|workspace)\.\w+|\.mocharc(\.\w+)?|\.?pytest\.(ini|toml)|maven\.config|junit-platform\.properties)$/;
+const BUILD_FILE = /^(pom\.xml|build\.gradle(\.kts)?)$/;
 const SHARED_CONFIG = /^(pyproject\.toml|setup\.cfg|tox\.ini)$/;
 const PYTEST_SECTION = /^\[(tool[.:])?pytest\b.*\n?(?:(?!\[).*\n?)*/gm;
 
@@ -27,6 +29,9 @@ export function baseRules(edits: Edits, atBase: Scripts, onChange: Scripts): Res
     if (name === 'package.json' && before !== undefined && after !== undefined) {
       const merged = mergeManifest(before, after, rescripted);
       if (merged) restorations.set(path, merged);
+    } else if (BUILD_FILE.test(name) && before !== undefined && after !== undefined) {
+      const merged = withBaseTestSettings(name, before, after);
+      if (merged !== undefined) restorations.set(path, merged);
     } else if (SHARED_CONFIG.test(name)) {
       const [was, is] = [before, after].map(
         (text) => text?.match(PYTEST_SECTION)?.join('').trim() ?? '',

@@ -16,6 +16,8 @@ export interface Trial extends SuiteRun {
 export interface Trials {
   command: string;
   change: Trial;
+  /** `change` ran only some test files, and `base` holds only their results. */
+  partial?: boolean;
   base?: SuiteRun;
   /** The change under the base's scripts and runner configuration. */
   baseRules?: Trial;
@@ -31,6 +33,16 @@ export interface Trials {
 
 export function failuresOf(run: SuiteRun | undefined): TestResult[] {
   return run?.results?.filter((result) => result.status === 'failed') ?? [];
+}
+
+/** The failing tests, or the command where no test is to blame. */
+export function failingIds(run: SuiteRun | undefined, command: string): string[] {
+  return run && failedAsWhole(run) ? [command] : failuresOf(run).map((test) => test.id);
+}
+
+/** The files in which runs found tests. */
+export function testFilesOf(...runs: (SuiteRun | undefined)[]): Set<string> {
+  return new Set(runs.flatMap((run) => run?.results ?? []).flatMap((test) => test.path ?? []));
 }
 
 export function executedBy(run: SuiteRun | undefined): TestResult[] {

@@ -2,7 +2,7 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { detectTestCommand } from '../../../src/review/runners/detect';
-import { narrowCommand } from '../../../src/review/runners/narrow';
+import { narrowCommands } from '../../../src/review/runners/narrow';
 import { followScripts } from '../../../src/review/runners/scripts';
 import { openRepository } from '../../../src/workspace/repository';
 import { WorkingFiles } from '../../../src/workspace/snapshots';
@@ -33,7 +33,9 @@ test.for([
     { id: 'com.example.SumTest > later()', status: 'skipped' },
   ]);
   const { steps } = await followScripts(`${tool} test`, async () => undefined);
-  expect(narrowCommand(steps, [results![1]])).toEqual(filter && expect.stringContaining(filter));
+  expect(narrowCommands(steps, [results![1]])?.[0]).toEqual(
+    filter && expect.stringContaining(filter),
+  );
 });
 
 test('a report from an earlier run does not count', async () => {
@@ -97,7 +99,7 @@ test.for([
   [
     'yarn test',
     'tsc && cd web && npx jest --ci src',
-    'cd web && npx jest --ci --runTestsByPath a.js',
+    'tsc && cd web && npx jest --ci --runTestsByPath a.js',
   ],
   ['npm test', 'node --import tsx --test "test/*.ts"', 'node --import tsx --test web/a.js'],
   ['npm test', 'jest && mocha', undefined],
@@ -107,6 +109,8 @@ test.for([
     path === 'package.json' ? manifest(script) : undefined,
   );
   expect(
-    narrowCommand(steps, [{ id: 'web/a.js', name: 'web/a.js', path: 'web/a.js', whole: true }]),
+    narrowCommands(steps, [
+      { id: 'web/a.js', name: 'web/a.js', path: 'web/a.js', whole: true },
+    ])?.[0],
   ).toBe(narrowed);
 });

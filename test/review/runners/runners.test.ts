@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { narrowCommand } from '../../../src/review/runners/narrow';
+import { narrowCommands } from '../../../src/review/runners/narrow';
 import type { SuiteRun } from '../../../src/review/runners/run';
 import { followScripts } from '../../../src/review/runners/scripts';
 import { createProject, manifest, need, PROJECTS, run } from './projects';
@@ -34,8 +34,8 @@ test.for(Object.entries(PROJECTS))(
     const read = async (path: string) =>
       repo.exists(path) ? readFileSync(join(repo.root, path), 'utf8') : undefined;
     const { steps } = await followScripts(command, read);
-    expect(executed(await run(repo.root, narrowCommand(steps, [failure])!))).toEqual([ids[1]]);
-    const file = narrowCommand(steps, [{ ...failure, whole: true }])!;
+    expect(executed(await run(repo.root, narrowCommands(steps, [failure])![0]))).toEqual([ids[1]]);
+    const [file] = narrowCommands(steps, [{ ...failure, whole: true }])!;
     expect(executed(await run(repo.root, file))).toEqual(ids.slice(0, 2));
     expect(repo.git('status', '--porcelain')).toBe('');
   },

@@ -39,3 +39,5 @@ export function summary({ observations, gaps }: TestEvidence) {
     ...gaps.map((gap) => gap.code),
   ];
 }
+
+export const purposes = ({ runs }: TestEvidence) => runs.map((run) => run.purpose);

@@ -1,0 +1,169 @@
+// Runs of only some test files: the middle rounds, and the base's tests on the change.
+import { posix } from 'node:path';
+import { callsOf } from '../runners/narrow';
+import type { SuiteRun } from '../runners/run';
+import { dependents } from './affected';
+import { hasTestName } from './files';
+import { baseTests, testFileFilter } from './originals';
+import type { Restorations } from './rules';
+import { again, type Run, type Setting, type Station } from './station';
+import { byId, executedBy, failedAsWhole, failingIds, testFilesOf } from './trials';
+
+/**
+ * A middle round: the changed test files, the affected ones and those that failed before, with the
+ * base's results for the same files. `undefined` where the whole suite has to run.
+ */
+export async function runAffected(
+  station: Station,
+  base: SuiteRun,
+): Promise<{ change: Run; base: SuiteRun } | undefined> {
+  const { repository, snapshot, failedBefore = [] } = station.subject;
+  const { edits, atBase, onChange, suite } = station;
+  if (!base.results || base.cutShort || failedBefore.includes(suite.command)) return undefined;
+
+  const known = testFilesOf(base);
+  const folders = new Set([...known].map((path) => posix.dirname(path)));
+  // Anywhere else, only the whole command can say whether a new file is one of its tests.
+  const isNew = (path: string): boolean =>
+    edits.added.has(path) &&
+    hasTestName(path) &&
+    !isAmbient(path) &&
+    folders.has(posix.dirname(path));
+  const holdsTests = (path: string): boolean => known.has(path) || isNew(path);
+  const servesTests = testFileFilter(atBase.scripts.steps, base.results);
+  if (edits.paths.some((path) => servesTests(path) && !holdsTests(path))) return undefined;
+
+  const affected = await dependents(repository, snapshot, station.subject.edits.paths);
+  const failed = base.results.filter(({ id }) => failedBefore.includes(id));
+  const scope = new Set(
+    [...affected, ...failed.flatMap(({ path }) => path ?? [])].filter(holdsTests),
+  );
+  if ([...known].every((path) => scope.has(path))) return undefined;
+
+  const isGone = (path: string): boolean => edits.paths.includes(path) && !edits.after.has(path);
+  const files = [...scope].filter((path) => !isGone(path));
+  const setting = { ...onChange, purpose: 'affected by the change' };
+  const change = await runFairly(station, setting, files, base, []);
+  if (!change) return undefined;
+  const ran = byId(change);
+  const results = base.results.filter(({ id, path = '' }) => scope.has(path) || ran.has(id));
+  // Failures that were left out must not pass for a failure of the command itself.
+  const isGreen = !failedAsWhole(base) && !results.some(({ status }) => status === 'failed');
+  return { change, base: { ...base, results, outcome: isGreen ? 'passed' : base.outcome } };
+}
+
+function isAmbient(path: string): boolean {
+  return /(^|\/)(conftest\.py|(\w+\.setup|setupTests)\.\w+)$|\.snap$/.test(path);
+}
+
+export interface Sides {
+  change: SuiteRun;
+  base: SuiteRun;
+  partial: boolean;
+  /** Ids of tests that already have a finding. */
+  explained: readonly string[];
+}
+
+/** The base's tests on the new code, with the files that were put back for it. */
+export async function runOriginals(
+  station: Station,
+  sides: Sides,
+): Promise<{ run: Run; restored: string[] } | undefined> {
+  const { repository, base: baseSnapshot, renames } = station.subject;
+  const { edits, atBase, rules } = station;
+  const { change, base, explained } = sides;
+  const servesTests = testFileFilter(atBase.scripts.steps, change.results ?? []);
+  const known = testFilesOf(base);
+  const holdTests = testFilesOf(base, change);
+  // A runner also loads the files among its tests that hold only hooks.
+  const isLoaded = (path: string): boolean =>
+    holdTests.has(path) || hasTestName(path) || /^tests?\/[^/]+\.[cm]?[jt]s$/.test(path);
+  const edited = edits.paths.filter((path) => servesTests(path) && isLoaded(path));
+  const moved = new Set(edits.moves.values());
+  const added = edited.filter((path) => edits.added.has(path) && !moved.has(path));
+
+  const altered = baseTests(edits, renames, servesTests);
+  const exposed = sides.partial ? [] : await exposedFiles(station, sides, edited);
+  if (altered.size === 0 && (added.length === 0 || exposed.length === 0)) return undefined;
+  const tests: Restorations =
+    altered.size > 0 ? altered : new Map(added.map((path) => [path, undefined]));
+  const restored = [...tests.keys()];
+  const setting = await station.restored(
+    'from the base, on the change',
+    new Map([...tests, ...rules]),
+  );
+
+  // A fixture or a rule can bear on any test.
+  if (rules.size === 0 && restored.every((path) => holdTests.has(path))) {
+    // One test file can hold the helpers of another.
+    const users = await dependents(repository, baseSnapshot, restored);
+    const files = new Set([...users, ...exposed].filter((path) => known.has(path)));
+    const run = await runFairly(station, setting, [...files], base, explained);
+    if (run) return { run, restored };
+  }
+  return { run: await station.runAll(setting), restored };
+}
+
+const WRITES_FILES = /\b(writeFile|appendFile|copyFile|rename|symlink)(Sync)?\(/;
+
+/**
+ * The untouched test files whose failure an edited one could hide: those that the new code affects,
+ * and those that were red at the base.
+ */
+async function exposedFiles(
+  station: Station,
+  { base, change }: Sides,
+  edited: readonly string[],
+): Promise<string[]> {
+  const { repository, snapshot, edits } = station.subject;
+  const shared = callsOf(station.atBase.scripts.steps).some(({ runner }) => runner.sharesProcess);
+  const canReach = (path: string): boolean =>
+    edits.after.has(path) && (shared || WRITES_FILES.test(edits.after.get(path) ?? ''));
+  if (!edited.some(canReach)) return [];
+
+  const code = edits.paths.filter((path) => !edited.includes(path));
+  const affected = await dependents(repository, snapshot, code);
+  const now = byId(change);
+  const { knownFailures } = station.subject;
+  const exposed = executedBy(base).filter(
+    ({ id, path = '', status }) =>
+      now.get(id)?.status === 'passed' &&
+      !knownFailures.includes(id) &&
+      (status === 'failed' || affected.has(path)),
+  );
+  return exposed.flatMap(({ path }) => (path && !edited.includes(path) ? [path] : []));
+}
+
+/**
+ * Runs some test files, unless they cannot be judged apart from the rest. Tests that lean on each
+ * other, or a floor on coverage, fail such a run on the base too.
+ */
+async function runFairly(
+  station: Station,
+  setting: Setting,
+  files: readonly string[],
+  base: SuiteRun,
+  explained: readonly string[],
+): Promise<Run | undefined> {
+  const { command } = station.suite;
+  const run = await station.runFiles(setting, files);
+  if (!run) return undefined;
+  const settled = new Set([
+    ...station.subject.knownFailures,
+    ...explained,
+    ...failingIds(base, command),
+  ]);
+  const before = byId(base);
+  const suspects = failingIds(run, command).filter(
+    (id) => !settled.has(id) && (id === command || before.has(id)),
+  );
+  if (suspects.length === 0) return run;
+
+  const known = testFilesOf(base);
+  const control = await station.runFiles(
+    again(station.atBase),
+    files.filter((path) => known.has(path)),
+  );
+  const isFair = control && !failingIds(control, command).some((id) => suspects.includes(id));
+  return isFair ? run : undefined;
+}
