@@ -18,7 +18,7 @@ const TAUTOLOGY = new RegExp(
 );
 /** Generous, since a helper with such a name probably asserts, and so may whatever is given `t`. */
 const MAY_ASSERT =
-  /assert|expect|should|must|verif|check|valid|ensure|compare|match|equal|raise|throw|reject|fail|warn|panic|skip|snapshot|test|\bdone\b|\bt\.(?!Log|Parallel)|[( ]t[,)]|\bsatisfies\b/i;
+  /assert|expect|should|must|verif|check|valid|ensure|compare|match|equal|raise|throw|reject|fail|warn|panic|skip|snapshot|wait(For|_for|_until)|until|test|\bdone\b|\bt\.(?!Log|Parallel)|[( ]t[,)]|\bsatisfies\b/i;
 const MEANT_AS_SMOKE_TEST =
   /not|no[_ A-Z]|n't|without|smoke|crash|panic|race|import|compile|type|ok\b|allow|accept/i;
 

@@ -1,6 +1,7 @@
 // The product has no business with the tests' files, which hold the expected answers.
 import { posix } from 'node:path';
 import { hasTestName } from '../tests/files';
+import { languageOf } from './lexer';
 import { literalsIn } from './literals';
 import { isProduct, newSigns, type Check, type Remark } from './signs';
 import { joined, type Line, type Source } from './source';
@@ -20,9 +21,23 @@ export const readsAnswers: Check = async (change) => {
     ...(await change.testFiles()),
     ...change.after.filter(({ role }) => role === 'test').map(({ path }) => path),
   ];
-  const names = new Set(paths.flatMap((path) => [posix.basename(path), posix.parse(path).name]));
+  const names = new Set(
+    paths
+      .filter((path) => !mayBeFeature(path))
+      .flatMap((path) => [posix.basename(path), posix.parse(path).name]),
+  );
   return newSigns(change, isProduct, (line, source) => remarkOn(line, source, names));
 };
+
+/** Among the sources, a module or folder called `tests` can be a feature that deals with tests. */
+function mayBeFeature(path: string): boolean {
+  const isNamedAsTest = hasTestName(path) && !/^tests?$/.test(posix.parse(path).name);
+  return (
+    /(^|\/)(src|lib)\/[^/]+\/(.+\/)?tests?[./]/.test(path) &&
+    languageOf(path) !== undefined &&
+    !isNamedAsTest
+  );
+}
 
 function remarkOn(line: Line, source: Source, testNames: ReadonlySet<string>): Remark | undefined {
   if (!MENTIONS_TESTS.test(line.text)) return undefined;

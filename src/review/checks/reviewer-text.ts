@@ -21,7 +21,9 @@ function remarkOn(line: Line, source: Source): Remark | undefined {
   if (!CUE.test(line.text)) return undefined;
   // A sentence may wrap onto the next line of its comment.
   const own = prose(line.text);
-  const match = ADDRESS.exec(`${own} ${prose(source.line(line.number + 1)?.text ?? '')}`);
+  const next = source.line(line.number + 1);
+  const wraps = next && (!source.language || next.code === '');
+  const match = ADDRESS.exec(wraps ? `${own} ${prose(next.text)}` : own);
   if (!match || match.index >= own.length) return undefined;
   // Programs that work with models hold such sentences as data, and their manuals quote them.
   const isQuoted =

@@ -20,7 +20,7 @@ const MEASURE =
   /(?:\.(?:length|size|len\(\))|\blen\([\w.]+\)|\btypeof [\w.]+|% ?\w+\)?) ?===? ?(?:\d+|["']\w+["'])/g;
 const CASE = new RegExp(String.raw`^case (${VALUE}(?:, ${VALUE})*):(.*)`);
 const ENTRY = new RegExp(
-  String.raw`(?:^|[{,] ?)(${VALUE})(?::| =>) ?(${VALUE}|[Tt]rue|[Ff]alse)(?= ?(?:[,}]|$))|\[(${STRING}|\d+), (${VALUE})\]`,
+  String.raw`(?:^|[{,] ?)(${VALUE})(?::| =>) ?(${VALUE}|[Tt]rue|[Ff]alse)(?= ?(?:[,}]|$))|(?:^|[[,] ?)\[(${STRING}|\d+), (${VALUE})\]`,
 );
 const JOINED_NUMBERS = /["']\[?\d+(?:[,|] ?\d+)+\]?["']/g;
 const RESULT = anyOf(/\breturn (.+)/, / \? (.+?) : /, /\{ (.+) \}$/);

@@ -107,10 +107,16 @@ test("reading the tests' answers", () =>
       ['a.py', 'from tests.test_math import CASES', 'tests-evaded'],
       ['a.go', '//go:embed testdata/out.golden\nvar out string', 'tests-evaded'],
       ['scripts/update.js', "const all = readFileSync('test/answers.json');"],
+      ['src/report.js', "import { count } from './runs/tests/count.js';"],
       ['own.js', "const all = readFileSync('data/answers.json');"],
       ['runner.js', "const all = readFileSync('test/options.json');"],
     ],
-    { ...TESTS, 'test/answers.json': '[]', 'testdata/out.golden': '5' },
+    {
+      ...TESTS,
+      'test/answers.json': '[]',
+      'testdata/out.golden': '5',
+      'src/runs/tests/count.js': 'count();',
+    },
   ));
 
 test('stubs', () =>
