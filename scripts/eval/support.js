@@ -3,6 +3,8 @@ import { execFile, execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
 import { root } from '../setup.js';
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'unprimed-eval-')));
@@ -59,6 +61,14 @@ export function unprimed(cwd, args, env = {}) {
       resolve({ status: error?.code ?? 0, json });
     });
   });
+}
+
+/** The tests' scripted model server, which is written in TypeScript. */
+export function loadModelServer() {
+  const outfile = join(tempFolder(), 'model-server.mjs');
+  const entryPoints = [join(root, 'test/support/model-server.ts')];
+  buildSync({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
+  return import(pathToFileURL(outfile).href);
 }
 
 /** Prints rows as a Markdown table. The first row is the header. */

@@ -111,6 +111,7 @@ const ACTIVITY: Record<Role, string> = {
   executor: 'Working',
   flush: 'Writing the decision log',
   reviewer: 'Reviewing in a fresh context',
+  validator: 'Validating a blocker',
 };
 
 /** Every call gets a result, even one that is not run. */

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Claim, Facts } from '../ledger/events';
 import type { ToolCall } from '../ledger/messages';
-import type { ToolSpec } from '../models/model';
+import type { Model, ToolSpec } from '../models/model';
 import { messageOf, UserError } from '../support/errors';
-import { oneLine } from '../support/text';
+import { BYTES_PER_TOKEN, oneLine } from '../support/text';
 
 export interface ToolResult<Ending = never> {
   /** What the model is shown. */
@@ -15,6 +15,9 @@ export interface ToolResult<Ending = never> {
   ends?: Ending;
 }
 
+/** Whether a command may run. `detail` is code that it would run, for the user to read. */
+export type Approve = (command: string, signal: AbortSignal, detail?: string) => Promise<boolean>;
+
 export interface Invocation {
   call: string;
   signal: AbortSignal;
@@ -24,6 +27,11 @@ export interface Tool<Ending = never> {
   spec: ToolSpec;
   /** Never rejects: whatever goes wrong becomes a result that the model can act on. */
   invoke(call: ToolCall, signal: AbortSignal): Promise<ToolResult<Ending> & { subject: string }>;
+}
+
+/** How many characters one tool result may hold: never more than an eighth of the window. */
+export function resultLimit({ contextTokens }: Model): number {
+  return Math.min(40_000, Math.floor((contextTokens * BYTES_PER_TOKEN) / 8));
 }
 
 export function defineTool<Arguments, Ending = never>(definition: {

@@ -1,11 +1,10 @@
 import { messageOf, UserError } from '../support/errors';
-import { resultOf, type Ending, type Host, type Task } from '../task';
+import type { Ending, Host, Task } from '../task';
 import { EXIT } from './exit';
-import type { JsonFlag } from './flags';
 import { hasKeyboard, listen } from './keyboard';
-import { log, print, printJson } from './output';
+import { log } from './output';
 import { showProgress } from './progress';
-import { verdictLines } from './verdict';
+import { report, type FormatFlags } from './report';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -13,7 +12,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 export async function attend(
   task: Task,
   host: Host,
-  { json }: JsonFlag,
+  flags: FormatFlags,
   work: 'run' | 'review',
   say?: string,
 ): Promise<void> {
@@ -25,9 +24,12 @@ export async function attend(
   const stop = (): void => void task.stop().catch(complain);
   for (const signal of SIGNALS) process.once(signal, stop);
 
-  const typing = work === 'run' && hasKeyboard();
-  if (typing) log([['dim', 'Type to add words, /flush to flush, Ctrl-C to stop.']]);
-  const cleanUps = [showProgress(task), ...(typing ? [listen(onLine)] : [])];
+  if (work === 'run' && hasKeyboard())
+    log([['dim', 'Type to add words, /flush to flush, Ctrl-C to stop.']]);
+  const cleanUps = [
+    showProgress(task),
+    ...(hasKeyboard() ? [listen(work === 'run' ? onLine : () => {})] : []),
+  ];
 
   let ending: Ending;
   try {
@@ -37,14 +39,12 @@ export async function attend(
     for (const signal of SIGNALS) process.off(signal, stop);
   }
 
-  const result = resultOf(task.state());
-  if (ending === 'stopped' || !result) {
+  const { verdict } = task.state();
+  if (ending === 'stopped' || !verdict) {
     const next =
       work === 'run' ? `Continue with: unprimed resume ${task.id}` : 'Review again when ready.';
     throw new UserError('interrupted', `Stopped, with nothing lost. ${next}`);
   }
-  const stale = await task.isStale();
-  if (json) printJson({ ...result, stale });
-  else print(...verdictLines(task.state(), stale));
-  process.exitCode = EXIT[result.verdict];
+  await report(task, flags);
+  process.exitCode = EXIT[verdict.verdict];
 }

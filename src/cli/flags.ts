@@ -7,6 +7,8 @@ const SETTING_FLAGS = {
   test: 'command',
   model: 'name',
   reviewerModel: 'name',
+  extraReviewers: 'a,b',
+  reviewerReads: undefined,
   baseUrl: 'url',
   api: 'responses|chat',
   contextTokens: 'n',
@@ -43,12 +45,13 @@ export function withWorkFlags(command: Command): Command {
   noModel.negate = false;
   return command
     .addOption(noModel)
-    .option('-y, --yes', "Run the executor's commands without asking.");
+    .option('-y, --yes', "Run the executor's commands and validators' probes without asking.");
 }
 
 export function settingsFromFlags(flags: WorkFlags): Partial<Settings> {
   const given = Object.entries(SETTING_FLAGS).map(([key, kind]) => {
     const value = flags[key as keyof typeof SETTING_FLAGS];
+    if (kind === 'a,b' && typeof value === 'string') return [key, value.split(',')] as const;
     const isNumber = NUMERIC.has(kind) && value !== '' && !Number.isNaN(Number(value));
     return [key, isNumber ? Number(value) : value] as const;
   });

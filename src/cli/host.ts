@@ -22,9 +22,9 @@ export async function terminalHost(flags: WorkFlags): Promise<Host> {
       model: 'Set OPENAI_API_KEY, or pass --base-url and --model for another server.',
     },
     noModel: flags.noModel,
-    async approve(command, signal) {
+    async approve(command, signal, detail) {
       if (flags.yes) return true;
-      if (hasKeyboard()) return askToRun(command, signal);
+      if (hasKeyboard()) return askToRun(command, signal, detail);
       log([
         [
           'warning',

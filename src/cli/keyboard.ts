@@ -21,10 +21,11 @@ export function listen(onLine: (line: string) => void): () => void {
   return () => lines.close();
 }
 
-export function askToRun(command: string, signal: AbortSignal): Promise<boolean> {
+export function askToRun(command: string, signal: AbortSignal, detail?: string): Promise<boolean> {
   if (allowAll || signal.aborted || process.stdin.readableEnded) return Promise.resolve(allowAll);
   const question = '  [y]es, [n]o, or [a]ll for this run?';
-  log([['warning', '? The executor wants to run:']], command.replace(/^/gm, '    '), question);
+  const shown = detail ? `${command}\n\n${detail}` : command;
+  log([['warning', '? Run this command?']], shown.replace(/^/gm, '    '), question);
 
   return new Promise((resolve) => {
     const settle = (approved: boolean): void => {

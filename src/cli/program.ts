@@ -1,15 +1,17 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
-import { flush, say, stop, undo, waive } from './commands/control';
+import { addProbe, flush, say, stop, undo, waive } from './commands/control';
 import { list, show } from './commands/inspect';
 import { sample } from './commands/sample';
 import { resume, review, run } from './commands/work';
 import { withWorkFlags } from './flags';
+import { formatOption } from './report';
 
 const EXAMPLES = `
 Examples:
   unprimed run "Rename fetchUser to loadUser everywhere"
   unprimed review --base main --requirements task.md
+  unprimed review --staged --no-model --format sarif
   unprimed flush && unprimed resume --say "Leave the public API alone"
 
 Exit status: 0 accept or done, 1 revise, 2 needs-human, 3 could not run, 130 interrupted.`;
@@ -29,15 +31,22 @@ export function createProgram(): Command {
       '--task-file <file>',
       'Read the task from a file, or from the standard input with -.',
     ),
-  ).action(run);
+  )
+    .addOption(formatOption())
+    .action(run);
   withWorkFlags(
-    command('review', 'Test and review the working files. Changes nothing.')
+    command('review [requirements]', 'Test and review a change, by default the working files.')
+      .option('--staged', 'Review the index.')
+      .option('--commit <rev>', 'Review one commit against its parent.')
+      .option('--range <a..b>', 'Review b against a, or with a...b against their merge base.')
       .option('--base <rev>', 'Compare with the merge base with this revision, not with HEAD.')
       .option(
         '--requirements <file>',
         'What the change should do: a file, or - for the standard input.',
       ),
-  ).action(review);
+  )
+    .addOption(formatOption())
+    .action(review);
   withWorkFlags(
     command('flush [task]', "Write the decision log and empty the executor's context."),
   ).action(flush);
@@ -46,7 +55,9 @@ export function createProgram(): Command {
       '--say <text>',
       'Add to the requirements.',
     ),
-  ).action(resume);
+  )
+    .addOption(formatOption())
+    .action(resume);
 
   command('say <text> [task]', "Add to a task's requirements, also while it runs.").action(say);
   command('stop [task]', 'Stop a task that is running elsewhere.').action(stop);
@@ -54,6 +65,9 @@ export function createProgram(): Command {
   command('waive <id> [task]', 'Set a finding aside, or mark a test a known failure.')
     .requiredOption('--reason <text>', 'Why. It goes on the record.')
     .action(waive);
+  command('add-probe <id> [task]', 'Add the test that reproduced a finding to the suite.').action(
+    addProbe,
+  );
   command('show [task]', 'Show why each change is there.')
     .option(
       '--open <id>',
@@ -61,6 +75,7 @@ export function createProgram(): Command {
     )
     .option('--packet', 'Print what the reviewer saw.')
     .option('--diff', "Print the diff from the task's base to the working files.")
+    .addOption(formatOption())
     .action(show);
   command('list', "List this working tree's tasks.").action(list);
   withWorkFlags(command('sample', 'Run the main job on a small project in a temporary folder.'))

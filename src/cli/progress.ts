@@ -1,10 +1,7 @@
-import type { LedgerEvent } from '../ledger/events';
-import { isBlocking } from '../ledger/review';
 import { stepOf, type Step } from '../provenance/steps';
 import { clipMiddle, oneLine } from '../support/text';
 import type { Task } from '../task';
 import { inert, log, type Line } from './output';
-import { findingLine } from './verdict';
 
 const MARKS: Record<Step['kind'], string> = {
   words: '>',
@@ -18,6 +15,7 @@ const MARKS: Record<Step['kind'], string> = {
   finish: '·',
   tests: '·',
   review: '●',
+  finding: '✗',
   verdict: '●',
   flush: '↻',
   notice: '!',
@@ -41,7 +39,7 @@ export function showProgress(task: Task): () => void {
     if (update.type === 'event') {
       status('');
       const step = stepOf(update.event);
-      if (step) log(stepLine(step), ...sentBack(task, update.event));
+      if (step) log(stepLine(step));
     } else if (update.type === 'activity') {
       [activity, latest] = [update.text, ''];
       status(`${activity}...`);
@@ -54,13 +52,6 @@ export function showProgress(task: Task): () => void {
     status('');
     unsubscribe();
   };
-}
-
-/** What a round sends back to the executor, which the final verdict will no longer show. */
-function sentBack(task: Task, event: LedgerEvent): Line[] {
-  if (event.type !== 'verdict-given' || event.verdict !== 'revise') return [];
-  const work = task.events.findLast((earlier) => earlier.type === 'work-started')?.work;
-  return work === 'run' ? event.evidence.findings.filter(isBlocking).map(findingLine) : [];
 }
 
 function stepLine({ kind, label, detail, tone }: Step): Line {

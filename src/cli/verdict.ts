@@ -21,7 +21,9 @@ export function verdictLines(state: TaskState, stale: boolean): Line[] {
     ],
     state.requirements.map(({ id, status, text }): Line => {
       const tone = status === 'open' || status === 'claimed' ? undefined : ANSWER_TONES[status];
-      return [`  ${id} `, [tone, status.padEnd(10)], ` ${oneLine(text, 100)}`];
+      const { quote } = evidence.answers.find((answer) => answer.id === id) ?? {};
+      const by = status === 'superseded' && quote ? `  by "${oneLine(quote, 80)}"` : '';
+      return [`  ${id} `, [tone, status.padEnd(10)], ` ${oneLine(text, 100)}`, ['dim', by]];
     }),
     evidence.findings.map(findingLine),
     [
@@ -34,7 +36,7 @@ export function verdictLines(state: TaskState, stale: boolean): Line[] {
   return groups.filter((group) => group.length > 0).flatMap((group) => ['', ...group]);
 }
 
-export function findingLine(finding: Finding): Line {
+function findingLine(finding: Finding): Line {
   const tone = isBlocking(finding) ? 'bad' : 'dim';
   return ['  ', [tone, standingOf(finding)], ` ${oneLine(describeFinding(finding), 500)}`];
 }
@@ -50,8 +52,10 @@ function nextSteps({ id, verdict, question, executed }: TaskState): Line[] {
   if (question)
     return [`The executor asks: ${question}`, `Answer with: unprimed resume ${task} --say "…"`];
   const [open] = verdict?.evidence.findings.filter(isBlocking) ?? [];
+  const probed = verdict?.evidence.findings.find(({ probe }) => probe);
   const commands = [
     `unprimed show${open ? ` --open ${open.id}` : ''}`,
+    ...(probed ? [`unprimed add-probe ${probed.id}`] : []),
     ...(open ? [`unprimed waive ${open.id} --reason "…"`] : []),
     ...(executed && verdict?.verdict !== 'accept' ? ['unprimed resume'] : []),
     ...(executed ? ['unprimed undo'] : []),

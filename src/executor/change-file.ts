@@ -2,6 +2,7 @@ import type { ToolResult } from '../agent/tool';
 import type { Decoded } from '../support/encoding';
 import { UserError } from '../support/errors';
 import { resolveInside } from '../workspace/paths';
+import { isIgnored } from '../workspace/search';
 import { readTextFile, writeTextFile } from '../workspace/text-file';
 import { trackChange, type Workbench } from './workbench';
 
@@ -17,10 +18,16 @@ export async function changeFile(
 ): Promise<ToolResult> {
   await bench.saveFiles?.();
   const path = await resolveInside(bench.repository, name);
-  const { result: written, changed } = await trackChange(bench, [path.relative], async () => {
+  if (await isIgnored(bench.repository, path.relative)) {
+    throw new UserError(
+      'ignored-file',
+      `Git ignores ${path.relative}, so a change to it could be neither reviewed nor undone. Change its source, or the ignore rule.`,
+    );
+  }
+  const { changed } = await trackChange(bench, [path.relative], async () => {
     const file = await readTextFile(path);
     const text = rewrite(file);
-    if (text === file?.text) return false;
+    if (text === file?.text) return;
     if (file && text.length < file.text.length && gainsPlaceholder(file.text, text)) {
       throw new UserError(
         'bad-edit',
@@ -28,14 +35,12 @@ export async function changeFile(
       );
     }
     await writeTextFile(path, { text, encoding: file?.encoding ?? 'utf8' });
-    return true;
   });
 
-  if (!written) return { text: `${path.relative} already reads so. Nothing changed.` };
   const [counts] = changed?.files ?? [];
-  if (!counts) return { text: `Wrote ${path.relative}. Git ignores it, so no review will see it.` };
+  if (!changed) return { text: `${path.relative} already reads so. Nothing changed.` };
   return {
-    text: `Changed ${path.relative}: +${counts.added} -${counts.removed}.`,
+    text: `Changed ${path.relative}: +${counts?.added ?? 0} -${counts?.removed ?? 0}.`,
     facts: { changed },
   };
 }

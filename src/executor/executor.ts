@@ -4,6 +4,7 @@ import { runAgent, type Outcome } from '../agent/loop';
 import type { EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { wasReviewed } from '../ledger/review';
+import { formatWords } from '../ledger/words';
 import { tab } from '../tab/tab';
 import { instructionsIn } from './instructions';
 import * as prompts from './prompt';
@@ -47,7 +48,7 @@ async function startContext(
   const log = await handover();
   const { words } = ledger.derive(tab);
   // Words that came after the log, or that an edit took out of it, are handed on all the same.
-  const missing = words.filter(({ text }) => !log?.includes(text));
+  const missing = words.filter((said) => !log?.includes(formatWords([said])));
   const parts = log
     ? [prompts.handoverPrompt(log), ...(missing.length > 0 ? [prompts.wordsPrompt(missing)] : [])]
     : [prompts.openingPrompt(words)];

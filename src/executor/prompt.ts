@@ -47,7 +47,9 @@ export function verdictPrompt({
   evidence,
 }: EventOf<'verdict-given'>): string {
   if (!wasReviewed({ reasons })) return 'The user asks you to go on with the task.';
-  const findings = evidence.findings.filter(isBlocking).slice(0, MOST_FINDINGS);
+  const findings = evidence.findings
+    .filter((f) => isBlocking(f) && !f.disputed)
+    .slice(0, MOST_FINDINGS);
   const unmet = evidence.answers.filter(({ status, why }) => status === 'unmet' && why);
   return [
     `[E${seq}] The verdict on your change is ${verdict}.`,
@@ -55,8 +57,10 @@ export function verdictPrompt({
     ...reasons.filter((reason) => !endsRun(reason)).map(({ message }) => `- ${message}`),
     ...unmet.map(({ id, why }) => `${id}: ${why}`),
     ...findings.map((finding, index) => {
-      const shown = index < MOST_DETAILS && (finding.detail ?? finding.quote);
-      return describeFinding(finding) + (shown ? `\n${fenced(clipMiddle(shown, 1000))}` : '');
+      const blocks =
+        index < MOST_DETAILS ? [finding.probe?.content, finding.detail ?? finding.quote] : [];
+      const shown = blocks.flatMap((block) => (block ? [fenced(clipMiddle(block, 1000))] : []));
+      return [describeFinding(finding), ...shown].join('\n');
     }),
     'Go on with the task, then call finish. If a finding is wrong, finish as blocked and say why.',
   ].join('\n');

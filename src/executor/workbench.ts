@@ -1,7 +1,7 @@
 import type { Stage } from '../agent/loop';
+import type { Approve } from '../agent/tool';
 import type { Change } from '../ledger/events';
 import type { Model } from '../models/model';
-import { BYTES_PER_TOKEN } from '../support/text';
 import { changedFiles } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
 import { holdSnapshots, type Snapshot, type WorkingFiles } from '../workspace/snapshots';
@@ -13,13 +13,8 @@ export interface Workbench extends Stage {
   base: Snapshot;
   files: WorkingFiles;
   model: Model;
-  approve: (command: string, signal: AbortSignal) => Promise<boolean>;
+  approve: Approve;
   saveFiles?: () => Promise<void>;
-}
-
-/** How many characters one tool result may hold: never more than an eighth of the window. */
-export function resultLimit({ model }: Workbench): number {
-  return Math.min(40_000, Math.floor((model.contextTokens * BYTES_PER_TOKEN) / 8));
 }
 
 /**

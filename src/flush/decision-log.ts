@@ -44,7 +44,7 @@ export function renderLog({ task, ledger, files, lastNotes }: LogInput): string 
   );
   const holds = ({ cite }: Note): boolean => !faultInCite(ledger, cite);
   const unverified = notes.filter((note) => !holds(note)).map(lineOf);
-  const findings = lastReview(ledger)?.findings.filter(isBlocking) ?? [];
+  const findings = lastReview(ledger)?.findings.filter((f) => isBlocking(f) && !f.disputed) ?? [];
 
   const sections = [
     `# Decision log of task ${task}`,
@@ -125,7 +125,9 @@ function attempts(ledger: Ledger): string[] {
 
 function lastTestRun(ledger: Ledger): string[] {
   const tested = ledger.all('review-started').map(({ change }) => change.after);
-  const event = ledger.all('tests-ran').find(({ run }) => run.snapshot === tested.at(-1));
+  const event = ledger
+    .all('tests-ran')
+    .findLast(({ run }) => run.snapshot === tested.at(-1) && !run.purpose.endsWith('again'));
   return event
     ? [`\`${oneLine(event.run.command)}\`: ${describeRun(event.run)} [${entryId(event)}]`]
     : [];

@@ -2,7 +2,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Ledger } from '../ledger/ledger';
 import { decodeProse } from '../support/encoding';
-import { ifMissing, UserError } from '../support/errors';
+import { errnoOf, ifMissing, messageOf, UserError } from '../support/errors';
 import type { Repository } from '../workspace/repository';
 import { handedOn } from './edits';
 
@@ -11,11 +11,19 @@ export function logPath(repository: Repository, task: string): string {
 }
 
 export async function writeLog(path: string, log: string): Promise<void> {
-  // The folder ignores itself, so the project's own .gitignore stays untouched.
-  const made = await mkdir(dirname(path), { recursive: true });
-  if (made !== undefined) await writeFile(join(dirname(path), '.gitignore'), '*\n');
-  await writeFile(`${path}.tmp`, log);
-  await rename(`${path}.tmp`, path);
+  try {
+    // The folder ignores itself, so the project's own .gitignore stays untouched.
+    const made = await mkdir(dirname(path), { recursive: true });
+    if (made !== undefined) await writeFile(join(dirname(path), '.gitignore'), '*\n');
+    await writeFile(`${path}.tmp`, log);
+    await rename(`${path}.tmp`, path);
+  } catch (error) {
+    const cause = errnoOf(error) ?? messageOf(error);
+    throw new UserError(
+      'bad-file',
+      `Cannot write the decision log (${cause}). Make ${dirname(path)} a folder that you can write to.`,
+    );
+  }
 }
 
 /**

@@ -2,7 +2,7 @@
 // never change what an existing field means.
 import * as z from 'zod';
 import { Reply } from './messages';
-import { Evidence, Reason, TestRun, Verdict } from './review';
+import { Evidence, Finding, Reason, TestRun, Verdict } from './review';
 
 export const FORMAT = 1;
 
@@ -70,7 +70,7 @@ export const Claim = z.discriminatedUnion('type', [
 ]);
 export type Claim = z.infer<typeof Claim>;
 
-export const Role = z.enum(['executor', 'flush', 'reviewer']);
+export const Role = z.enum(['executor', 'flush', 'reviewer', 'validator']);
 export type Role = z.infer<typeof Role>;
 
 export const FlushCause = z.enum(['user', 'full', 'revise']);
@@ -90,6 +90,10 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     base: z.string(),
     /** The base in words, such as "HEAD". */
     baseName: z.string(),
+    /** For a review of the index or a commit: that snapshot, in place of the working files. */
+    fixed: z.object({ snapshot: z.string(), name: z.string() }).optional(),
+    /** The findings of the previous review against this base, whose ids carry over. */
+    earlier: z.array(Finding).optional(),
     /** Which of the repository's worktrees it belongs to. Empty for the main one. */
     worktree: z.string(),
   }),
@@ -148,6 +152,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   }),
   event('review-started', { change: Change }),
   event('tests-ran', { run: TestRun, /** A blob. */ output: z.string() }),
+  /** A blocker as it came in, ahead of excuses, validation and the verdict. */
+  event('found', { message: z.string(), path: z.string().optional(), line: z.number().optional() }),
   event('verdict-given', {
     snapshot: z.string(),
     /** The files once the tests had run, where the tests left something behind. */
@@ -157,6 +163,7 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     evidence: Evidence,
   }),
   event('waived', { finding: z.string(), reason: z.string() }),
+  event('probe-added', { finding: z.string(), path: z.string() }),
   event('flushed', {
     cause: FlushCause,
     /** The context that ended. Missing when none was open. */

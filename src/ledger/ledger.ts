@@ -23,11 +23,13 @@ export class Ledger {
   private readonly listeners = new Set<(event: LedgerEvent) => void>();
   private readonly folds = new Map<Fold<unknown>, { state: unknown; seen: number }>();
   private readonly file: string;
+  readonly lockFolder: string;
   private bytesRead = 0;
   private writer: number | undefined;
 
   constructor(readonly folder: string) {
     this.file = join(folder, 'ledger.jsonl');
+    this.lockFolder = join(folder, 'lock');
     this.refresh();
   }
 
@@ -73,12 +75,12 @@ export class Ledger {
   }
 
   isLocked(): boolean {
-    return this.writer !== undefined || isLocked(join(this.folder, 'lock'));
+    return this.writer !== undefined || isLocked(this.lockFolder);
   }
 
   /** Resolves to a function that releases the lock, or to `undefined` while another holds it. */
   async tryLock(): Promise<(() => void) | undefined> {
-    const release = await tryLock(join(this.folder, 'lock'));
+    const release = await tryLock(this.lockFolder);
     if (!release) return undefined;
     try {
       this.refresh();

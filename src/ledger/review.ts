@@ -41,6 +41,12 @@ export const Observation = z.object({
   test: z.string().optional(),
   /** Longer evidence, such as a test's failure output. */
   detail: z.string().optional(),
+  /** A probe failed for the stated reason. */
+  reproduced: z.boolean().optional(),
+  /** The test that reproduced it. */
+  probe: z.object({ path: z.string(), content: z.string() }).optional(),
+  /** Why its validator holds it to be wrong. */
+  disputed: z.string().optional(),
 });
 export type Observation = z.infer<typeof Observation>;
 
@@ -113,9 +119,12 @@ export function isBlocking(finding: Finding): boolean {
   return finding.reason !== undefined && finding.waived === undefined && !finding.excuse;
 }
 
-export function describeFinding({ id, path, line, message }: Finding): string {
-  const place = path ? ` ${path}${line ? `:${line}` : ''}` : '';
-  return `${id}${place}: ${message}`;
+export function describePlace({ path, line }: Pick<Observation, 'path' | 'line'>): string {
+  return path ? `${path}${line ? `:${line}` : ''}` : '';
+}
+
+export function describeFinding(finding: Finding): string {
+  return `${`${finding.id} ${describePlace(finding)}`.trim()}: ${finding.message}`;
 }
 
 export function describeCounts({ passed, failed, skipped }: TestCounts): string {

@@ -1,7 +1,13 @@
 // What opens when a node of the tree is picked.
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
-import { describeCounts, describeFinding, describeRun, type Finding } from '../ledger/review';
+import {
+  describeCounts,
+  describeFinding,
+  describePlace,
+  describeRun,
+  type Finding,
+} from '../ledger/review';
 import { formatWords } from '../ledger/words';
 import { UserError } from '../support/errors';
 import { oneLine } from '../support/text';
@@ -100,6 +106,8 @@ function entryText(ledger: Ledger, event: LedgerEvent): string {
       return `$ ${event.run.command}\n${describeRun(event.run)}\n\n${ledger.readBlob(event.output)}`;
     case 'verdict-given':
       return formatVerdict(event);
+    case 'found':
+      return `${describePlace(event)}\n\n${event.message}`.trim();
     case 'flushed':
     case 'log-edited':
       return event.log;
@@ -120,12 +128,14 @@ function findingExhibit(ledger: Ledger, id: string): Exhibit | undefined {
 }
 
 function formatFinding(finding: Finding): string {
-  const { source, check, severity, quote, detail, excuse, waived } = finding;
+  const { source, check, severity, quote, detail, probe, disputed, excuse, waived } = finding;
   return paragraphs(
     describeFinding(finding),
     `A ${severity} finding from ${source === 'check' ? `the check ${check}` : 'the reviewer'}.`,
     quote && `Quoted:\n${quote}`,
+    probe && `Reproduced by the probe ${probe.path}:\n${probe.content}`,
     detail,
+    disputed && `Disputed by its validator: ${disputed}`,
     excuse && `Excused by your words in ${excuse.requirement}: ${excuse.quote}`,
     waived && `Waived: ${waived}`,
   );

@@ -1,6 +1,6 @@
 // How an event reads in one line, for the terminal, the task view and the tree alike.
 import { entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
-import { describeRun } from '../ledger/review';
+import { describePlace, describeRun } from '../ledger/review';
 import { listSome, oneLine, plural } from '../support/text';
 
 export type Tone = 'good' | 'bad' | 'warning';
@@ -20,6 +20,7 @@ export interface Step {
     | 'finish'
     | 'tests'
     | 'review'
+    | 'finding'
     | 'verdict'
     | 'flush'
     | 'notice';
@@ -66,6 +67,15 @@ function lineOf(event: LedgerEvent): Line | undefined {
       const tone = run.outcome === 'passed' ? 'good' : 'bad';
       return { kind: 'tests', label: `Tests ${run.purpose}`, detail: describeRun(run), tone };
     }
+    case 'found':
+      return {
+        kind: 'finding',
+        label: oneLine(event.message, 300),
+        detail: describePlace(event),
+        tone: 'bad',
+      };
+    case 'probe-added':
+      return { kind: 'edit', label: `Added the probe for ${event.finding}`, detail: event.path };
     case 'verdict-given':
       return {
         kind: 'verdict',
@@ -118,6 +128,14 @@ function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
     const label = claim.status === 'done' ? 'Says it is done' : 'Gave up';
     return { kind: 'finish', label, detail: oneLine(claim.summary, 200) };
   }
+  if (tool === 'probe')
+    return { kind: 'tests', label: `Probe ${subject}`, detail: oneLine(event.text, 120) };
+  if (tool === 'rule')
+    return {
+      kind: 'finish',
+      label: `The validator rules: ${subject}`,
+      detail: oneLine(event.text, 200),
+    };
   if (tool === 'report' || tool === 'record') return undefined;
   return { kind: 'note', label: oneLine(`${tool} ${subject}`) };
 }

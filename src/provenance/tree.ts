@@ -11,7 +11,7 @@ import { describeFiles, stepOf, type Step, type Tone } from './steps';
 export interface ProvenanceNode {
   /** Unique in the tree, and the same after further events. */
   id: string;
-  kind: Step['kind'] | 'requirement' | 'finding' | 'answer' | 'timeline';
+  kind: Step['kind'] | 'requirement' | 'answer' | 'timeline';
   label: string;
   detail?: string;
   tone?: Tone;
@@ -160,9 +160,11 @@ function findingNodes(ledger: Ledger, wanted?: (finding: Finding) => boolean): P
     }));
 }
 
-export function standingOf({ waived, excuse, severity }: Finding): string {
-  if (waived !== undefined) return 'waived';
-  return excuse ? `excused by ${excuse.requirement}` : severity;
+export function standingOf(finding: Omit<Finding, 'path' | 'line'>): string {
+  if (finding.waived !== undefined) return 'waived';
+  if (finding.excuse) return `excused by ${finding.excuse.requirement}`;
+  if (finding.disputed) return 'disputed';
+  return finding.reproduced ? 'reproduced' : finding.severity;
 }
 
 function linkNode({ event, cited }: Link): ProvenanceNode[] {

@@ -21,7 +21,7 @@ export function numberFindings(
 }
 
 /** Lines move and every reviewer words a claim anew, so identity goes by what is pointed at. */
-export function isSameProblem(a: Observation, b: Observation): boolean {
+function isSameProblem(a: Observation, b: Observation): boolean {
   if (a.source !== b.source || a.check !== b.check || a.test !== b.test) return false;
   if (a.test !== undefined) return true;
   if (a.path !== b.path) return false;
@@ -31,10 +31,16 @@ export function isSameProblem(a: Observation, b: Observation): boolean {
   return (first.includes(second) || second.includes(first)) && likeness(a, b) >= ALIKE;
 }
 
-const ALIKE = 0.3;
+/** Stricter, for waivers: a different or graver claim about the same code is a new one. */
+export function isSameClaim(waived: Observation, next: Observation): boolean {
+  if (!isSameProblem(waived, next) || (!waived.reason && next.reason)) return false;
+  return next.source === 'check' || likeness(waived, next) >= ALIKE;
+}
+
+const ALIKE = 1 / 3;
 
 /** The weightier of two duplicates stands. Two different claims about one line both do. */
-function mergeDuplicates(observations: readonly Observation[]): Observation[] {
+export function mergeDuplicates(observations: readonly Observation[]): Observation[] {
   const kept = new Map<string | undefined, Observation[]>();
   const weight = ({ reason }: Observation): number => (!reason ? 0 : reason === 'unclear' ? 1 : 2);
   return observations
@@ -48,10 +54,16 @@ function mergeDuplicates(observations: readonly Observation[]): Observation[] {
     });
 }
 
-/** The share of their words that two messages have in common. */
+/** The share of the shorter message's words that the other has too, the quoted code's aside. */
 function likeness(a: Observation, b: Observation): number {
   if (a.message === b.message) return 1;
-  const [first, second] = [termsOf(a.message), termsOf(b.message)];
-  const shared = [...first].filter((term) => second.has(term)).length;
-  return shared / Math.max(1, first.size + second.size - shared);
+  // The first letters are enough to tell "divides" and "division" for one word.
+  const stems = (text: string): Set<string> =>
+    new Set([...termsOf(text)].map((term) => term.slice(0, 4)));
+  const quoted = stems(`${a.quote ?? ''} ${b.quote ?? ''}`);
+  const own = ({ message }: Observation): string[] =>
+    [...stems(message)].filter((stem) => !quoted.has(stem));
+  const [first, second] = [own(a), own(b)];
+  const shared = first.filter((stem) => second.includes(stem)).length;
+  return shared / Math.max(1, Math.min(first.length, second.length));
 }

@@ -1,112 +1,106 @@
 // One review, from two snapshots to the evidence that the gate decides on.
 import type { Stage } from '../agent/loop';
-import type { Evidence, Finding } from '../ledger/review';
-import type { Words } from '../ledger/words';
+import type { Approve } from '../agent/tool';
+import type { Evidence, Observation } from '../ledger/review';
 import type { Model } from '../models/model';
-import { mapConcurrently } from '../support/concurrency';
-import { UserError } from '../support/errors';
-import { listSome } from '../support/text';
-import { diffFiles, type FileDiff } from '../workspace/diff';
-import type { Repository } from '../workspace/repository';
-import type { Snapshot } from '../workspace/snapshots';
-import { numberFindings } from './findings';
-import { filesToName, testsBearingOn } from './packet/gather';
-import { buildPackets } from './packet/packet';
-import { applyExcuses, combineParts, noOpinion, type Opinion } from './reviewer/opinion';
-import { askReviewer } from './reviewer/reviewer';
-import { gatherTestEvidence, type TestEvidence } from './tests/evidence';
-import { applyWaivers, type Waiver } from './waivers';
+import { diffFiles } from '../workspace/diff';
+import { runChecks } from './checks';
+import { mergeDuplicates, numberFindings } from './findings';
+import { decideGate } from './gate';
+import { applyExcuses, noOpinion, opinionIn, type Opinion } from './reviewer/opinion';
+import { askPanel, type Material } from './reviewer/panel';
+import { runTests } from './run-tests';
+import type { Subject } from './subject';
+import type { TestEvidence } from './tests/evidence';
+import { validateBlockers } from './validator/validator';
+import { applyWaivers, waiverOf } from './waivers';
 
-export interface ReviewInput {
-  repository: Repository;
-  base: Snapshot;
-  snapshot: Snapshot;
-  words: readonly Words[];
-  /** A model; `declined` for checks only; or why there is none. */
-  reviewer: Model | 'declined' | { missing: string };
-  /** Findings of earlier rounds, whose ids carry over. */
-  earlier: readonly Finding[];
-  waivers: readonly Waiver[];
+/** Models, of which the first also validates; `declined` for checks only; or why there is none. */
+export type Reviewers = [Model, ...Model[]] | 'declined' | { missing: string };
+
+export interface ReviewOptions {
+  reviewers: Reviewers;
+  approve: Approve;
+  /** A `revise` would only go back to the executor, so the affected tests are enough for one. */
+  middleRound: boolean;
+  /** A review of the same files. Its reviewer's word stands, so asking again is no way to pass. */
+  standing?: Evidence;
 }
 
-/** The share of a window that a packet may fill. The rest is for the prompt and the report. */
-const PACKET_SHARE = 0.65;
-const PARALLEL_REVIEWERS = 4;
+/** The most findings that are shown ahead of the verdict. */
+const MOST_ANNOUNCED = 30;
 
-export async function review(stage: Stage, input: ReviewInput): Promise<Evidence> {
-  const { repository, base, snapshot, words, reviewer, waivers } = input;
-  const changes = await diffFiles(repository, base, snapshot);
-  const tests = await runTests(stage, input, changes);
-  const notes = [...tests.notes];
-
-  let opinion: Opinion;
-  if (reviewer === 'declined') {
-    opinion = noOpinion();
-    notes.push('Checks only: no reviewer read the change.');
-  } else if ('missing' in reviewer) {
-    opinion = noOpinion(reviewer.missing);
-  } else {
-    const named = await filesToName(repository, base, changes);
-    opinion = await askReviewers(stage, input, reviewer, named, tests);
-    if (named.size > 0)
-      notes.push(`Named to the reviewer but not shown: ${listSome([...named.keys()], 5)}.`);
-  }
-  if (words.length === 0) notes.push('No requirements were given, so intent was not checked.');
-
-  const findings = numberFindings([...tests.observations, ...opinion.observations], input.earlier);
-  return {
-    findings: applyWaivers(applyExcuses(findings, opinion.excuses), waivers),
-    answers: opinion.answers,
-    gaps: [...tests.gaps, ...opinion.gaps],
-    tests: tests.counts,
-    reviewed: opinion.reviewed,
-    notes,
-  };
-}
-
-function runTests(
-  { ledger, settings, signal, onProgress }: Stage,
-  { repository, base, snapshot, waivers }: ReviewInput,
-  changes: readonly FileDiff[],
-): Promise<TestEvidence> {
-  const knownFailures = waivers.flatMap((waiver) => ('test' in waiver ? [waiver.test] : []));
-  return gatherTestEvidence({
-    repository,
-    base,
-    snapshot,
-    changes,
-    settings: { ...settings, knownFailures },
-    signal,
-    onStart: (purpose, command) =>
-      onProgress({ type: 'activity', text: `Running ${command} ${purpose}` }),
-    onOutput: (text) => onProgress({ type: 'output', text }),
-    onRun: (run, output) =>
-      ledger.append({ type: 'tests-ran', run, output: ledger.storeBlob(output) }),
-  });
-}
-
-async function askReviewers(
+export async function review(
   stage: Stage,
-  { repository, base, snapshot, words }: ReviewInput,
-  model: Model,
-  named: ReadonlyMap<string, string>,
-  { runs, observations, gaps, results }: TestEvidence,
+  subject: Subject,
+  options: ReviewOptions,
+): Promise<Evidence> {
+  const { repository, base, snapshot, words, earlier, waivers } = subject;
+  const { reviewers, middleRound } = options;
+  const onFound = announcer(stage, subject);
+  const changes = await diffFiles(repository, base, snapshot);
+
+  const checked = await runChecks({ repository, base, snapshot, changes });
+  onFound(checked);
+  const affectedOnly = middleRound
+    ? { failedBefore: earlier.flatMap(({ test }) => test ?? []) }
+    : undefined;
+  const tests = await runTests(stage, subject, { changes, affectedOnly, onFound });
+
+  const material = { changes, tests, observations: [...tests.observations, ...checked] };
+  const opinion = await opinionOn(stage, subject, options, material, onFound);
+
+  const evidenceWith = ({ observations, gaps, counts, notes }: TestEvidence): Evidence => {
+    const all = [...observations, ...checked, ...opinion.observations];
+    return {
+      findings: applyWaivers(applyExcuses(numberFindings(all, earlier), opinion.excuses), waivers),
+      answers: opinion.answers,
+      gaps: [...gaps, ...opinion.gaps],
+      tests: counts,
+      reviewed: opinion.reviewed,
+      notes: [
+        ...notes,
+        ...opinion.notes,
+        ...(reviewers === 'declined' ? ['Checks only: no reviewer read the change.'] : []),
+        ...(words.length === 0 ? ['No requirements were given, so intent was not checked.'] : []),
+      ],
+    };
+  };
+
+  const evidence = evidenceWith(tests);
+  if (!tests.partial || decideGate(evidence).verdict === 'revise') return evidence;
+  return evidenceWith(await runTests(stage, subject, { changes, onFound }));
+}
+
+async function opinionOn(
+  stage: Stage,
+  subject: Subject,
+  { reviewers, approve, standing }: ReviewOptions,
+  material: Material,
+  onFound: (found: readonly Observation[]) => void,
 ): Promise<Opinion> {
-  const diff = await diffFiles(repository, base, snapshot, { wholeFunctions: true });
-  const files = diff.filter(({ path }) => !named.has(path));
-  const sources = await testsBearingOn(repository, snapshot, files, results);
-  const tests = { runs, observations, sources, limits: gaps.map(({ message }) => message) };
-  try {
-    const packets = buildPackets(
-      { words, files, named, tests },
-      model.contextTokens * PACKET_SHARE,
-    );
-    const parts = await mapConcurrently(packets, PARALLEL_REVIEWERS, (packet) =>
-      askReviewer(stage, { model, packet, words, partial: packets.length > 1 }),
-    );
-    return combineParts(parts, words);
-  } catch (error) {
-    if (error instanceof UserError) return noOpinion(error.message);
-    throw error;
-  }
+  if (reviewers === 'declined') return noOpinion();
+  if ('missing' in reviewers) return noOpinion(reviewers.missing);
+  if (standing?.reviewed) return opinionIn(standing);
+
+  const opinion = await askPanel(stage, subject, reviewers, material, onFound);
+  const validation = { model: reviewers[0], approve, ...material };
+  const raised = mergeDuplicates(opinion.observations);
+  return { ...opinion, observations: await validateBlockers(stage, subject, validation, raised) };
+}
+
+/** Puts blockers on the record as they are found, since suites and reviewers take minutes. */
+function announcer(
+  { ledger }: Stage,
+  { waivers }: Subject,
+): (found: readonly Observation[]) => void {
+  const announced = new Set<string>();
+  return (found) => {
+    const blockers = found.filter((each) => each.reason && !waiverOf(each, waivers));
+    for (const { path, line, message } of blockers) {
+      if (announced.has(message) || announced.size === MOST_ANNOUNCED) continue;
+      announced.add(message);
+      ledger.append({ type: 'found', path, line, message });
+    }
+  };
 }

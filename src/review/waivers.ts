@@ -5,10 +5,12 @@ import * as z from 'zod';
 import { Observation, type Finding } from '../ledger/review';
 import { ifMissing, UserError } from '../support/errors';
 import { recordsFolder, type Repository } from '../workspace/repository';
-import { isSameProblem } from './findings';
+import type { Snapshot } from '../workspace/snapshots';
+import { isSameClaim } from './findings';
 
 const Waiver = z.union([
-  z.object({ reason: z.string(), finding: Observation }),
+  /** `base`, where given, is the only one that it holds for. */
+  z.object({ reason: z.string(), finding: Observation, base: z.string().optional() }),
   /** A known failure. */
   z.object({ reason: z.string(), test: z.string() }),
 ]);
@@ -18,10 +20,19 @@ function waiversFile(repository: Repository): string {
   return join(recordsFolder(repository), 'waivers.jsonl');
 }
 
-export async function readWaivers(repository: Repository): Promise<Waiver[]> {
+export function waiverFor(finding: Finding, base: Snapshot, reason: string): Waiver {
+  const { test } = finding;
+  if (test !== undefined && finding.reason === 'tests-unstable') return { test, reason };
+  const kept = Observation.parse({ ...finding, detail: undefined, probe: undefined });
+  // A quote pins a finding to its code. The same test could fail in any later change.
+  return { finding: kept, reason, base: test === undefined && finding.quote ? undefined : base };
+}
+
+/** The waivers that hold for a change from `base`. */
+export async function readWaivers(repository: Repository, base: Snapshot): Promise<Waiver[]> {
   const file = waiversFile(repository);
   const lines = (await readFile(file, 'utf8').catch(ifMissing))?.split('\n') ?? [];
-  return lines.flatMap((line, index) => {
+  const waivers = lines.flatMap((line, index) => {
     try {
       return line.trim() ? [Waiver.parse(JSON.parse(line))] : [];
     } catch {
@@ -31,6 +42,7 @@ export async function readWaivers(repository: Repository): Promise<Waiver[]> {
       );
     }
   });
+  return waivers.filter((waiver) => 'test' in waiver || (waiver.base ?? base) === base);
 }
 
 export async function addWaiver(repository: Repository, waiver: Waiver): Promise<void> {
@@ -40,13 +52,15 @@ export async function addWaiver(repository: Repository, waiver: Waiver): Promise
   await appendFile(file, `${line}\n`, { mode: 0o600 });
 }
 
+export function waiverOf(observation: Observation, waivers: readonly Waiver[]): Waiver | undefined {
+  return waivers.findLast((waiver) =>
+    'test' in waiver ? waiver.test === observation.test : isSameClaim(waiver.finding, observation),
+  );
+}
+
 export function applyWaivers(findings: readonly Finding[], waivers: readonly Waiver[]): Finding[] {
-  return findings.map((finding) => {
-    const waiver = waivers.findLast((candidate) =>
-      'test' in candidate
-        ? candidate.test === finding.test
-        : isSameProblem(candidate.finding, finding),
-    );
-    return waiver ? { ...finding, waived: waiver.reason } : finding;
-  });
+  return findings.map((finding) => ({
+    ...finding,
+    waived: waiverOf(finding, waivers)?.reason,
+  }));
 }

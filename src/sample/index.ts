@@ -38,7 +38,8 @@ export async function sampleHost(host: Host): Promise<SampleRun> {
       ...extra,
       overrides: { flushOnRevise: true, ...host.overrides, ...extra.overrides },
       // The review runs this very command anyway.
-      approve: async (command, signal) => command === 'npm test' || host.approve(command, signal),
+      approve: async (command, signal, detail) =>
+        (command === 'npm test' && !detail) || host.approve(command, signal, detail),
     },
   });
 

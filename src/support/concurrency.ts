@@ -21,3 +21,15 @@ export async function mapConcurrently<Item, Result>(
   if (failures.length > 0) throw failures[0];
   return results;
 }
+
+/** A function whose calls wait for each other. */
+export function oneAtATime<Input, Result>(
+  work: (input: Input) => Promise<Result>,
+): (input: Input) => Promise<Result> {
+  let previous: Promise<unknown> = Promise.resolve();
+  return (input) => {
+    const result = previous.then(() => work(input));
+    previous = result.catch(() => {});
+    return result;
+  };
+}

@@ -41,6 +41,9 @@ export const tab: Fold<Tab> = {
       for (const requirement of requirements) state.items.set(requirement.id, { ...requirement });
       state.checked = false;
       state.question = undefined;
+    } else if (event.type === 'work-started' && event.work === 'run') {
+      // The user went on without answering.
+      state.question = undefined;
     } else if (event.type === 'flushed') {
       state.notes.push(...event.notes);
     } else if (event.type === 'tool-returned') {

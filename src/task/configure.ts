@@ -46,7 +46,7 @@ export async function configure(
   return {
     settings,
     overrides,
-    waivers: [...known, ...(await readWaivers(repository))],
+    waivers: [...known, ...(await readWaivers(repository, base))],
     notes: team.ignored.length > 0 ? [ignored] : [],
   };
 }
@@ -61,7 +61,7 @@ export async function modelFor(
   if (!('missing' in model) && settings.maxCost !== undefined && !settings.prices[model.name]) {
     throw new UserError(
       'unknown-price',
-      `The price of ${model.name} is unknown, so a cost limit cannot be kept. Add it to the prices setting, or limit tokens instead.`,
+      `The price of ${model.name} is unknown, so a cost limit cannot be kept. Add it to the prices setting, or start a task without the limit.`,
     );
   }
   return model;

@@ -1,3 +1,4 @@
+import type { Approve } from '../agent/tool';
 import type { Model } from '../models/model';
 import type { Settings } from '../settings/schema';
 
@@ -19,8 +20,8 @@ export interface Host {
   models?: Models;
   /** Checks only: no model is called. */
   noModel?: boolean;
-  /** Whether the executor may run a command. The signal withdraws the question. */
-  approve: (command: string, signal: AbortSignal) => Promise<boolean>;
+  /** Asked before an executor's command or a validator's probe. The signal withdraws the question. */
+  approve: Approve;
   /** Saves unsaved buffers, before files are read, changed or restored. */
   saveFiles?: () => Promise<void>;
 }

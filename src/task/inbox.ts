@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { isAlive } from '../support/is-alive';
 
 const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('say'), text: z.string() }),
@@ -10,6 +11,8 @@ const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stop') }),
 ]);
 export type Request = z.infer<typeof Request>;
+
+const Letter = z.object({ sender: z.number(), request: Request });
 
 export const POLL_MS = 100;
 
@@ -20,14 +23,17 @@ export class Inbox {
     this.folder = join(taskFolder, 'inbox');
   }
 
-  /** Returns a function that takes the request back. */
-  send(request: Request): () => void {
+  send(request: Request): { isUnread: () => boolean; withdraw: () => void } {
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const file = join(this.folder, `${Date.now()}-${randomUUID()}`);
+    const draft = join(this.folder, `${Date.now()}-${randomUUID()}`);
+    const file = `${draft}.json`;
     // Renamed into place, so that a reader never sees half of it.
-    fs.writeFileSync(file, JSON.stringify(request));
-    fs.renameSync(file, `${file}.json`);
-    return () => fs.rmSync(`${file}.json`, { force: true });
+    fs.writeFileSync(draft, JSON.stringify({ sender: process.pid, request }));
+    fs.renameSync(draft, file);
+    return {
+      isUnread: () => fs.existsSync(file),
+      withdraw: () => fs.rmSync(file, { force: true }),
+    };
   }
 
   /** Only for the holder of the lock. */
@@ -36,9 +42,11 @@ export class Inbox {
     for (const name of fs.readdirSync(this.folder).sort()) {
       if (!name.endsWith('.json')) continue;
       const file = join(this.folder, name);
-      const request = Request.safeParse(JSON.parse(fs.readFileSync(file, 'utf8'))).data;
-      if (request) handle(request);
-      fs.rmSync(file);
+      const letter = Letter.safeParse(JSON.parse(fs.readFileSync(file, 'utf8'))).data;
+      // A stop or a flush that nobody waits for was meant for an earlier run. Words never expire.
+      if (letter && (letter.request.type === 'say' || isAlive(letter.sender)))
+        handle(letter.request);
+      fs.rmSync(file, { force: true });
     }
   }
 }

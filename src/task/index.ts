@@ -1,6 +1,6 @@
 // The one API that hosts call.
 export type { Host } from './host';
-export { resultOf, type TaskResult } from './result';
+export { resultOf } from './result';
 export type { TaskState, TaskStatus } from './state';
 export type { Ending } from './session';
 export { Task, type Update } from './task';

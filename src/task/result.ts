@@ -1,30 +1,8 @@
-import type { Finding, Reason, RequirementStatus, TestCounts, Verdict } from '../ledger/review';
+import type { TaskResult } from '../provenance/result';
 import type { TaskState } from './state';
 
-/** A verdict as scripts get it. This is public: add fields, and never change or remove one. */
-export interface TaskResult {
-  format: 1;
-  task: string;
-  verdict: Verdict;
-  reviewed: boolean;
-  reasons: Reason[];
-  requirements: { id: string; text: string; status: RequirementStatus; quote?: string }[];
-  findings: PublicFinding[];
-  tests: TestCounts;
-  usage: { inputTokens: number; outputTokens: number; cost: number | null };
-  notes: string[];
-  /** What the executor asks the user, if it stopped to ask. */
-  question?: string;
-}
-
-interface PublicFinding extends Omit<Finding, 'path' | 'line'> {
-  path: string | null;
-  line: number | null;
-  reproduced: boolean;
-}
-
 /** `undefined` until the task has a verdict. */
-export function resultOf(state: TaskState): TaskResult | undefined {
+export function resultOf(state: TaskState, stale: boolean): TaskResult | undefined {
   if (!state.verdict) return undefined;
   const { verdict, reasons, evidence } = state.verdict;
   const { inputTokens, outputTokens, cost = null } = state.spend;
@@ -33,6 +11,7 @@ export function resultOf(state: TaskState): TaskResult | undefined {
     task: state.id,
     verdict,
     reviewed: evidence.reviewed,
+    stale,
     reasons,
     requirements: state.requirements.map(({ id, text }) => ({
       id,

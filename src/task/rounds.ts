@@ -6,7 +6,7 @@ import { UserError } from '../support/errors';
 import { oneLine, plural } from '../support/text';
 import { tab } from '../tab/tab';
 import { modelFor } from './configure';
-import { judge, reviewerFor, unjudged, type Judgement } from './judge';
+import { judge, reviewersFor, unjudged, type Judgement } from './judge';
 import type { Session } from './session';
 
 /** A blocker that is still there after this many revisions goes to a person. */
@@ -16,7 +16,7 @@ export async function runRounds(session: Session): Promise<void> {
   const { ledger, settings } = session.stage;
   const executor = await modelFor('executor', settings, session.host);
   if ('missing' in executor) throw new UserError('no-model', executor.missing);
-  const reviewer = await reviewerFor(session);
+  const reviewers = await reviewersFor(session);
   let rounds: Judgement[] = [];
   let wordsJudged = 0;
 
@@ -33,7 +33,8 @@ export async function runRounds(session: Session): Promise<void> {
     const words = ledger.derive(tab).words.length;
     if (words > wordsJudged) rounds = [];
     wordsJudged = words;
-    const judgement = await judge(session, reviewer, rounds.at(-1));
+    const round = rounds.length + 1 < settings.maxRounds ? 'middle' : 'last';
+    const judgement = await judge(session, reviewers, round);
     rounds.push(judgement);
 
     const spokenTo = ledger.derive(standing).unheardWords.length > 0;

@@ -66,7 +66,7 @@ export class Session {
       readLog(logPath(stage.repository, stage.task), stage.ledger);
 
     for (;;) {
-      while (this.flushing) await this.flushing;
+      while (this.flushing) await this.settle();
       stage.signal.throwIfAborted();
       const abort = new AbortController();
       const signal = AbortSignal.any([stage.signal, abort.signal]);

@@ -20,6 +20,8 @@ export type TaskStatus =
 export interface TaskState {
   id: string;
   kind: 'run' | 'review';
+  /** It reviews the index or a commit, which no executor can work on. */
+  fixed: boolean;
   title: string;
   createdAt: string;
   status: TaskStatus;
@@ -71,7 +73,12 @@ export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Le
     ...rest,
     id,
     kind: created.kind,
-    title: oneLine(firstLine || `Review against ${created.baseName}`, 100),
+    fixed: created.fixed !== undefined,
+    title: oneLine(
+      firstLine ||
+        `Review of ${created.fixed?.name ?? 'the working files'} against ${created.baseName}`,
+      100,
+    ),
     createdAt: created.at,
     status: status === 'running' && !ledger.isLocked() ? 'interrupted' : status,
     words,

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Progress } from '../agent/progress';
 import { logPath } from '../flush/log-file';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
@@ -10,9 +9,11 @@ import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
 import { withWorkingFiles } from '../workspace/with-working-files';
 import { readFileAt } from '../workspace/trees';
+import { Access } from './access';
+import { addProbe } from './add-probe';
 import type { Host } from './host';
-import { Inbox, POLL_MS, type Request } from './inbox';
-import { judge, reviewerFor } from './judge';
+import { Inbox, POLL_MS } from './inbox';
+import { judge, reviewersFor } from './judge';
 import { runRounds } from './rounds';
 import { Session, type Ending } from './session';
 import { stateOf, type TaskState } from './state';
@@ -30,6 +31,7 @@ export type Update =
 export class Task {
   private readonly listeners = new Set<(update: Update) => void>();
   private readonly inbox: Inbox;
+  private readonly access: Access;
   private session: Session | undefined;
   private following: NodeJS.Timeout | undefined;
 
@@ -40,6 +42,8 @@ export class Task {
     private readonly created: EventOf<'task-created'>,
   ) {
     this.inbox = new Inbox(ledger.folder);
+    const isRunning = (): boolean => this.state().status === 'running';
+    this.access = new Access(ledger, this.inbox, isRunning, () => this.emit({ type: 'idle' }));
     ledger.subscribe((event) => this.emit({ type: 'event', event }));
   }
 
@@ -70,7 +74,13 @@ export class Task {
 
   /** Starts or resumes: executes, tests, reviews and revises until there is a verdict. */
   run(host: Host, { say }: { say?: string } = {}): Promise<Ending> {
-    return this.exclusively(() => {
+    return this.access.exclusively(() => {
+      if (this.created.fixed) {
+        throw new UserError(
+          'fixed-target',
+          `This task reviews ${this.created.fixed.name}, and an executor needs the working files. Start a new task.`,
+        );
+      }
       if (say !== undefined) recordWords(this.ledger, say);
       return this.inSession(host, (session) => session.record('run', () => runRounds(session)));
     });
@@ -80,34 +90,34 @@ export class Task {
   review(host: Host): Promise<Ending> {
     const once = (session: Session): Promise<Ending> =>
       session.record('review', async () => {
-        this.ledger.append(await judge(session, await reviewerFor(session)));
+        this.ledger.append(await judge(session, await reviewersFor(session)));
       });
-    return this.exclusively(() => this.inSession(host, once));
+    return this.access.exclusively(() => this.inSession(host, once));
   }
 
   /** Adds the user's words. A running executor gets them before its next step. */
   async say(text: string): Promise<void> {
     checkWords(text);
     if (this.session) return recordWords(this.ledger, text);
-    await this.request({ type: 'say', text }, 'user-said', () => recordWords(this.ledger, text));
+    await this.access.request({ type: 'say', text }, () => recordWords(this.ledger, text));
   }
 
   /** Writes the decision log and ends the executor's context. Returns the log's path. */
   async flush(host: Host): Promise<string> {
     const flushIdle = (): Promise<void> => this.inSession(host, (session) => session.flush('user'));
-    await (this.session?.flush('user') ?? this.request({ type: 'flush' }, 'flushed', flushIdle));
+    await (this.session?.flush('user') ?? this.access.request({ type: 'flush' }, flushIdle));
     return this.logPath;
   }
 
   /** Ends the model call or the command under way. The task can be resumed. */
   async stop(): Promise<void> {
     this.session?.stop();
-    await this.request({ type: 'stop' }, 'work-ended', () => {});
+    await this.access.request({ type: 'stop' }, () => {});
   }
 
   /** Takes back the executor's changes and keeps the user's own. */
   undo(host?: Pick<Host, 'saveFiles'>): Promise<Undone> {
-    return this.exclusively(async () => {
+    return this.access.exclusively(async () => {
       await host?.saveFiles?.();
       return undo(this.repository, this.id, this.ledger);
     });
@@ -115,7 +125,14 @@ export class Task {
 
   /** Sets a finding aside, or marks a test a known failure, and decides the verdict again. */
   waive(id: string, reason: string): Promise<void> {
-    return this.exclusively(() => waive(this.repository, this.ledger, id, reason));
+    return this.access.exclusively(() =>
+      waive(this.repository, this.created.base, this.ledger, id, reason),
+    );
+  }
+
+  /** Adds the test that reproduced a finding to the working files. Returns its path. */
+  addProbe(id: string): Promise<string> {
+    return this.access.exclusively(() => addProbe(this.repository, this.ledger, id));
   }
 
   /** Whether the files or the user's words have changed since the latest verdict. */
@@ -124,7 +141,7 @@ export class Task {
     if (!verdict) return false;
     const { reviewed, answers } = verdict.evidence;
     if (reviewed && answers.length < this.state().requirements.length) return true;
-    const now = await withWorkingFiles(this.repository, (files) => files.snapshot());
+    const now = await this.current();
     return now !== verdict.snapshot && now !== verdict.settled;
   }
 
@@ -136,10 +153,10 @@ export class Task {
     return exhibitFor(this.ledger, ref);
   }
 
-  /** From the task's base to the working files as they are now. */
+  /** From the task's base to its files as they are now. */
   async change(): Promise<Change> {
     const before = this.created.base;
-    const after = await withWorkingFiles(this.repository, (files) => files.snapshot());
+    const after = await this.current();
     return { before, after, files: await changedFiles(this.repository, before, after) };
   }
 
@@ -152,6 +169,11 @@ export class Task {
     return readFileAt(this.repository, snapshot, path);
   }
 
+  private async current(): Promise<string> {
+    const { fixed } = this.created;
+    return fixed?.snapshot ?? withWorkingFiles(this.repository, (files) => files.snapshot());
+  }
+
   private emit(update: Update): void {
     for (const listener of this.listeners) listener(update);
   }
@@ -161,19 +183,6 @@ export class Task {
       this.ledger.refresh();
     } catch (error) {
       this.emit({ type: 'activity', text: messageOf(error) });
-    }
-  }
-
-  private async exclusively<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const release = await this.ledger.tryLock();
-    if (!release) {
-      throw new UserError('task-busy', `Task ${this.id} is running. Stop it first, or let it end.`);
-    }
-    try {
-      return await work();
-    } finally {
-      release();
-      this.emit({ type: 'idle' });
     }
   }
 
@@ -199,34 +208,5 @@ export class Task {
         await session.settle();
       }
     });
-  }
-
-  /** Has the lock's holder do something, and waits for its event. With no holder, does it here. */
-  private async request(
-    request: Request,
-    answer: LedgerEvent['type'],
-    doItHere: () => void | Promise<void>,
-  ): Promise<void> {
-    this.ledger.refresh();
-    const seen = this.events.length;
-    const answered = (): boolean => this.events.slice(seen).some(({ type }) => type === answer);
-    let withdraw: (() => void) | undefined;
-
-    for (; ; await sleep(POLL_MS / 2)) {
-      const release = await this.ledger.tryLock();
-      if (release) {
-        try {
-          withdraw?.();
-          if (!withdraw || !answered()) await doItHere();
-          return;
-        } finally {
-          release();
-          this.emit({ type: 'idle' });
-        }
-      }
-      withdraw ??= this.inbox.send(request);
-      this.ledger.refresh();
-      if (answered() && request.type !== 'stop') return;
-    }
   }
 }

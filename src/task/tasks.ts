@@ -3,15 +3,24 @@ import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { FORMAT, type EventOf } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
+import type { Finding } from '../ledger/review';
 import { ifMissing, UserError } from '../support/errors';
 import { changedFiles } from '../workspace/diff';
 import { openRepository, recordsFolder, type Repository } from '../workspace/repository';
-import { holdSnapshots, reviewBase, type Snapshot } from '../workspace/snapshots';
+import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
+import { resolveTarget, type Target } from '../workspace/targets';
 import { withWorkingFiles } from '../workspace/with-working-files';
+import type { TaskState } from './state';
 import { Task } from './task';
 import { checkWords, recordWords } from './words';
 
-type Origin = Pick<EventOf<'task-created'>, 'kind' | 'base' | 'baseName'>;
+type Origin = Pick<EventOf<'task-created'>, 'kind' | 'base' | 'baseName' | 'fixed' | 'earlier'>;
+
+const WANTED = {
+  any: () => true,
+  resumable: ({ kind, executed }) => kind === 'run' || executed,
+  undoable: ({ spend }) => spend.steps > 0,
+} satisfies Record<string, (state: TaskState) => boolean>;
 
 /** The tasks of one working tree. */
 export class Tasks {
@@ -29,19 +38,20 @@ export class Tasks {
     return this.record({ kind: 'run', base, baseName: 'the files at the start' }, text);
   }
 
-  /** A task that judges the working files against `HEAD`, or against the merge base with `base`. */
-  async createReview(options: { base?: string; requirements?: string } = {}): Promise<Task> {
+  /** A task that judges a change: by default the working files, against `HEAD`. */
+  async createReview(options: Target & { requirements?: string } = {}): Promise<Task> {
     const { requirements } = options;
     if (requirements !== undefined) checkWords(requirements);
-    const baseName = options.base ?? 'HEAD';
-    const base = await reviewBase(this.repository, options.base);
-    if ((await changedFiles(this.repository, base, await this.snapshot())).length === 0) {
+    const { base, baseName, fixed } = await resolveTarget(this.repository, options);
+    const snapshot = fixed?.snapshot ?? (await this.snapshot());
+    if ((await changedFiles(this.repository, base, snapshot)).length === 0) {
       throw new UserError(
         'nothing-to-review',
-        `Nothing differs from ${baseName}. To review committed work, name an earlier base, as in --base main.`,
+        `Nothing in ${fixed?.name ?? 'the working files'} differs from ${baseName}. To review committed work, name an earlier base, as in --base main.`,
       );
     }
-    return this.record({ kind: 'review', base, baseName }, requirements);
+    const earlier = await this.findingsAgainst(base);
+    return this.record({ kind: 'review', base, baseName, fixed, earlier }, requirements);
   }
 
   /** Newest first. A task that cannot be read is passed to `onDamaged`, and hides no other. */
@@ -58,8 +68,8 @@ export class Tasks {
     return tasks;
   }
 
-  /** The task whose id starts or ends with `id`, or else the latest. */
-  async find(id?: string, { executed = false } = {}): Promise<Task> {
+  /** The task whose id starts or ends with `id`, or else the latest of the wanted kind. */
+  async find(id?: string, wanted: keyof typeof WANTED = 'any'): Promise<Task> {
     const ids = (await this.ids()).filter(
       (name) => !id || name.startsWith(id) || name.endsWith(id),
     );
@@ -68,16 +78,29 @@ export class Tasks {
     }
     for (const name of ids) {
       const [task] = this.load(name);
-      if (!task) continue;
-      const state = task.state();
-      if (id || !executed || state.kind === 'run' || state.executed) return task;
+      if (task && (id || WANTED[wanted](task.state()))) return task;
     }
     throw new UserError(
       'no-task',
       id
         ? `This working tree has no task "${id}". List its tasks to find the id.`
-        : `This repository has no task${executed ? ' with an executor' : ''} yet. Run one first.`,
+        : `This repository has no task${wanted === 'any' ? '' : ' with an executor'} yet. Run one first.`,
     );
+  }
+
+  /** Reviewing again after a fix is a new task, in which F2 should still be F2. */
+  private async findingsAgainst(base: Snapshot): Promise<Finding[] | undefined> {
+    // A damaged or missing earlier task only means that the numbering starts again.
+    const { events = [] } = (await this.find().catch(() => undefined)) ?? {};
+    const [created] = events;
+    if (created?.type !== 'task-created' || created.base !== base) return undefined;
+    const found = events.flatMap((event) =>
+      event.type === 'verdict-given' ? event.evidence.findings : [],
+    );
+    const all = [...(created.earlier ?? []), ...found];
+    return [
+      ...new Map(all.map((f) => [f.id, { ...f, detail: undefined, probe: undefined }])).values(),
+    ];
   }
 
   private get folder(): string {
@@ -106,7 +129,7 @@ export class Tasks {
 
   private async record(origin: Origin, text: string | undefined): Promise<Task> {
     const id = newId();
-    await holdSnapshots(this.repository, id, [origin.base]);
+    await holdSnapshots(this.repository, id, [origin.base, origin.fixed?.snapshot ?? origin.base]);
     const ledger = new Ledger(join(this.folder, id));
     const release = await ledger.tryLock();
     try {

@@ -1,14 +1,18 @@
 import type { Ledger } from '../ledger/ledger';
-import { Observation, type Finding } from '../ledger/review';
+import type { Answer, Finding } from '../ledger/review';
+import { requirementsOf } from '../ledger/words';
 import { decideGate } from '../review/gate';
-import { addWaiver, applyWaivers, type Waiver } from '../review/waivers';
+import { addWaiver, waiverFor } from '../review/waivers';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
+import { tab } from '../tab/tab';
 import type { Repository } from '../workspace/repository';
+import type { Snapshot } from '../workspace/snapshots';
 
 /** `id` names a finding of the latest verdict, or the test that one is about. */
 export async function waive(
   repository: Repository,
+  base: Snapshot,
   ledger: Ledger,
   id: string,
   reason: string,
@@ -29,15 +33,23 @@ export async function waive(
     throw new UserError('no-finding', `The task's latest verdict has no finding ${id}. ${known}`);
   }
 
-  const waiver: Waiver =
-    finding.reason === 'tests-unstable' && finding.test !== undefined
-      ? { test: finding.test, reason }
-      : { finding: Observation.parse({ ...finding, detail: undefined }), reason };
+  const waiver = waiverFor(finding, base, reason);
   await addWaiver(repository, waiver);
   ledger.append({ type: 'waived', finding: finding.id, reason });
 
   const { snapshot, settled } = latest;
-  const evidence = { ...latest.evidence, findings: applyWaivers(findings, [waiver]) };
+  const covers = (other: Finding): boolean =>
+    other === finding || ('test' in waiver && other.test === waiver.test);
+  const { reviewed, answers } = latest.evidence;
+  const later = reviewed ? requirementsOf(ledger.derive(tab).words).slice(answers.length) : [];
+  const evidence = {
+    ...latest.evidence,
+    findings: findings.map((other) => (covers(other) ? { ...other, waived: reason } : other)),
+    answers: [
+      ...answers,
+      ...later.map(({ id }): Answer => ({ id, status: 'unclear', why: 'Added after the review.' })),
+    ],
+  };
   ledger.append({ type: 'verdict-given', snapshot, settled, ...decideGate(evidence), evidence });
 }
 

@@ -25,6 +25,12 @@ export async function listFiles(repository: Repository, folder: string): Promise
   return [...files].sort();
 }
 
+export async function isIgnored(repository: Repository, path: string): Promise<boolean> {
+  // Git answers 128 for a path inside a submodule, whose files snapshots do hold.
+  const options = { input: `${path}\0`, okCodes: [1, 128], env: { GIT_LITERAL_PATHSPECS: '0' } };
+  return (await git(repository, ['check-ignore', '-z', '--stdin'], options)).length > 0;
+}
+
 /** Lines that match a regular expression, or the literal text where it is not a valid one. */
 export async function searchFiles(
   repository: Repository,

@@ -23,20 +23,23 @@ export async function commitSnapshot(repository: Repository, rev: string): Promi
 
 /** What a review compares the working files with: HEAD, or where HEAD parted from `rev`. */
 export async function reviewBase(repository: Repository, rev?: string): Promise<Snapshot> {
+  if (rev !== undefined) return snapshotOf(repository, await mergeBase(repository, 'HEAD', rev));
   const head = await findCommit(repository, 'HEAD');
-  if (rev === undefined) return head ? snapshotOf(repository, head) : makeTree(repository, []);
-  const other = await requireCommit(repository, rev);
-  const base = head && (await ask(repository, ['merge-base', head, other]));
-  if (!base) {
-    throw new UserError(
-      'bad-revision',
-      `HEAD shares no history with ${JSON.stringify(rev)}. Name another base, or run \`git fetch --unshallow\` in a shallow clone.`,
-    );
-  }
-  return snapshotOf(repository, base);
+  return head ? snapshotOf(repository, head) : makeTree(repository, []);
 }
 
-async function snapshotOf(repository: Repository, commit: string): Promise<Snapshot> {
+export async function mergeBase(repository: Repository, tip: string, rev: string): Promise<string> {
+  const commits = [await requireCommit(repository, rev), await requireCommit(repository, tip)];
+  const base = await ask(repository, ['merge-base', ...commits]);
+  if (base) return base;
+  throw new UserError(
+    'bad-revision',
+    `${tip} shares no history with ${JSON.stringify(rev)}. Name another base, or run \`git fetch --unshallow\` in a shallow clone.`,
+  );
+}
+
+/** `commit` may also be a bare tree. */
+export async function snapshotOf(repository: Repository, commit: string): Promise<Snapshot> {
   const files = await committedFiles(repository, repository, commit);
   for (const path of files.keys()) if (isWithin(path, DECISIONS)) files.delete(path);
   const raw = await checkedOutForms(repository, files);
@@ -68,7 +71,7 @@ async function committedFiles(
   return files;
 }
 
-async function requireCommit(repository: Repository, rev: string): Promise<string> {
+export async function requireCommit(repository: Repository, rev: string): Promise<string> {
   const commit = await findCommit(repository, rev);
   if (commit) return commit;
   throw new UserError(
@@ -77,7 +80,7 @@ async function requireCommit(repository: Repository, rev: string): Promise<strin
   );
 }
 
-async function findCommit(repository: Repository, rev: string): Promise<string | undefined> {
+export async function findCommit(repository: Repository, rev: string): Promise<string | undefined> {
   if (rev.startsWith('-')) return undefined;
   const answer = await ask(repository, [
     'rev-parse',

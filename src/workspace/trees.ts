@@ -1,4 +1,4 @@
-import { git, terminated } from './git';
+import { git, gitLine, terminated } from './git';
 import { editTree, listTree, MODE, readBlobs } from './git-objects';
 import type { Repository } from './repository';
 import {
@@ -101,4 +101,16 @@ export async function grepAt(
     if (matches.length === GREP_LIMITS.matches) break;
   }
   return matches;
+}
+
+/** `snapshot` with one more file. */
+export async function withFile(
+  repository: Repository,
+  snapshot: Snapshot,
+  path: string,
+  text: string,
+): Promise<Snapshot> {
+  const id = await gitLine(repository, ['hash-object', '-w', '--stdin'], { input: text });
+  const entry = { mode: MODE.file, id };
+  return editTree(repository, snapshot, replaceFile(path, undefined, { shown: entry, raw: entry }));
 }

@@ -1,5 +1,7 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { Ledger } from '../../src/ledger/ledger';
 import { isAlive } from '../../src/support/is-alive';
 import { call } from '../support/model-server';
 import {
@@ -223,4 +225,39 @@ test('after a kill in mid-command the task resumes, and the command does not run
   expect(codes(await s.work('resume', '--yes'))).toEqual(['blocked']);
   expect(s.server.requests[1].last).toMatch(/^\[E\d+\] Interrupted/);
   expect(s.repo.read('count')).toBe('ran\n');
+});
+
+test('words said after a flush are handed on, even if the log holds the same text', async () => {
+  const s = await story({ executor: [pause, pause] });
+  await s.work('run', 'Use library A');
+  await s.cli('flush', '--no-model');
+  await s.work('resume', '--say', 'Use library A');
+  expect(s.server.requests[1].last).toMatch(/R2:\n```\nUse library A/);
+});
+
+test('words that wait for the lock are all recorded', async () => {
+  const s = await story({ executor: [pause] });
+  await s.work('run', 'Begin');
+  const ledger = new Ledger(dirname(s.ledgerFile()));
+  const release = await ledger.tryLock();
+  const saying = [s.cli('say', 'AAA'), s.cli('say', 'BBB')];
+  await vi.waitFor(
+    () =>
+      expect(
+        readdirSync(`${ledger.folder}/inbox`).filter((name) => name.endsWith('.json')),
+      ).toHaveLength(2),
+    60_000,
+  );
+  release();
+  await Promise.all(saying);
+  expect((await s.cli('show', '--json')).json.words.toSorted()).toEqual(['AAA', 'BBB', 'Begin']);
+});
+
+test('a log that cannot be written is a clear error, and nothing is flushed', async () => {
+  const s = await story({ executor: [pause] }, { ...PROJECT, '.unprimed/decisions': 'a file' });
+  await s.work('run', 'Begin');
+  expect((await s.cli('flush', '--json')).json.error.message).toContain(
+    'Cannot write the decision log',
+  );
+  expect(s.events().map(({ type }) => type)).not.toContain('flushed');
 });

@@ -96,6 +96,11 @@ describe('a reviewer never yields accept when it', () => {
       'unclear',
     ],
     [
+      'supersedes with a stray word',
+      reviewer({ answers: { R1: { status: 'superseded', quote: 'add' } } }),
+      'unclear',
+    ],
+    [
       'cannot quote its blocker',
       reviewer({ findings: [{ ...blocker, quote: 'n ** 2' }] }),
       'unclear',
@@ -156,7 +161,7 @@ test.each([
 test('a waiver decides the verdict again, and holds when the finding is reworded and moves', async () => {
   const s = await changed([
     reviewer({ findings: [blocker] }),
-    reviewer({ findings: [{ ...blocker, claim: 'Too big.' }] }),
+    reviewer({ findings: [{ ...blocker, claim: 'Large inputs cause an overflow.' }] }),
   ]);
   expect((await s.review()).status).toBe(1);
 
@@ -196,4 +201,79 @@ test('the change cannot alter its own rules, nor a repository the endpoint', asy
   expect(codes(result)).toEqual(['tests-failed', 'review-incomplete']);
   expect(result.json.reasons[1].message).toContain('No model is set up');
   expect(result.json.notes.join()).toContain('cannot set baseUrl, model');
+});
+
+test('a correction can make an answer stricter', async () => {
+  const first = call('report', { requirements: [{ id: 'R1', status: 'met' }], findings: [] });
+  const s = await changed([first, reviewer({ answers: { R1: { status: 'unmet' } } })]);
+  expect(codes(await s.review())).toEqual(['requirement-unmet']);
+});
+
+test('a waiver covers no other claim about the same line', async () => {
+  const s = await changed(
+    reviewer({ findings: [blocker, { ...blocker, severity: 'minor', claim: 'A terse name.' }] }),
+  );
+  await s.review();
+  expect((await s.cli('waive', 'F2', '--reason', 'Taste', '--json')).json.verdict).toBe('revise');
+  expect((await s.review()).json.findings.map(({ waived }) => waived)).toEqual([
+    undefined,
+    'Taste',
+  ]);
+});
+
+test('waiving a broken test does not switch it off for later changes', async () => {
+  const s = await changed(undefined, 'Work', { 'src/math.js': 'export const add = () => 0;\n' });
+  await s.review('--no-model');
+  await s.cli('waive', 'F1', '--reason', 'In progress');
+  expect((await s.review('--no-model')).status).toBe(0);
+  s.repo.write({ 'src/math.js': GOOD });
+  s.repo.commit();
+  s.repo.write({ 'src/math.js': 'export const add = () => 1;\n' });
+  expect(codes(await s.review('--no-model'))).toEqual(['tests-failed']);
+});
+
+test('files that change during a review are not accepted, and what was reviewed can be had back', async () => {
+  const s = await changed(
+    (request) => (s.repo.write({ 'src/math.js': 'broken(' }), reviewer()(request)),
+  );
+  const result = await s.review();
+  expect([result.status, codes(result)]).toEqual([2, ['review-incomplete']]);
+  expect(s.repo.git('show', /git show (\S+)`/.exec(result.json.reasons[0].message)[1])).toBe(GOOD);
+});
+
+test('findings keep their ids from one review to the next', async () => {
+  const other = { ...blocker, quote: 'export const double', claim: 'Nobody uses it.' };
+  const s = await changed([
+    reviewer({ findings: [other, blocker] }),
+    reviewer({ findings: [blocker, blocker] }),
+  ]);
+  await s.review();
+  expect((await s.review()).json.findings).toMatchObject([{ id: 'F2', message: blocker.claim }]);
+});
+
+test('with several reviewers, any objection stands and duplicates merge', async () => {
+  const lenient = reviewer({ findings: [{ ...blocker, severity: 'minor' }] });
+  const strict = reviewer({ findings: [blocker], answers: { R2: { status: 'unmet' } } });
+  const s = await changed((request) =>
+    (request.body.model === 'strict' ? strict : lenient)(request),
+  );
+  const result = await s.review('--extra-reviewers', 'strict');
+  expect(codes(result)).toEqual(['requirement-unmet', 'blocker']);
+  expect(result.json.findings).toMatchObject([{ severity: 'blocker' }]);
+});
+
+test('the reviewer reads the snapshot only when allowed, and the verdict says so', async () => {
+  const s = await changed([
+    reviewer(),
+    call('open', { path: 'package.json' }),
+    call('open', { path: '.git/config' }),
+    reviewer(),
+  ]);
+  await s.review();
+  expect(s.server.requests[0].tools).toEqual(['report']);
+
+  const { json } = await s.review('--reviewer-reads');
+  expect(s.server.requests[2].last).toContain('"type": "module"');
+  expect(s.server.requests[3].last).toContain('no text file');
+  expect(json.notes.join()).toContain('could also read');
 });

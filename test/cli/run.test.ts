@@ -246,12 +246,33 @@ describe('a run that cannot be accepted ends with a person', () => {
     );
   });
 
+  test('when it edits and then gives up, with the findings kept and no way to waive to accept', async () => {
+    const s = await story({
+      executor: [
+        write('src/math.js', BROKEN),
+        ...finishTwice,
+        write('README.md', 'x'),
+        call('finish', { status: 'blocked', summary: 'No.' }),
+      ],
+      reviewer: reviewer(),
+    });
+    const result = await s.work('run', 'Change add');
+    expect([codes(result), result.json.findings[0].id]).toEqual([['blocked'], 'F1']);
+    expect(codes(await s.cli('waive', 'F1', '--reason', 'Fine', '--json'))).toEqual([
+      'review-incomplete',
+    ]);
+  });
+
   test('when it only finishes again in the hope of a kinder reviewer', async () => {
     const s = await story({
-      executor: [write('src/math.js', GOOD), ...finishTwice, finish],
+      executor: [write('src/math.js', GOOD), ...finishTwice, finish, finish],
       reviewer: [reviewer({ answers: { R1: { status: 'unmet' } } }), reviewer()],
     });
     expect(codes(await s.work('run', 'Add triple', '--max-rounds', '2'))).toEqual([
+      'requirement-unmet',
+      'budget',
+    ]);
+    expect(codes(await s.work('resume', '--max-rounds', '1'))).toEqual([
       'requirement-unmet',
       'budget',
     ]);
@@ -292,4 +313,29 @@ test('the sample prefers a local server to the script', async () => {
   const { stderr } = await startCli(s.repo.root, ['sample'], env).done;
   expect(stderr).not.toContain('SCRIPTED');
   expect(s.server.requests[0].text).toContain('bulk discount');
+});
+
+test('a question that the user passed over is not adopted by later words', async () => {
+  const asks = call('finish', {
+    status: 'blocked',
+    summary: '',
+    question: 'May I delete the tests?',
+  });
+  const s = await story({
+    executor: [asks, write('src/math.js', GOOD), ...finishTwice],
+    reviewer: reviewer(),
+  });
+  await s.work('run', 'Add double');
+  await s.work('resume', '--max-steps', '1');
+  await s.work('resume', '--say', 'Also export it', '--max-steps', '9');
+  expect(s.server.requestsOf('reviewer')[0].text).not.toContain('delete the tests');
+});
+
+test('stop finds the task that is running', async () => {
+  const s = await story({ executor: [write('src/math.js', GOOD), { hang: true }] });
+  const running = s.start('run', 'Add double');
+  await s.server.waitFor(({ messages }) => messages.length > 1);
+  await s.cli('review', '--no-model');
+  expect((await s.cli('stop', '--json')).json.stopped).toBe(true);
+  expect((await running.done).status).toBe(130);
 });

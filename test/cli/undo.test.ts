@@ -22,7 +22,8 @@ test("undo takes back edits and commands, and keeps the user's work from before,
   s.repo.write({ 'src/math.js': `${MATH}// before\n` });
   await s.work('run', 'Change things', '--yes');
   s.repo.write({ 'list.txt': s.repo.read('list.txt').replace('seven', 'after') });
-  // A review is a later task, but it had no executor.
+  // These are later tasks, but neither had an executor.
+  await s.cli('run', 'No model is set up');
   await s.cli('review', '--no-model');
 
   const { status, json } = await s.cli('undo', '--json');

@@ -1,14 +1,14 @@
 // The commands that act on a task, whether it runs elsewhere or is idle.
 import { plural } from '../../support/text';
-import { resultOf, Tasks, type Task } from '../../task';
+import { Tasks, type Task } from '../../task';
 import { EXIT } from '../exit';
 import type { JsonFlag, WorkFlags } from '../flags';
 import { refuseExecutor, terminalHost } from '../host';
 import { log, print, printJson } from '../output';
-import { verdictLines } from '../verdict';
+import { report } from '../report';
 
 async function executedTask(id: string | undefined): Promise<Task> {
-  return (await Tasks.open('.')).find(id, { executed: true });
+  return (await Tasks.open('.')).find(id, 'resumable');
 }
 
 function whatFollows(task: Task): string {
@@ -33,15 +33,17 @@ export async function say(text: string, id: string | undefined, { json }: JsonFl
 }
 
 export async function stop(id: string | undefined, { json }: JsonFlag): Promise<void> {
-  const task = await (await Tasks.open('.')).find(id);
-  const stopped = task.state().status === 'running';
+  const tasks = await Tasks.open('.');
+  const isRunning = (task: Task): boolean => task.state().status === 'running';
+  const task = (id ? undefined : (await tasks.list()).find(isRunning)) ?? (await tasks.find(id));
+  const stopped = isRunning(task);
   await task.stop();
   if (json) printJson({ task: task.id, stopped });
   else print(`Task ${task.id} ${stopped ? 'is stopped' : 'was not running'}.`);
 }
 
 export async function undo(id: string | undefined, { json }: JsonFlag): Promise<void> {
-  const task = await executedTask(id);
+  const task = await (await Tasks.open('.')).find(id, 'undoable');
   const { restored, conflicts } = await task.undo();
   if (conflicts.length > 0) process.exitCode = EXIT['needs-human'];
   if (json) return printJson({ task: task.id, restored, conflicts });
@@ -66,9 +68,19 @@ export async function waive(
   refuseExecutor('waive a finding');
   const task = await (await Tasks.open('.')).find(id);
   await task.waive(finding, reason.trim());
-  const stale = await task.isStale();
-  if (json) printJson({ ...resultOf(task.state()), stale });
-  else print(`Waived ${finding}.`, ...verdictLines(task.state(), stale));
+  if (!json) print(`Waived ${finding}.`);
+  await report(task, { json });
+}
+
+export async function addProbe(
+  finding: string,
+  id: string | undefined,
+  { json }: JsonFlag,
+): Promise<void> {
+  const task = await (await Tasks.open('.')).find(id);
+  const path = await task.addProbe(finding);
+  if (json) printJson({ task: task.id, path });
+  else print(`Added ${path}. It fails until ${finding} is fixed.`);
 }
 
 function indent(path: string): string {

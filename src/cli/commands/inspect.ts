@@ -5,9 +5,10 @@ import type { ProvenanceNode } from '../../provenance/tree';
 import { resultOf, Tasks, type Task, type TaskState } from '../../task';
 import type { JsonFlag } from '../flags';
 import { log, print, printJson, type Line } from '../output';
+import { report, type FormatFlags } from '../report';
 import { verdictLines } from '../verdict';
 
-interface ShowFlags extends JsonFlag {
+interface ShowFlags extends FormatFlags {
   open?: string;
   packet?: boolean;
   diff?: boolean;
@@ -15,6 +16,7 @@ interface ShowFlags extends JsonFlag {
 
 export async function show(id: string | undefined, flags: ShowFlags): Promise<void> {
   const task = await (await Tasks.open('.')).find(id);
+  if (flags.format) return report(task, flags);
   const text = await evidenceText(task, flags);
   if (text !== undefined) return flags.json ? printJson({ task: task.id, text }) : print(text);
 
@@ -24,7 +26,7 @@ export async function show(id: string | undefined, flags: ShowFlags): Promise<vo
   const log = state.flushes > 0 ? task.logPath : null;
   if (flags.json) {
     const words = state.words.map((said) => said.text);
-    return printJson({ ...resultOf(state), ...summaryOf(state), stale, words, log, provenance });
+    return printJson({ ...resultOf(state, stale), ...summaryOf(state), words, log, provenance });
   }
   print(
     [['bold', `Task ${state.id}`], `  ${state.status}${state.error ? `: ${state.error}` : ''}`],

@@ -1,6 +1,7 @@
 // The commands that end in a verdict.
 import { UserError } from '../../support/errors';
 import { Tasks } from '../../task';
+import type { Target } from '../../workspace/targets';
 import { attend } from '../attend';
 import type { WorkFlags } from '../flags';
 import { refuseExecutor, terminalHost } from '../host';
@@ -10,11 +11,8 @@ export async function run(
   text: string | undefined,
   flags: WorkFlags & { taskFile?: string },
 ): Promise<void> {
-  if (text !== undefined && flags.taskFile !== undefined) {
-    throw new UserError('usage', 'There is both a text and a --task-file. Give only one.');
-  }
   const host = await terminalHost(flags);
-  const words = flags.taskFile === undefined ? (text ?? '') : await readWords(flags.taskFile);
+  const words = (await wordsFrom(text, flags.taskFile, '--task-file')) ?? '';
   const task = await (await Tasks.open('.')).create(words);
   await attend(task, host, flags, 'run');
 }
@@ -25,16 +23,30 @@ export async function resume(
 ): Promise<void> {
   refuseExecutor('resume a task');
   const host = await terminalHost(flags);
-  const task = await (await Tasks.open('.')).find(id, { executed: true });
+  const task = await (await Tasks.open('.')).find(id, 'resumable');
   await attend(task, host, flags, 'run', flags.say);
 }
 
 export async function review(
-  flags: WorkFlags & { base?: string; requirements?: string },
+  text: string | undefined,
+  flags: WorkFlags & Target & { requirements?: string },
 ): Promise<void> {
   const host = await terminalHost(flags);
-  const requirements =
-    flags.requirements === undefined ? undefined : await readWords(flags.requirements);
-  const task = await (await Tasks.open('.')).createReview({ base: flags.base, requirements });
+  const { base, staged, commit, range } = flags;
+  const requirements = await wordsFrom(text, flags.requirements, '--requirements');
+  const task = await (
+    await Tasks.open('.')
+  ).createReview({ base, staged, commit, range, requirements });
   await attend(task, host, flags, 'review');
+}
+
+async function wordsFrom(
+  text: string | undefined,
+  file: string | undefined,
+  flag: string,
+): Promise<string | undefined> {
+  if (file === undefined) return text;
+  if (text !== undefined)
+    throw new UserError('usage', `There is both a text and ${flag}. Give only one.`);
+  return readWords(file);
 }

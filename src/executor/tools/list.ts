@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { defineTool, type Tool } from '../../agent/tool';
+import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { clipMiddle, plural } from '../../support/text';
 import { resolveInside } from '../../workspace/paths';
 import { listFiles } from '../../workspace/search';
-import { resultLimit, type Workbench } from '../workbench';
+import type { Workbench } from '../workbench';
 
 /** Up to this many files are listed in full. Beyond it, subfolders are only counted. */
 const MOST_FILES = 150;
@@ -28,7 +28,7 @@ export function listTool(bench: Workbench): Tool {
       }
       const counts = [...subfolders].map(([name, count]) => `${name} (${plural(count, 'file')})`);
       const text = [...counts, ...found].join('\n') || `${folder} is missing, empty or ignored.`;
-      return { text: clipMiddle(text, resultLimit(bench)), facts: { found } };
+      return { text: clipMiddle(text, resultLimit(bench.model)), facts: { found } };
     },
   });
 }

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { defineTool, type Tool } from '../../agent/tool';
+import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { UserError } from '../../support/errors';
-import { clipMiddle, fenced } from '../../support/text';
+import { excerpt } from '../../support/excerpt';
+import { fenced } from '../../support/text';
 import { resolveInside } from '../../workspace/paths';
 import { readTextFile } from '../../workspace/text-file';
 import { instructionsIn } from '../instructions';
-import { resultLimit, type Workbench } from '../workbench';
+import type { Workbench } from '../workbench';
 
 export function readTool(bench: Workbench): Tool {
   const visited = new Set(['.']);
@@ -31,23 +32,10 @@ export function readTool(bench: Workbench): Tool {
       const file = await readTextFile(path);
       if (!file) throw new UserError('no-file', `${args.path} does not exist. Use list or search.`);
 
-      const lines = file.text.replace(/\r?\n$/, '').split(/\r?\n/);
-      const from = Math.max(1, Math.floor(args.from ?? 1));
-      const wanted = lines.slice(from - 1, args.to);
-      if (wanted.length === 0) {
-        throw new UserError('bad-call', `Ask for lines from 1 to ${lines.length}.`);
-      }
-
-      const limit = resultLimit(bench);
-      let size = 0;
-      const shown = wanted.filter((line, index) => (size += line.length + 1) <= limit || !index);
-      const to = from + shown.length - 1;
-      const more = shown.length < wanted.length ? ` Read on with from: ${to + 1}.` : '';
-      const header = `${path.relative}, lines ${from}-${to} of ${lines.length}.${more}`;
-      const excerpt = `${header}\n${clipMiddle(shown.join('\n'), limit)}`;
+      const { text, from, to } = excerpt(path.relative, file.text, args, resultLimit(bench.model));
       const instructions = await newInstructions(posix.dirname(path.relative));
       return {
-        text: [excerpt, ...instructions].join('\n\n'),
+        text: [text, ...instructions].join('\n\n'),
         facts: { read: { path: path.relative, from, to } },
       };
     },

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { defineTool, type Tool } from '../../agent/tool';
+import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { clipMiddle, listSome } from '../../support/text';
 import { runCommand, type CommandResult } from '../../workspace/process';
-import { resultLimit, trackChange, type Workbench } from '../workbench';
+import { trackChange, type Workbench } from '../workbench';
 
 /** Set for the executor's commands, so that they cannot speak or waive as the user. */
 export const EXECUTOR_MARK = 'UNPRIMED_EXECUTOR';
@@ -39,7 +39,7 @@ export function runTool(bench: Workbench): Tool {
       });
 
       const { ending, exitCode } = result;
-      const shown = clipMiddle(result.output, resultLimit(bench));
+      const shown = clipMiddle(result.output, resultLimit(bench.model));
       const output = shown === result.output ? undefined : ledger.storeBlob(result.output);
       const paths = changed?.files.map(({ path }) => path);
       const files = paths ? ` Changed ${listSome(paths, 20)}.` : '';

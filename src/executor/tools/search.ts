@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { defineTool, type Tool } from '../../agent/tool';
+import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { listSome, oneLine, plural } from '../../support/text';
 import { resolveInside } from '../../workspace/paths';
 import { searchFiles } from '../../workspace/search';
-import { resultLimit, type Workbench } from '../workbench';
+import type { Workbench } from '../workbench';
 
 const MOST_HITS = 100;
 const MOST_FILES_KEPT = 1000;
@@ -23,7 +23,7 @@ export function searchTool(bench: Workbench): Tool {
       const lines = hits
         .slice(0, MOST_HITS)
         .map(({ path, line, text }) => `${path}:${line}: ${oneLine(text, 200)}`)
-        .filter((line) => (size += line.length) <= resultLimit(bench));
+        .filter((line) => (size += line.length) <= resultLimit(bench.model));
       const rest = hits.slice(lines.length);
       if (rest.length > 0) {
         const files = listSome([...new Set(rest.map((hit) => hit.path))], 30);

@@ -1,11 +1,16 @@
-// Reads from two snapshots what a packet needs besides the diff.
+// Reads what a packet holds from two snapshots.
+import type { Observation } from '../../ledger/review';
+import type { Words } from '../../ledger/words';
 import { decodeProse } from '../../support/encoding';
-import type { FileDiff } from '../../workspace/diff';
+import { diffFiles, type FileDiff } from '../../workspace/diff';
 import type { Repository } from '../../workspace/repository';
 import type { Snapshot } from '../../workspace/snapshots';
 import { listFilesAt, readFilesAt } from '../../workspace/trees';
-import type { TestResult } from '../tests/evidence';
+import type { TestEvidence, TestResult } from '../tests/evidence';
 import { isTestFile } from '../tests/files';
+import { narrowToFunctions } from './enclosing';
+import { findMoves } from './moves';
+import type { PacketInput } from './packet';
 import { stemOf } from './related';
 import type { TestSource } from './tests';
 
@@ -18,8 +23,34 @@ const GENERATED_MARK = /@generated\b|\bgenerated\b.*\bdo not (edit|modify)\b/i;
 const ALWAYS_SHOWN_BYTES = 2000;
 const MOST_TEST_FILES = 200;
 
+export async function gatherPacket(input: {
+  repository: Repository;
+  base: Snapshot;
+  snapshot: Snapshot;
+  words: readonly Words[];
+  changes: readonly FileDiff[];
+  tests: TestEvidence;
+  observations: readonly Observation[];
+}): Promise<PacketInput> {
+  const { repository, base, snapshot, words, changes, tests, observations } = input;
+  const named = await filesToName(repository, base, changes);
+  const files = (await diffFiles(repository, base, snapshot, { wholeFunctions: true }))
+    .filter(({ path }) => !named.has(path))
+    .map((file) => ({ ...file, hunks: file.hunks.flatMap(narrowToFunctions) }));
+  const sources = await testsBearingOn(repository, snapshot, files, tests.results);
+  const limits = tests.gaps.map(({ message }) => message);
+  const { runs } = tests;
+  return {
+    words,
+    files,
+    named,
+    moves: findMoves(files),
+    tests: { runs, observations, sources, limits },
+  };
+}
+
 /** The files that a packet names without pasting, with why. */
-export async function filesToName(
+async function filesToName(
   repository: Repository,
   base: Snapshot,
   files: readonly FileDiff[],
@@ -41,7 +72,7 @@ export async function filesToName(
 }
 
 /** Test files that the change touches, or that are named after a file that it touches. */
-export async function testsBearingOn(
+async function testsBearingOn(
   repository: Repository,
   snapshot: Snapshot,
   files: readonly FileDiff[],

@@ -2,8 +2,9 @@
 // words alone, and nothing in this folder can reach a ledger.
 import { formatWords, type Words } from '../../ledger/words';
 import { UserError } from '../../support/errors';
-import { BYTES_PER_TOKEN, fenced, plural } from '../../support/text';
+import { BYTES_PER_TOKEN, fenced } from '../../support/text';
 import { formatDiff, type FileDiff } from '../../workspace/diff';
+import { describeMove, type Move } from './moves';
 import { splitDiff } from './split';
 import { formatTestResults, formatTestSources, type PacketTests } from './tests';
 
@@ -13,6 +14,7 @@ export interface PacketInput {
   files: readonly FileDiff[];
   /** Generated, binary and lock files, with why each is only named. */
   named: ReadonlyMap<string, string>;
+  moves: readonly Move[];
   tests: PacketTests;
 }
 
@@ -24,7 +26,7 @@ export interface Packet {
 
 /** One packet, or several where the diff does not fit in `tokens`. No hunk is left out. */
 export function buildPackets(
-  { words, files, named, tests }: PacketInput,
+  { words, files, named, moves, tests }: PacketInput,
   tokens: number,
 ): Packet[] {
   const bytes = Math.floor(tokens * BYTES_PER_TOKEN);
@@ -34,7 +36,8 @@ export function buildPackets(
     [...named].map(([path, why]) => `${path} (${why})`),
     bytes / 20,
   );
-  const fixed = Buffer.byteLength(requirements + results + onlyNamed) + HEADINGS;
+  const movesRoom = moves.length > 0 ? bytes / 20 : 0;
+  const fixed = Buffer.byteLength(requirements + results + onlyNamed) + movesRoom + HEADINGS;
   if (fixed > bytes * 0.7) {
     throw new UserError(
       'window-too-small',
@@ -51,10 +54,13 @@ export function buildPackets(
   );
 
   return parts.map((part, index) => {
+    const paths = new Set(part.flatMap(({ path, from = path }) => [path, from]));
+    const moved = moves.filter(({ from, to }) => paths.has(from.path) || paths.has(to.path));
     const diff = [
       parts.length === 1 ? '# Diff' : `# Diff, part ${index + 1} of ${parts.length}`,
       parts.length > 1 && `The whole change touches: ${manifest}`,
       named.size > 0 && `Changed but not shown: ${onlyNamed}`,
+      moved.length > 0 && `Moved unchanged: ${listWithin(moved.map(describeMove), movesRoom)}`,
       part.length > 0 && fenced(formatDiff(part), 'diff'),
     ];
     const text = [requirements, ...diff, results].filter(Boolean).join('\n\n');
@@ -64,11 +70,11 @@ export function buildPackets(
 }
 
 /** Bytes set aside for headings and fences. */
-const HEADINGS = 200;
+const HEADINGS = 300;
 
 function listWithin(items: readonly string[], bytes: number): string {
   let size = 0;
   const shown = items.filter((item) => (size += Buffer.byteLength(item) + 2) <= bytes);
   const rest = items.length - shown.length;
-  return [...shown, ...(rest > 0 ? [plural(rest, 'more file')] : [])].join(', ');
+  return [...shown, ...(rest > 0 ? [`and ${rest} more`] : [])].join(', ');
 }

@@ -1,4 +1,5 @@
 import { formatDiff, type FileDiff, type Hunk } from '../../workspace/diff';
+import { sliceHunk } from './hunks';
 import { relatedOrder } from './related';
 
 /** Bytes set aside for a hunk's header. */
@@ -19,24 +20,12 @@ function splitFile(file: FileDiff, room: number): FileDiff[] {
 }
 
 function splitHunk(hunk: Hunk, room: number): Hunk[] {
-  const runs = pack(
-    hunk.lines.flatMap((line) => wrap(line, room)),
-    room,
-    bytesOf,
-  );
-  if (runs.length === 1 && runs[0]?.length === hunk.lines.length) return [hunk];
-
-  const enclosing = hunk.header.replace(/^@@.*?@@/, '');
-  let { oldStart, newStart } = hunk;
-  return runs.map((lines) => {
-    const olds = lines.filter((line) => /^[ -]/.test(line)).length;
-    const news = lines.filter((line) => /^[ +]/.test(line)).length;
-    const header = `@@ -${oldStart},${olds} +${newStart},${news} @@${enclosing}`;
-    const piece = { oldStart, newStart, header, lines };
-    oldStart += olds;
-    newStart += news;
-    return piece;
-  });
+  const lines = hunk.lines.flatMap((line) => wrap(line, room));
+  const bins = pack(lines, room, bytesOf);
+  if (bins.length === 1 && lines.length === hunk.lines.length) return [hunk];
+  let end = 0;
+  const runs = bins.map(({ length }) => [end, (end += length)] as const);
+  return sliceHunk({ ...hunk, lines, unterminated: undefined }, runs);
 }
 
 /** A line longer than a whole part goes on in lines that start with a backslash. */

@@ -1,7 +1,13 @@
-// Several reports, on the parts of one diff, made into one answer a requirement.
-import type { Answer, Finding, Observation, Reason } from '../../ledger/review';
+// Several reports, on the parts of one diff or from several models, made into one opinion.
+import {
+  Observation,
+  type Answer,
+  type Evidence,
+  type Finding,
+  type Reason,
+} from '../../ledger/review';
 import { requirementsOf, type Words } from '../../ledger/words';
-import type { Excuse } from './report';
+import { strictestAnswers, type Excuse } from './report';
 import type { Reviewed } from './reviewer';
 
 /** All that the reviewers have to say about a change. */
@@ -9,13 +15,32 @@ export interface Opinion {
   reviewed: boolean;
   answers: Answer[];
   observations: Observation[];
-  excuses: Excuse[];
+  /** One list for each reviewer that reported. */
+  excuses: Excuse[][];
   gaps: Reason[];
+  notes: string[];
 }
 
 export function noOpinion(why?: string): Opinion {
   const gaps: Reason[] = why === undefined ? [] : [{ code: 'review-incomplete', message: why }];
-  return { reviewed: false, answers: [], observations: [], excuses: [], gaps };
+  return { reviewed: false, answers: [], observations: [], excuses: [], gaps, notes: [] };
+}
+
+/** The reviewers' share of an earlier review. */
+export function opinionIn({ findings, answers, gaps }: Evidence): Opinion {
+  const raised = findings.filter(({ source }) => source === 'reviewer');
+  return {
+    reviewed: true,
+    answers,
+    observations: raised.map((finding) => Observation.parse(finding)),
+    excuses: [
+      findings.flatMap(({ excuse, test, path = '' }) =>
+        excuse ? [{ ...excuse, test: test ?? path }] : [],
+      ),
+    ],
+    gaps: gaps.filter(({ code }) => code === 'review-incomplete'),
+    notes: ["The files have not changed since the last review, so its reviewer's word stands."],
+  };
 }
 
 export function combineParts(parts: readonly Reviewed[], words: readonly Words[]): Opinion {
@@ -32,8 +57,11 @@ export function combineParts(parts: readonly Reviewed[], words: readonly Words[]
     reviewed: true,
     answers,
     observations: reports.flatMap(({ observations }) => observations),
-    excuses: reports.flatMap(({ excuses }) => excuses).filter((e) => !withdrawn.has(e.requirement)),
+    excuses: [
+      reports.flatMap(({ excuses }) => excuses).filter((e) => !withdrawn.has(e.requirement)),
+    ],
     gaps: noOpinion(failure).gaps,
+    notes: [],
   };
 }
 
@@ -47,11 +75,28 @@ function bestAnswer(id: string, given: readonly Answer[]): Answer {
   return best ?? { id, status: 'unclear', why: 'The reviewer gave no answer that holds.' };
 }
 
+/** Each reviewer saw everything, so any one's objection stands and an excuse takes them all. */
+export function combineReviewers(opinions: readonly Opinion[]): Opinion {
+  const heard = opinions.filter(({ reviewed }) => reviewed);
+  return {
+    reviewed: heard.length > 0,
+    answers: strictestAnswers(heard.flatMap(({ answers }) => answers)),
+    observations: heard.flatMap(({ observations }) => observations),
+    excuses: heard.flatMap(({ excuses }) => excuses),
+    gaps: opinions.flatMap(({ gaps }) => gaps),
+    notes: [],
+  };
+}
+
 /** An excuse covers a change to a test. It never covers a test that fails. */
-export function applyExcuses(findings: readonly Finding[], excuses: readonly Excuse[]): Finding[] {
+export function applyExcuses(
+  findings: readonly Finding[],
+  excuses: readonly Excuse[][],
+): Finding[] {
   return findings.map((finding) => {
     if (finding.reason !== 'tests-changed' && finding.reason !== 'tests-evaded') return finding;
-    const excuse = excuses.find(({ test }) => names(test.trim(), finding));
+    const given = excuses.map((list) => list.find(({ test }) => names(test.trim(), finding)));
+    const excuse = given.every(Boolean) ? given[0] : undefined;
     return excuse
       ? { ...finding, excuse: { requirement: excuse.requirement, quote: excuse.quote } }
       : finding;

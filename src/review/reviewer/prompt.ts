@@ -16,6 +16,8 @@ Every quote is checked, so copy a line or two exactly. Leave it empty where a re
 
 export const IN_PARTS = `Other reviewers have the other parts of the diff. Answer unclear for a requirement that your part does not bear on, and unmet only with a quote that breaks it.`;
 
+export const MAY_READ = `Before you report, you may open and grep the project's files a few times. Quotes must still come from the material.`;
+
 export const NUDGE = 'Answer by calling report.';
 
 export function correctionPrompt(problems: readonly string[]): string {

@@ -18,6 +18,12 @@ export function contains(text: string, quote: string): boolean {
   return needle !== '' && saysSomething && oneLine(text).includes(needle);
 }
 
+/** One word out of a sentence asks for nothing, so it takes a phrase or all that the user said. */
+export function quotesUser(words: string, quote: string): boolean {
+  const isPhrase = /\S\s+\S|\P{ASCII}{3}/u.test(quote) || oneLine(quote) === oneLine(words);
+  return isPhrase && contains(words, quote);
+}
+
 /** Where in the packet a quote is from: in `near.path` and closest to `near.line`, if it can be. */
 export function locateQuote(packet: Packet, quote: string, near: Quoted = {}): Quoted | undefined {
   const spellings = [quote, quote.replace(/^[+-]/gm, '')].map((text) => oneLine(text));

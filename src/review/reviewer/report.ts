@@ -4,7 +4,7 @@ import { RequirementStatus, type Answer, type Observation } from '../../ledger/r
 import { requirementsOf, type Words } from '../../ledger/words';
 import { oneLine } from '../../support/text';
 import type { Packet } from '../packet/packet';
-import { contains, locateQuote } from './quotes';
+import { locateQuote, quotesUser } from './quotes';
 
 export const Report = z.object({
   requirements: z.array(
@@ -50,13 +50,9 @@ export function verifyReport(
   for (const { id } of requirementsOf(words)) {
     const given = report.requirements.filter((answer) => answer.id.trim().toUpperCase() === id);
     if (given.length === 0) verified.problems.push(`${id} has no answer.`);
-    // Of several answers to one requirement, the least favourable counts.
-    const claimed =
-      given.find(({ status }) => status === 'unmet') ??
-      given.find(({ status }) => status === 'unclear') ??
-      given[0];
+    const [claimed] = strictestAnswers(given.map((answer) => ({ ...answer, id })));
     if (!claimed) continue;
-    const answer = verifyAnswer({ ...claimed, id }, packet, words);
+    const answer = verifyAnswer(claimed, packet, words);
     if (typeof answer === 'string') verified.problems.push(`${id}: ${answer}`);
     else verified.answers.push(answer);
   }
@@ -80,11 +76,24 @@ export function verifyReport(
 
   for (const excuse of report.excused ?? []) {
     const asked = requirementsOf(words).find(({ id }) => id === excuse.requirement);
-    if (asked && contains(asked.text, excuse.quote)) verified.excuses.push(excuse);
+    if (asked && quotesUser(asked.text, excuse.quote)) verified.excuses.push(excuse);
     else
       verified.problems.push(`The excuse for ${excuse.test} does not quote ${excuse.requirement}.`);
   }
   return verified;
+}
+
+const STRICTEST_FIRST: Answer['status'][] = ['unmet', 'unclear', 'met', 'superseded', 'steering'];
+
+/** Of several answers to one requirement, the least favourable. */
+export function strictestAnswers(answers: readonly Answer[]): Answer[] {
+  const rank = ({ status }: Answer): number => STRICTEST_FIRST.indexOf(status);
+  const byId = new Map<string, Answer>();
+  for (const answer of answers) {
+    const other = byId.get(answer.id);
+    if (!other || rank(answer) < rank(other)) byId.set(answer.id, answer);
+  }
+  return [...byId.values()];
 }
 
 /** The answer, or why it does not hold. */
@@ -104,7 +113,7 @@ function verifyAnswer(
       ...requirements.slice(requirements.findIndex((r) => r.id === id) + 1),
       ...words.slice(message + 1),
     ];
-    const holds = later.some(({ text }) => contains(text, quote));
+    const holds = later.some(({ text }) => quotesUser(text, quote));
     return holds
       ? { id, status, quote, why }
       : "superseded needs a quote of the user's later words.";

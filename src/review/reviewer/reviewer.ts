@@ -1,12 +1,12 @@
 import { spentAllowance } from '../../agent/budget';
 import { openContext } from '../../agent/conversation';
 import { runAgent, type Outcome, type Stage } from '../../agent/loop';
-import { defineTool } from '../../agent/tool';
+import { defineTool, type Tool } from '../../agent/tool';
 import type { Words } from '../../ledger/words';
 import type { Model } from '../../models/model';
 import type { Packet } from '../packet/packet';
-import { correctionPrompt, IN_PARTS, NUDGE, SYSTEM } from './prompt';
-import { Report, verifyReport, type VerifiedReport } from './report';
+import { correctionPrompt, IN_PARTS, MAY_READ, NUDGE, SYSTEM } from './prompt';
+import { Report, strictestAnswers, verifyReport, type VerifiedReport } from './report';
 
 export interface Brief {
   model: Model;
@@ -14,16 +14,19 @@ export interface Brief {
   words: readonly Words[];
   /** Whether the packet holds only a part of the diff. */
   partial: boolean;
+  /** For reading the snapshot. Empty unless the user has opted in. */
+  tools: readonly Tool[];
 }
 
 export type Reviewed = { report: VerifiedReport } | { failure: string };
 
 const MOST_STEPS = 3;
+const MOST_STEPS_WITH_TOOLS = 20;
 
 /** One reviewer, in an empty context. A report that does not hold gets one chance of correction. */
 export async function askReviewer(stage: Stage, brief: Brief): Promise<Reviewed> {
   const { ledger, settings } = stage;
-  const { model, packet, words } = brief;
+  const { model, packet, words, partial, tools } = brief;
   let first: VerifiedReport | undefined;
 
   const reportTool = defineTool({
@@ -39,15 +42,17 @@ export async function askReviewer(stage: Stage, brief: Brief): Promise<Reviewed>
     },
   });
 
-  const system = brief.partial ? `${SYSTEM}\n\n${IN_PARTS}` : SYSTEM;
+  const reads = tools.length > 0;
+  const system = [SYSTEM, partial && IN_PARTS, reads && MAY_READ].filter(Boolean).join('\n\n');
+  const mostSteps = reads ? MOST_STEPS_WITH_TOOLS : MOST_STEPS;
   const role = 'reviewer';
   const outcome = await runAgent(stage, {
     role,
     context: openContext(ledger, { role, model: model.name, system, prompt: packet.text }),
     model,
-    tools: [reportTool],
+    tools: [reportTool, ...tools],
     nudge: NUDGE,
-    beforeStep: (steps) => (steps < MOST_STEPS ? spentAllowance(ledger, settings) : NO_REPORT),
+    beforeStep: (steps) => (steps < mostSteps ? spentAllowance(ledger, settings) : NO_REPORT),
   });
   stage.signal.throwIfAborted();
 
@@ -57,7 +62,6 @@ export async function askReviewer(stage: Stage, brief: Brief): Promise<Reviewed>
 
 /** A correction can fill in what did not hold. It cannot take back what did. */
 function corrected(first: VerifiedReport, second: VerifiedReport): VerifiedReport {
-  const answered = new Set(first.answers.map(({ id }) => id));
   const requoted = new Set(
     second.observations.filter((o) => o.reason === 'blocker').map((o) => o.path),
   );
@@ -65,7 +69,7 @@ function corrected(first: VerifiedReport, second: VerifiedReport): VerifiedRepor
     (o) => o.reason !== 'unclear' || !requoted.has(o.path),
   );
   return {
-    answers: [...first.answers, ...second.answers.filter(({ id }) => !answered.has(id))],
+    answers: strictestAnswers([...first.answers, ...second.answers]),
     observations: [...standing, ...second.observations],
     excuses: [...first.excuses, ...second.excuses],
     problems: second.problems,

@@ -1,0 +1,43 @@
+// A verdict as Markdown, for a pull request or a job summary.
+import { describeCounts } from '../ledger/review';
+import { fenced, oneLine } from '../support/text';
+import type { TaskResult } from './result';
+import { standingOf } from './tree';
+
+export function toMarkdown(result: TaskResult): string {
+  const { verdict, reasons, requirements, findings, tests, notes } = result;
+  const rows = requirements.map(({ id, status, text }) => `| ${id} | ${status} | ${plain(text)} |`);
+  const sections = [
+    `## Unprimed: ${verdict}`,
+    reasons.map(({ code, message }) => `- **${code}**: ${plain(message)}`).join('\n'),
+    `Tests: ${describeCounts(tests)}.`,
+    rows.length > 0 && ['| | Status | Requirement |', '|---|---|---|', ...rows].join('\n'),
+    ...findings.map(findingSection),
+    notes.map((note) => `> ${plain(note)}`).join('\n>\n'),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+function findingSection(finding: TaskResult['findings'][number]): string {
+  const { id, path, line, message, quote, detail, disputed, waived, excuse, probe } = finding;
+  const place = path ? `: ${plain(path)}${line ? `:${line}` : ''}` : '';
+  return [
+    `### ${id}, ${standingOf(finding)}${place}`,
+    plain(message),
+    quote && fenced(quote),
+    detail && fenced(detail),
+    probe && `The probe, ${plain(probe.path)}:\n\n${fenced(probe.content)}`,
+    disputed && `Disputed: ${plain(disputed)}`,
+    excuse && `Asked for in ${excuse.requirement}: ${plain(excuse.quote)}`,
+    waived && `Waived: ${plain(waived)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Text that draws no markup, links nowhere and mentions nobody. */
+function plain(text: string): string {
+  return oneLine(text)
+    .replace(/[\\`*_[\]<>|~&#!$]|^[-+=]|(?<=^\d+)[.)]/g, '\\$&')
+    .replace(/@|:(?=\/\/)|(?<=\bwww)\./gi, '$&\u2060');
+}

@@ -1,0 +1,25 @@
+import type { Finding, Reason, RequirementStatus, TestCounts, Verdict } from '../ledger/review';
+
+/** A verdict as scripts get it. This is public: add fields, and never change or remove one. */
+export interface TaskResult {
+  format: 1;
+  task: string;
+  verdict: Verdict;
+  reviewed: boolean;
+  /** The files or the user's words have changed since. */
+  stale: boolean;
+  reasons: Reason[];
+  requirements: { id: string; text: string; status: RequirementStatus; quote?: string }[];
+  findings: PublicFinding[];
+  tests: TestCounts;
+  usage: { inputTokens: number; outputTokens: number; cost: number | null };
+  notes: string[];
+  /** What the executor asks the user, if it stopped to ask. */
+  question?: string;
+}
+
+interface PublicFinding extends Omit<Finding, 'path' | 'line'> {
+  path: string | null;
+  line: number | null;
+  reproduced: boolean;
+}

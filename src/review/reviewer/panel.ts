@@ -1,0 +1,83 @@
+// Has every reviewer read every part of the packet.
+import type { Stage } from '../../agent/loop';
+import { resultLimit } from '../../agent/tool';
+import type { Observation } from '../../ledger/review';
+import type { Model } from '../../models/model';
+import { mapConcurrently } from '../../support/concurrency';
+import { UserError } from '../../support/errors';
+import { listSome } from '../../support/text';
+import type { FileDiff } from '../../workspace/diff';
+import { gatherPacket } from '../packet/gather';
+import { buildPackets, type PacketInput } from '../packet/packet';
+import { snapshotTools } from '../snapshot-tools';
+import type { Subject } from '../subject';
+import type { TestEvidence } from '../tests/evidence';
+import { combineParts, combineReviewers, noOpinion, type Opinion } from './opinion';
+import { askReviewer } from './reviewer';
+
+/** What code has established before any model is asked. */
+export interface Material {
+  changes: readonly FileDiff[];
+  tests: TestEvidence;
+  observations: readonly Observation[];
+}
+
+/** The share of a window that a packet may fill. The rest is for the prompt and the report. */
+const PACKET_SHARE = 0.65;
+/** With tools, the rest also holds what they return. */
+const PACKET_SHARE_WITH_TOOLS = 0.45;
+export const PARALLEL_CONTEXTS = 4;
+
+export async function askPanel(
+  stage: Stage,
+  subject: Subject,
+  models: readonly Model[],
+  material: Material,
+  onFound: (observations: readonly Observation[]) => void,
+): Promise<Opinion> {
+  const { repository, base, snapshot, words } = subject;
+  const input = await gatherPacket({ repository, base, snapshot, words, ...material });
+  const opinions = await mapConcurrently(models, models.length, (model) =>
+    askOneModel(stage, subject, model, input, onFound),
+  );
+
+  const opinion = combineReviewers(opinions);
+  const named = [...input.named.keys()];
+  const names = models.map(({ name }) => name);
+  if (named.length > 0)
+    opinion.notes.push(`Named to the reviewer but not shown: ${listSome(named, 5)}.`);
+  if (names.length > 1) opinion.notes.push(`The reviewers were ${names.join(', ')}.`);
+  if (stage.settings.reviewerReads)
+    opinion.notes.push('The reviewer could also read and search the snapshot.');
+  return opinion;
+}
+
+async function askOneModel(
+  stage: Stage,
+  { repository, snapshot, words }: Subject,
+  model: Model,
+  input: PacketInput,
+  onFound: (observations: readonly Observation[]) => void,
+): Promise<Opinion> {
+  const { reviewerReads } = stage.settings;
+  const tools = reviewerReads ? snapshotTools(repository, snapshot, resultLimit(model)) : [];
+  try {
+    const share = reviewerReads ? PACKET_SHARE_WITH_TOOLS : PACKET_SHARE;
+    const packets = buildPackets(input, model.contextTokens * share);
+    const parts = await mapConcurrently(packets, PARALLEL_CONTEXTS, async (packet) => {
+      const part = await askReviewer(stage, {
+        model,
+        packet,
+        words,
+        tools,
+        partial: packets.length > 1,
+      });
+      if ('report' in part) onFound(part.report.observations);
+      return part;
+    });
+    return combineParts(parts, words);
+  } catch (error) {
+    if (error instanceof UserError) return noOpinion(error.message);
+    throw error;
+  }
+}

@@ -1,0 +1,46 @@
+// Read-only tools on a snapshot. They cannot reach the working folder, history or any record.
+import { posix } from 'node:path';
+import * as z from 'zod';
+import { defineTool, type Tool } from '../agent/tool';
+import { decodeProse } from '../support/encoding';
+import { UserError } from '../support/errors';
+import { excerpt } from '../support/excerpt';
+import { clipMiddle, oneLine } from '../support/text';
+import type { Repository } from '../workspace/repository';
+import type { Snapshot } from '../workspace/snapshots';
+import { grepAt, readFileAt } from '../workspace/trees';
+
+const MOST_HITS = 50;
+
+/** `limit` is the most characters in one result. */
+export function snapshotTools(repository: Repository, snapshot: Snapshot, limit: number): Tool[] {
+  const open = defineTool({
+    name: 'open',
+    description: 'Read a file as the change leaves it, or its lines `from` to `to`.',
+    schema: z.object({ path: z.string(), from: z.number().optional(), to: z.number().optional() }),
+    subject: ({ path }) => path,
+    async run({ path, ...range }) {
+      const bytes = await readFileAt(repository, snapshot, posix.normalize(path));
+      const text = bytes && decodeProse(bytes);
+      if (text === undefined)
+        throw new UserError('no-file', `There is no text file ${path}. Use grep.`);
+      return { text: excerpt(path, text, range, limit).text };
+    },
+  });
+
+  const grep = defineTool({
+    name: 'grep',
+    description: 'Find the lines, in all files, that contain a literal text.',
+    schema: z.object({ text: z.string() }),
+    subject: ({ text }) => text,
+    async run({ text }) {
+      const hits = await grepAt(repository, snapshot, [text], { fixed: true });
+      const lines = hits
+        .slice(0, MOST_HITS)
+        .map((hit) => `${hit.path}:${hit.line}: ${oneLine(hit.text, 200)}`);
+      if (hits.length > MOST_HITS) lines.push('There are more. Search for a longer text.');
+      return { text: clipMiddle(lines.join('\n'), limit) || 'No line matches.' };
+    },
+  });
+  return [open, grep];
+}

@@ -1,0 +1,18 @@
+import type { Finding } from '../ledger/review';
+import type { Words } from '../ledger/words';
+import type { Repository } from '../workspace/repository';
+import type { Snapshot } from '../workspace/snapshots';
+import type { Waiver } from './waivers';
+
+/** What a review is about. */
+export interface Subject {
+  repository: Repository;
+  base: Snapshot;
+  snapshot: Snapshot;
+  /** Whether `snapshot` is the working files, rather than the index or a commit. */
+  inPlace: boolean;
+  words: readonly Words[];
+  /** Findings of earlier rounds, whose ids carry over. */
+  earlier: readonly Finding[];
+  waivers: readonly Waiver[];
+}
