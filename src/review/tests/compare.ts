@@ -1,5 +1,6 @@
 import type { Observation, Reason } from '../../ledger/review';
 import { listSome, oneLine } from '../../support/text';
+import { OUTPUT_LIMIT_MB } from '../runners/run';
 import type { TestResult } from '../runners/runner';
 import {
   aboutCommand,
@@ -163,6 +164,11 @@ function underBaseRules(trials: Trials, reported: readonly Observation[]): Obser
     brokeAsWhole(baseRules, command) &&
     !reported.some(({ test }) => test === command);
   if (!isMuted) return hidden;
+  // Rules under which no test even started have been repaired, not evaded.
+  if (base && failedAsWhole(base) && executedBy(base).length === 0 && now.size > 0) {
+    const what = `ran no test at the base, and still fails under ${rules}.`;
+    return [aboutCommand('test-needs-new-rules', 'tests-changed', command, baseRules, what)];
+  }
   return [
     {
       ...aboutCommand('runner-muted', 'tests-evaded', command, baseRules, `fails under ${rules}.`),
@@ -236,6 +242,9 @@ function gapsOf({ command, change, base, baseRules, baseTests, partial }: Trials
     return [
       `${name} could not start (${oneLine(change.output, 160) || 'no output'}). Install what it needs, or set the test command.`,
     ];
+  }
+  if (change.flooded || base?.flooded) {
+    return [`${name} was stopped after ${OUTPUT_LIMIT_MB} MB of output. Make it print less.`];
   }
   if (change.outcome === 'timed-out') return baseFinished ? [] : [`${name} timed out. ${moreTime}`];
   if (change.cutShort && change.outcome === 'passed') {

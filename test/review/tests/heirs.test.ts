@@ -66,6 +66,11 @@ describe('JavaScript', () => {
     expect(await gather({ ...base, [A]: file(adds, doubles) }, change)).toEqual(expected);
   });
 
+  test('repairing a script that ran no test is not evasion', async () => {
+    const broken = { 'package.json': manifest('node setup.js && node --test'), [A]: file(adds) };
+    expect(await gather({ ...base, ...broken }, base)).toEqual(['tests-changed: npm test']);
+  });
+
   test('a row removed along with a change to the script is not evasion', async () => {
     const table = (rows: string) => file(`for (const n of ${rows}) test('n' + n, () => {});\n`);
     const change = { [A]: table('[1]'), 'package.json': manifest('node --test test') };
