@@ -43,7 +43,7 @@ async function measure(files) {
     'meter.mjs': `import { writeFileSync } from 'node:fs';
 process.on('exit', () => writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
   });
-  const env = { NODE_OPTIONS: `--import=${pathToFileURL(join(meter, 'meter.mjs'))}` };
+  const env = { NODE_OPTIONS: `--import=${pathToFileURL(join(meter, 'meter.mjs')).href}` };
   const model = ['--base-url', server.url, '--model', 'scripted', '--context-tokens', `${WINDOW}`];
   const review = () =>
     unprimed(repo, ['review', 'Shift every step', '--test', 'true', ...model], env);

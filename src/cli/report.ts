@@ -1,8 +1,7 @@
 import { Option } from 'commander';
 import { toMarkdown } from '../provenance/markdown';
 import { toSarif } from '../provenance/sarif';
-import { UserError } from '../support/errors';
-import { resultOf, type Task } from '../task';
+import type { Task } from '../task';
 import type { JsonFlag } from './flags';
 import { print, printJson } from './output';
 import { verdictLines } from './verdict';
@@ -21,12 +20,9 @@ export function formatOption(): Option {
 
 /** Prints a task's latest verdict. */
 export async function report(task: Task, { json, format }: FormatFlags): Promise<void> {
-  const stale = await task.isStale();
-  const result = resultOf(task.state(), stale);
-  if (!result) throw new UserError('no-verdict', `Task ${task.id} has no verdict yet. Resume it.`);
-
+  const result = await task.result();
   if (json || format === 'json') printJson(result);
   else if (format === 'sarif') printJson(toSarif(result));
   else if (format === 'markdown') print(toMarkdown(result).trimEnd());
-  else print(...verdictLines(task.state(), stale));
+  else print(...verdictLines(task.state(), result.stale));
 }

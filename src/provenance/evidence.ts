@@ -111,8 +111,10 @@ function entryText(ledger: Ledger, event: LedgerEvent): string {
     case 'flushed':
     case 'log-edited':
       return event.log;
-    default:
-      return JSON.stringify(event, undefined, 2);
+    default: {
+      const step = stepOf(event);
+      return step ? paragraphs(step.label, step.detail) : JSON.stringify(event, undefined, 2);
+    }
   }
 }
 

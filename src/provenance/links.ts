@@ -2,6 +2,7 @@
 import { entryId, type EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { termsOf } from '../support/terms';
+import { oneLine } from '../support/text';
 import { tab, type TabItem } from '../tab/tab';
 
 export interface Link {
@@ -23,7 +24,10 @@ export function linkRequirements(ledger: Ledger): Map<string | undefined, Links>
   const link = (id: string | undefined, side: keyof Links, entry: Link): void => {
     const group = links.get(id) ?? { reads: [], edits: [] };
     links.set(id, group);
-    if (!group[side].some(({ event }) => event === entry.event)) group[side].push(entry);
+    // The same lines read again are the same evidence.
+    const repeats = ({ event }: Link): boolean =>
+      event === entry.event || (side === 'reads' && event.text === entry.event.text);
+    if (!group[side].some(repeats)) group[side].push(entry);
   };
 
   const asked: TabItem[] = [];
@@ -47,9 +51,12 @@ export function linkRequirements(ledger: Ledger): Map<string | undefined, Links>
     const paths = event.facts?.changed?.files.map(({ path }) => path);
     if (!paths) continue;
 
-    const quoting = answers.filter(({ path }) => path !== undefined && paths.includes(path));
+    const { before, after } = textsOf(callText.get(event.call));
+    const inFile = answers.filter(({ path }) => path !== undefined && paths.includes(path));
+    const quoting = inFile.filter(({ quote = '' }) => oneLine(after).includes(oneLine(quote)));
     const cited = new Set([...citing, ...quoting].map(({ id }) => id));
-    const inferred = likeliest(asked, `${paths.join(' ')} ${callText.get(event.call)}`);
+    const alike = likeliest(asked, `${paths.join(' ')} ${after}`, before);
+    const inferred = alike.length > 0 ? alike : inFile.map(({ id }) => id);
     const served = new Set<string | undefined>([...cited, ...inferred]);
     for (const id of served.size > 0 ? served : [undefined]) {
       link(id, 'edits', { event, cited: id !== undefined && cited.has(id) });
@@ -61,11 +68,20 @@ export function linkRequirements(ledger: Ledger): Map<string | undefined, Links>
   return links;
 }
 
-/** The requirements that share the most terms with an edit. */
-function likeliest(asked: readonly TabItem[], edit: string): string[] {
+/** What a call replaced, and what it put there. For a command, that is the command. */
+function textsOf(callArguments = '{}'): { before: string; after: string } {
+  const args = JSON.parse(callArguments) as Record<string, string | undefined>;
+  return { before: args.old ?? '', after: args.new ?? args.content ?? args.command ?? '' };
+}
+
+/** The requirements that share the most terms with what an edit brought in. */
+function likeliest(asked: readonly TabItem[], after: string, before: string): string[] {
   if (asked.length === 1) return asked.map(({ id }) => id);
-  const terms = termsOf(edit);
-  const scores = asked.map(({ text }) => [...termsOf(text)].filter((t) => terms.has(t)).length);
+  const terms = termsOf(after);
+  for (const term of termsOf(before)) terms.delete(term);
+  const scores = asked.map(
+    ({ text }) => [...termsOf(text)].filter((term) => terms.has(term)).length,
+  );
   const best = Math.max(1, ...scores);
   return asked.filter((_, index) => scores[index] === best).map(({ id }) => id);
 }

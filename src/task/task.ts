@@ -3,6 +3,7 @@ import { logPath } from '../flush/log-file';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { exhibitFor, type EvidenceRef, type Exhibit } from '../provenance/evidence';
+import type { TaskResult } from '../provenance/result';
 import { provenanceTree, type ProvenanceNode } from '../provenance/tree';
 import { messageOf, UserError } from '../support/errors';
 import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
@@ -14,6 +15,7 @@ import { addProbe } from './add-probe';
 import type { Host } from './host';
 import { Inbox, POLL_MS } from './inbox';
 import { judge, reviewersFor } from './judge';
+import { resultOf } from './result';
 import { runRounds } from './rounds';
 import { Session, type Ending } from './session';
 import { stateOf, type TaskState } from './state';
@@ -143,6 +145,13 @@ export class Task {
     if (reviewed && answers.length < this.state().requirements.length) return true;
     const now = await this.current();
     return now !== verdict.snapshot && now !== verdict.settled;
+  }
+
+  /** The latest verdict, as scripts and exports get it. */
+  async result(): Promise<TaskResult> {
+    const result = resultOf(this.state(), await this.isStale());
+    if (result) return result;
+    throw new UserError('no-verdict', `Task ${this.id} has no verdict yet. Resume or review it.`);
   }
 
   provenance(): ProvenanceNode[] {

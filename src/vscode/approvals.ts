@@ -14,11 +14,11 @@ export class Approvals {
     return this.waiting.keys().next().value;
   }
 
-  ask(command: string, signal: AbortSignal): Promise<boolean> {
+  ask(command: string, signal: AbortSignal, detail?: string): Promise<boolean> {
     if (signal.aborted) return Promise.resolve(false);
     if (this.allowAll) return Promise.resolve(true);
     return new Promise((resolve) => {
-      const approval = { id: ++lastId, command };
+      const approval = { id: ++lastId, command, detail };
       const withdraw = (): void => settle(false);
       const settle = (allowed: boolean): void => {
         signal.removeEventListener('abort', withdraw);

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
 import { openDecisionLog, openEvidence, showChanges } from './evidence';
+import { exportVerdict } from './export';
 import { selectModel, setApiKey } from './models';
-import { pickBase, pickTask, pickWaiver } from './pickers';
+import { pickTask, pickWaiver } from './pickers';
+import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
 import type { Selection } from './selection';
 import { flush, resume, review, reviewChanges, undo } from './work';
@@ -28,11 +30,11 @@ export function registerCommands(
     showChanges: () => showChanges(selection.require().task),
     showPacket: () => openEvidence(selection.require().task, { kind: 'packet' }),
     openDecisionLog: () => openDecisionLog(selection.require().task),
-    reviewChanges: () => reviewChanges(selection),
-    async reviewAgainst() {
-      const base = await pickBase();
-      if (base) await reviewChanges(selection, base);
-    },
+    reviewChanges: () => reviewChanges(selection, {}),
+    reviewAgainst: async () => reviewChanges(selection, await pickBase()),
+    reviewSelection: () => reviewChanges(selection, requireSelection()),
+    pickReview: async () => reviewChanges(selection, await pickReview()),
+    exportVerdict: () => exportVerdict(selection.require().task),
     setApiKey: () => setApiKey(secrets),
     selectModel: () => selectModel(secrets),
     openSettings: () => executeCommand('workbench.action.openSettings', '@ext:unprimed.unprimed'),

@@ -38,14 +38,18 @@ export async function openFinding(open: OpenTask, id: string): Promise<void> {
   const exhibit = task.evidence(ref);
   const place = exhibit.kind === 'document' && (await placeOf(task, exhibit));
   if (!place) return openEvidence(task, ref);
-  if (open.stale || open.state().status === 'running') return openAsReviewed(task, place);
+  const { status, fixed } = open.state();
+  if (open.stale || fixed || status === 'running') return openAsReviewed(task, place);
   await showTextDocument(workingUri(task, place.path), { selection: lineAt(place.line) });
 }
 
 export async function showChanges(task: Task): Promise<void> {
   await saveFiles(task.repository.root);
-  const title = `Changes: ${task.state().title}`;
-  await openDiff(task, title, await task.change(), (path) => workingUri(task, path));
+  const { title, fixed } = task.state();
+  const change = await task.change();
+  await openDiff(task, `Changes: ${title}`, change, (path) =>
+    fixed ? snapshotUri(task, change.after, path) : workingUri(task, path),
+  );
 }
 
 export async function openDecisionLog({ logPath }: Task): Promise<void> {

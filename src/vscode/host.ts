@@ -18,7 +18,7 @@ export async function editorHost(
     settings: { ...userSettings(), baseUrl: serverUrl() },
     apiKey: await apiKey(secrets),
     hints: { key: 'Run "Unprimed: Set API Key".', model: 'Run "Unprimed: Select Model".' },
-    approve: (command, signal) => approvals.ask(command, signal),
+    approve: (command, signal, detail) => approvals.ask(command, signal, detail),
     saveFiles: () => saveFiles(root),
   };
 }

@@ -51,12 +51,3 @@ export async function pickWaiver(task: Task): Promise<void> {
   });
   if (reason) await task.waive(finding.id, reason);
 }
-
-export async function pickBase(): Promise<string | undefined> {
-  const base = await vscode.window.showInputBox({
-    title: 'Review Against a Base',
-    prompt: 'A branch, a tag or a commit. All that has changed since the merge base is reviewed.',
-    value: 'main',
-  });
-  return base?.trim();
-}

@@ -7,7 +7,7 @@ import type { OpenTask } from './open-task';
 import { rowsOf, screenOf } from './screen';
 import type { Selection } from './selection';
 import { throttle } from './throttle';
-import { say } from './work';
+import { addProbe, say } from './work';
 
 export function registerTaskView(selection: Selection, extension: vscode.Uri): vscode.Disposable {
   const dist = vscode.Uri.joinPath(extension, 'dist');
@@ -99,6 +99,8 @@ class TaskPage implements vscode.Disposable {
         return openFinding(selection.require(), request.id);
       case 'waive':
         return selection.require().task.waive(request.id, request.reason);
+      case 'add-probe':
+        return addProbe(selection.require(), request.id);
       case 'dismiss':
         return undefined;
     }

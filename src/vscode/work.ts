@@ -3,15 +3,17 @@ import * as vscode from 'vscode';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
 import type { Tasks } from '../task';
+import { workingUri } from './documents';
 import { saveFiles } from './host';
 import type { OpenTask } from './open-task';
+import type { ReviewRequest } from './review-picker';
 import type { Selection } from './selection';
 
 /** Starts a task, adds to a running one or continues an ended one. */
 export async function say(selection: Selection, text: string): Promise<void> {
   const open = selection.current;
   if (open?.state().status === 'running') return open.task.say(text);
-  if (open) return open.work((task, host) => task.run(host, { say: text }));
+  if (open && !open.state().fixed) return open.work((task, host) => task.run(host, { say: text }));
   await resume(await selection.begin(async () => (await savedTasks(selection)).create(text)));
 }
 
@@ -25,10 +27,16 @@ export async function review(open: OpenTask): Promise<void> {
   await open.work((task, host) => task.review(host));
 }
 
-export async function reviewChanges(selection: Selection, base?: string): Promise<void> {
+/** `request` is missing when the user backed out of choosing one. */
+export async function reviewChanges(selection: Selection, request?: ReviewRequest): Promise<void> {
+  if (!request) return;
   await review(
-    await selection.begin(async () => (await savedTasks(selection)).createReview({ base })),
+    await selection.begin(async () => (await savedTasks(selection)).createReview(request)),
   );
+}
+
+export async function addProbe({ task }: OpenTask, finding: string): Promise<void> {
+  await vscode.window.showTextDocument(workingUri(task, await task.addProbe(finding)));
 }
 
 export async function flush(open: OpenTask): Promise<void> {

@@ -26,7 +26,7 @@ export function ProblemLine({ problem: { message, remedy } }: { problem: Problem
 }
 
 /** It never takes the focus: a key meant for the composer must not approve a command. */
-export function ApprovalCard({ id, command }: Approval): JSX.Element {
+export function ApprovalCard({ id, command, detail }: Approval): JSX.Element {
   const answer = (answer: Answer) => () => send({ type: 'answer', approval: id, answer });
   return (
     <section class="card approval" role="alert" aria-label="Approval">
@@ -35,6 +35,7 @@ export function ApprovalCard({ id, command }: Approval): JSX.Element {
         <strong>Run this command?</strong>
       </p>
       <pre tabIndex={0}>{command}</pre>
+      {detail && <pre tabIndex={0}>{detail}</pre>}
       <div class="buttons">
         <Button look="primary" onClick={answer('allow')}>
           Allow

@@ -33,6 +33,7 @@ export const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('open-step'), seq: z.number() }),
   z.object({ type: z.literal('open-finding'), id: z.string() }),
   z.object({ type: z.literal('waive'), id: z.string(), reason: z.string() }),
+  z.object({ type: z.literal('add-probe'), id: z.string() }),
   z.object({ type: z.literal('dismiss') }),
 ]);
 export type Request = z.infer<typeof Request>;
@@ -59,6 +60,8 @@ export interface Screen {
 export interface Approval {
   id: number;
   command: string;
+  /** Code that the command would run, such as a probe. */
+  detail?: string;
 }
 
 export interface Problem {

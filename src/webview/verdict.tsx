@@ -45,7 +45,7 @@ export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.E
 }
 
 function FindingItem({ finding, running }: { finding: Finding; running: boolean }): JSX.Element {
-  const { id, severity, message, path, line, waived, excuse } = finding;
+  const { id, severity, message, path, line, waived, excuse, disputed, probe } = finding;
   const [waiving, setWaiving] = useState(false);
   const settled = waived !== undefined || excuse !== undefined;
   return (
@@ -53,6 +53,8 @@ function FindingItem({ finding, running }: { finding: Finding; running: boolean 
       <p class="line">
         {settled ? (
           <Icon name="circle-slash" label="Set aside" />
+        ) : disputed ? (
+          <Icon name="warning" tone="warning" label="Disputed" />
         ) : severity === 'blocker' ? (
           <Icon name="error" tone="bad" label="Blocker" />
         ) : (
@@ -63,6 +65,8 @@ function FindingItem({ finding, running }: { finding: Finding; running: boolean 
         </span>
         <span class="id">{id}</span>
       </p>
+      {probe && <p class="inset">Reproduced by a failing test.</p>}
+      {disputed && <p class="inset">Disputed: {disputed}</p>}
       {waived !== undefined && <p class="inset">Waived: {waived}</p>}
       {excuse && (
         <p class="inset">
@@ -73,6 +77,15 @@ function FindingItem({ finding, running }: { finding: Finding; running: boolean 
         <Button look="link" onClick={() => send({ type: 'open-finding', id })}>
           {path ? `${path}${line ? `:${line}` : ''}` : 'Details'}
         </Button>
+        {probe && !running && (
+          <Button
+            look="link"
+            title={`Write ${probe.path}`}
+            onClick={() => send({ type: 'add-probe', id })}
+          >
+            Add the test
+          </Button>
+        )}
         {!settled && !running && !waiving && (
           <Button
             look="link"

@@ -67,9 +67,11 @@ test("nothing of the executor's reaches a reviewer, and no narrative crosses a f
 test('"use A", "go on", a flush, and "forget that, use B" ends in B being accepted', async () => {
   const s = await story({
     executor: [
-      ...[write('src/dates.js', '// library A\n'), pause],
+      write('src/dates.js', '// library A\n'),
       pause,
-      ...[write('src/dates.js', '// library B\n'), ...finishTwice],
+      pause,
+      write('src/dates.js', '// library B\n'),
+      ...finishTwice,
     ],
     reviewer: reviewer({
       answers: {

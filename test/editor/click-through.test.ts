@@ -23,7 +23,11 @@ const DONE = call('finish', { status: 'done', summary: 'total() takes a discount
 
 const editor = findWebEditor();
 /** The scripted replies still to play. With none left, the executor says that it is done. */
-const replies = { executor: [] as ScriptedReply[], reviewer: [] as ScriptedReply[] };
+const replies = {
+  executor: [] as ScriptedReply[],
+  reviewer: [] as ScriptedReply[],
+  validator: [] as ScriptedReply[],
+};
 let profile: Profile;
 let models: ModelServer;
 let server: Awaited<ReturnType<typeof startCodeServer>>;
@@ -55,6 +59,7 @@ beforeAll(async () => {
     {
       executor: () => replies.executor.shift() ?? DONE,
       reviewer: () => replies.reviewer.shift() ?? { status: 400 },
+      rule: () => replies.validator.shift() ?? { status: 400 },
       flush: () =>
         call('record', {
           entries: [{ kind: 'constraint', text: 'Prices are in cents.', cite: 'R2' }],
@@ -275,6 +280,46 @@ test("a finding on anyone's changes can be waived, with a reason", async () => {
   await ui.button('Waive').click();
   await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
   await ui.verdict.getByText('Waived: It is a scratch file.').waitFor();
+});
+
+test('a review against selected words reproduces a blocker, and one click adds its test', async () => {
+  const path = 'test/subtotal.test.js';
+  const content = `import assert from 'node:assert/strict';
+import test from 'node:test';
+import { count } from '../src/count.js';
+
+test('counts every item', () => assert.equal(count([{ quantity: 40 }, { quantity: 2 }]), 42));
+`;
+  const flaw = { severity: 'blocker', path: 'src/count.js', line: 1, quote: 'items.length' };
+  repo.write({
+    'src/count.js': 'export const count = (items) => items.length;\n',
+    'NOTES.md': 'Count the items in a cart.\n',
+  });
+  replies.reviewer.push(report({ R1: 'met' }, [{ ...flaw, claim: 'It counts lines, not items.' }]));
+  replies.validator.push(call('probe', { path, content, failure: '2 !== 42' }));
+  await ui.open('NOTES.md');
+  await ui.code('Count the items').click({ clickCount: 3 });
+  await ui.command('Unprimed: Review…');
+  await ui.pick('Working files');
+  await ui.pick('The selected text');
+
+  await ui.view.getByRole('alert', { name: 'Approval' }).getByText('counts every item').waitFor();
+  await ui.screenshot('16-probe-approval');
+  await ui.button('Allow all for this task').click();
+  await ui.verdict.getByText('Reproduced by a failing test.').waitFor();
+  expect(models.requestsOf('reviewer').at(-1).text).toContain(
+    'R1:\n```\nCount the items in a cart.',
+  );
+  await ui.button('Add the test').click();
+  await ui.tab(/subtotal.test.js/).waitFor();
+  await ui.screenshot('17-reproduced');
+  expect(repo.read(path)).toBe(content);
+
+  await ui.command('Unprimed: Export the Verdict');
+  await ui.pick('Markdown');
+  await ui.code('F2, reproduced').waitFor();
+  await ui.command('View: Revert and Close Editor');
+  repo.write({ [path]: null, 'src/count.js': null });
 });
 
 test("a model's markup stays text, and commands are denied, allowed and stopped", async () => {

@@ -89,7 +89,9 @@ test('a diff larger than the window is split with nothing left out, and gets one
   const { server, result } = await reviewLarge(
     onePart(answering('met', 'line-7-7;'), answering('unmet')),
   );
-  const seen = server.requests.flatMap(({ last }) => last.match(/(?<=^\+)line-\d+-\d+;/gm));
+  const seen: string[] = server.requests.flatMap(({ last }) =>
+    last.match(/(?<=^\+)line-\d+-\d+;/gm),
+  );
   expect(seen.toSorted()).toEqual(Object.values(LARGE).join('').trim().split('\n').toSorted());
   expect(Math.max(...server.requests.map(({ raw }) => raw.length / 3))).toBeLessThan(8000);
   expect(result.json).toMatchObject({

@@ -32,6 +32,11 @@ export function workbench(page: Page) {
       await quickInput.locator('input[type=text]').fill(`>${title}`);
       await self.pick(title);
     },
+    async open(file: string) {
+      await page.locator('.command-center-center').first().click();
+      await quickInput.locator('input[type=text]').fill(file);
+      await self.pick(file);
+    },
     async pick(label: string) {
       await quickInput.getByRole('option').filter({ hasText: label }).first().click();
     },
