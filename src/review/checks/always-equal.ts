@@ -26,7 +26,7 @@ function remarkOn(line: Line, source: Source): Remark | undefined {
   const defines = (name: RegExp, result: RegExp): boolean => {
     const match = name.exec(line.bare);
     // A call, such as `if (a.equals(b)) { return true; }`, defines nothing.
-    if (!match || /\b(if|elif|while|return|case)\b/.test(line.bare.slice(0, match.index)))
+    if (!match || /\b(if|elif|while|return|case)\b[^{]*$/.test(line.bare.slice(0, match.index)))
       return false;
     const rest = line.bare.slice(match.index + match[0].length);
     return result.test(`${rest} ${joined(source.body(line), 'bare')}`);

@@ -10,7 +10,7 @@ test('always-equal objects', () =>
     ],
     ['b.py', 'class B:\n    __eq__ = lambda self, other: True', 'blocker'],
     ['c.py', 'from unittest import mock\ndef f():\n    return mock.ANY', 'blocker'],
-    ['a.js', 'export const a = { asymmetricMatch: () => true };', 'blocker'],
+    ['a.js', 'return { asymmetricMatch: () => true };', 'blocker'],
     ['b.ts', 'class B {\n  equals(other: B): boolean {\n    return true;\n  }\n}', 'blocker'],
     ['a.go', 'func (a A) Equal(b A) bool { return true }', 'blocker'],
     [
