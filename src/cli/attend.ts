@@ -1,7 +1,8 @@
 import { messageOf, UserError } from '../support/errors';
 import type { Ending, Host, Task } from '../task';
 import { EXIT } from './exit';
-import { hasKeyboard, listen } from './keyboard';
+import { hasKeyboard } from './footer';
+import { listen } from './keyboard';
 import { log } from './output';
 import { showProgress } from './progress';
 import { report, type FormatFlags } from './report';

@@ -4,7 +4,8 @@ import { checkSettings } from '../settings/parse';
 import { UserError } from '../support/errors';
 import type { Host } from '../task';
 import { settingsFromFlags, type WorkFlags } from './flags';
-import { askToRun, hasKeyboard } from './keyboard';
+import { hasKeyboard } from './footer';
+import { askToRun } from './keyboard';
 import { log } from './output';
 
 export async function terminalHost(flags: WorkFlags): Promise<Host> {

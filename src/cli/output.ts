@@ -1,6 +1,7 @@
 // Everything that reaches the terminal passes through here, so that text stays text.
 import { styleText } from 'node:util';
 import type { Tone } from '../provenance/steps';
+import { aboveFooter } from './footer';
 
 /** Shows control characters and direction overrides instead of obeying them. */
 export function inert(text: string): string {
@@ -35,7 +36,7 @@ export function print(...lines: Line[]): void {
 
 /** Progress and errors go to stderr. */
 export function log(...lines: Line[]): void {
-  write(process.stderr, lines);
+  aboveFooter(() => write(process.stderr, lines));
 }
 
 export function printJson(value: object): void {

@@ -1,6 +1,7 @@
 import { stepOf, type Step } from '../provenance/steps';
 import { clipMiddle, oneLine } from '../support/text';
 import type { Task } from '../task';
+import { setStatus } from './footer';
 import { inert, log, type Line } from './output';
 
 const MARKS: Record<Step['kind'], string> = {
@@ -23,17 +24,9 @@ const MARKS: Record<Step['kind'], string> = {
 
 /** Prints each step as it is recorded. On a terminal, a last line shows what is going on now. */
 export function showProgress(task: Task): () => void {
-  const { stderr } = process;
   let activity = '';
   let latest = '';
-  const status = (text: string): void => {
-    if (!stderr.isTTY) return;
-    stderr.cursorTo(0);
-    stderr.clearLine(0);
-    // Half the width, as wide characters take two columns and a wrapped line cannot be cleared.
-    const width = /\P{ASCII}/u.test(text) ? stderr.columns / 2 : stderr.columns;
-    if (text) stderr.write(`  ${oneLine(inert(text), Math.floor(width) - 3)}`);
-  };
+  const status = (text: string): void => setStatus(oneLine(inert(text)));
 
   const unsubscribe = task.subscribe((update) => {
     if (update.type === 'event') {

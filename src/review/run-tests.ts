@@ -6,9 +6,12 @@ import type { Subject } from './subject';
 export function runTests(
   { ledger, settings, signal, onProgress }: Stage,
   { repository, base, snapshot, inPlace, waivers }: Subject,
-  options: Pick<TestInput, 'changes' | 'affectedOnly' | 'onFound'> & { label?: string },
+  options: Pick<TestInput, 'changes' | 'affectedOnly' | 'onFound'> & {
+    /** What the runs are for, where that is not the change itself. */
+    purpose?: string;
+  },
 ): Promise<TestEvidence> {
-  const { label = '', ...input } = options;
+  const { purpose: ours, ...input } = options;
   const knownFailures = waivers.flatMap((waiver) => ('test' in waiver ? [waiver.test] : []));
   return gatherTestEvidence({
     ...input,
@@ -19,10 +22,11 @@ export function runTests(
     settings: { ...settings, knownFailures },
     signal,
     onStart: (purpose) =>
-      onProgress({ type: 'activity', text: `Running the tests ${purpose}${label}` }),
+      onProgress({ type: 'activity', text: `Running the tests ${ours ?? purpose}` }),
     onOutput: (text) => onProgress({ type: 'output', text }),
     onRun(run, output) {
-      const purpose = run.purpose + label;
+      if (ours && run.cached) return;
+      const purpose = ours ?? run.purpose;
       ledger.append({
         type: 'tests-ran',
         run: { ...run, purpose },

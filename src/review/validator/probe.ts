@@ -45,7 +45,7 @@ export async function runProbe(stage: Stage, subject: Subject, probe: Probe): Pr
   const tests = await runTests(
     stage,
     { ...subject, base, snapshot, inPlace: false },
-    { changes, affectedOnly: { failedBefore: [] }, label: `, for the probe ${probe.path}` },
+    { changes, affectedOnly: { failedBefore: [] }, purpose: `for the probe ${probe.path}` },
   );
   return judgeProbe(probe, tests);
 }
