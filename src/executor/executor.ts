@@ -64,7 +64,7 @@ function catchUp(ledger: Ledger, context: string): void {
   const tell = (about: EventOf<'context-told'>['about'], text: string): void => {
     ledger.append({ type: 'context-told', context, about, text });
   };
-  if (unheardUndo) tell('undo', prompts.UNDONE);
+  if (unheardUndo) tell('files', prompts.UNDONE);
   if (unheardVerdict) tell('findings', prompts.verdictPrompt(unheardVerdict));
   if (unheardWords.length > 0) tell('words', prompts.wordsPrompt(unheardWords));
 }

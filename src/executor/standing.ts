@@ -29,7 +29,7 @@ export const standing: Fold<Standing> = {
     if (event.type === 'context-told') {
       if (event.about === 'words') state.unheardWords = [];
       if (event.about === 'findings') state.unheardVerdict = undefined;
-      if (event.about === 'undo') state.unheardUndo = false;
+      if (event.about === 'files') state.unheardUndo = false;
     }
   },
 };

@@ -1,6 +1,7 @@
 // The stored format. Released ledgers must open for ever: add events and optional fields, and
 // never change what an existing field means.
 import * as z from 'zod';
+import { Branch } from './fork';
 import { Reply } from './messages';
 import { Evidence, Finding, Reason, TestRun, Verdict } from './review';
 
@@ -73,7 +74,7 @@ export type Claim = z.infer<typeof Claim>;
 export const Role = z.enum(['executor', 'flush', 'reviewer', 'validator']);
 export type Role = z.infer<typeof Role>;
 
-export const FlushCause = z.enum(['user', 'full', 'revise']);
+export const FlushCause = z.enum(['user', 'full', 'revise', 'stuck', 'schedule', 'fork']);
 export type FlushCause = z.infer<typeof FlushCause>;
 
 function event<Type extends string, Shape extends z.ZodRawShape>(
@@ -124,7 +125,7 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   /** The environment spoke to a context. */
   event('context-told', {
     context: z.string(),
-    about: z.enum(['words', 'findings', 'undo', 'nudge', 'flush']),
+    about: z.enum(['words', 'findings', 'files', 'nudge', 'stuck', 'flush']),
     text: z.string(),
   }),
   event('model-replied', {
@@ -136,6 +137,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     tokens: z.number(),
     /** In US dollars. Missing when the price or the usage is unknown. */
     cost: z.number().optional(),
+    /** The branch that it was adopted from, whose spend already counts it. */
+    branch: z.string().optional(),
   }),
   /** A command was approved and is about to run. */
   event('command-started', { call: z.string(), command: z.string(), before: z.string() }),
@@ -149,6 +152,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     failed: z.boolean().optional(),
     facts: Facts.optional(),
     claim: Claim.optional(),
+    /** The branch that it was adopted from. It changed a scratch copy, not the working files. */
+    branch: z.string().optional(),
   }),
   event('review-started', { change: Change }),
   event('tests-ran', { run: TestRun, /** A blob. */ output: z.string() }),
@@ -176,6 +181,26 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   }),
   /** The user changed the decision log on disk. */
   event('log-edited', { log: z.string() }),
+  /** The detector's alarm. A context's first is answered with a nudge. */
+  event('stuck', { context: z.string(), rule: z.string(), why: z.string(), nudged: z.boolean() }),
+  /** The executor's changes since an entry were taken back. */
+  event('rolled-back', { to: z.string(), change: Change, conflicts: z.array(z.string()) }),
+  event('fork-started', {
+    cause: z.enum(['user', 'stuck', 'schedule']),
+    snapshot: z.string(),
+    branches: z.array(z.string()),
+    horizon: z.number(),
+    score: z.string().optional(),
+    minimize: z.boolean(),
+    /** What all the branches are likely to cost. */
+    estimate: z.object({ tokens: z.number(), cost: z.number().optional() }),
+  }),
+  event('branch-judged', { branch: Branch }),
+  event('fork-ended', {
+    /** `null` when no branch beat the trunk. */ winner: z.string().nullable(),
+  }),
+  /** A branch's files became the working files. Its context's events come just before. */
+  event('adopted', { branch: z.string(), change: Change, conflicts: z.array(z.string()) }),
   event('undone', { change: Change, conflicts: z.array(z.string()) }),
 ]);
 export type LedgerEvent = z.infer<typeof LedgerEvent>;

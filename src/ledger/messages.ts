@@ -16,6 +16,19 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
+export const Spend = z.object({
+  /** The executor's model calls. */
+  steps: z.number(),
+  /** In and out, estimated where a server reported nothing. */
+  tokens: z.number(),
+  /** As reported. */
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  /** US dollars. Missing once any call's cost is unknown. */
+  cost: z.number().optional(),
+});
+export type Spend = z.infer<typeof Spend>;
+
 /** Reasoning and signatures that a provider wants back, untouched, with its own reply. */
 export const Echo = z.object({
   /** Who made it. Any other model, host or API must not be sent it. */

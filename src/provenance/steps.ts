@@ -38,6 +38,9 @@ const FLUSH_CAUSES = {
   user: 'Flushed',
   full: 'Flushed a full context',
   revise: 'Flushed to revise',
+  stuck: 'Flushed to get unstuck',
+  schedule: 'Flushed on schedule',
+  fork: 'Flushed to fork',
 };
 
 /** `undefined` for an event that is only bookkeeping. */

@@ -70,6 +70,28 @@ export const Settings = z.strictObject({
     .boolean()
     .default(false)
     .describe('Start each revision from the decision log, in an empty context.'),
+  flushEvery: count.optional().describe('Flush after this many steps in one context.'),
+  onStuck: z
+    .enum(['ask', 'flush', 'fork', 'stop'])
+    .optional()
+    .describe(
+      'What to do when a nudge did not help. Defaults to ask with a person present, else flush.',
+    ),
+  branches: count.max(16).default(4).describe('How many branches a fork has.'),
+  horizon: count.default(20).describe('The most steps that one branch of a fork may take.'),
+  score: text
+    .optional()
+    .describe('A command that scores a branch: the last number that it prints.'),
+  minimize: z.boolean().default(false).describe('The lowest score is the best.'),
+  forkAt: z
+    .array(z.number().min(0).lt(1))
+    .default([])
+    .describe('Fork when these shares of the step budget are spent, such as 0.33 and 0.67.'),
+  forkSetup: text.optional().describe("A command that prepares each branch's copy of the project."),
+  parallelTests: z
+    .boolean()
+    .default(false)
+    .describe("The project's tests may run in several branches at once."),
   test: text.optional().describe('The test command. Detected when absent.'),
   knownFailures: z
     .array(text)
@@ -94,4 +116,6 @@ export const REPOSITORY_SETTINGS = [
   'lint',
   'types',
   'commandTimeout',
+  'forkSetup',
+  'parallelTests',
 ] as const satisfies (keyof Settings)[];

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { Spend } from './messages';
+import { TestCounts, Verdict } from './review';
+
+/** The files as they were when a fork began, which compete with its branches. */
+export const TRUNK = 'trunk';
+
+/** How one branch of a fork came out. */
+export const Branch = z.object({
+  /** A number, counted over the whole task, or {@link TRUNK}. */
+  id: z.string(),
+  snapshot: z.string(),
+  /** All that it cost, its review included. */
+  spend: Spend,
+  /** `null` with no score command, or when that failed. */
+  score: z.number().nullable(),
+  /** Why it cannot win. */
+  disqualified: z.string().nullable(),
+  /** Missing when it was disqualified before any review. */
+  review: z
+    .object({
+      verdict: Verdict,
+      tests: TestCounts,
+      /** How many requirements a reviewer found met. */
+      met: z.number(),
+      /** The lines added and removed since the task's base. */
+      lines: z.number(),
+    })
+    .optional(),
+});
+export type Branch = z.infer<typeof Branch>;
