@@ -1,7 +1,9 @@
 import type { FileDiff } from '../../workspace/diff';
+import { narrowing } from '../../workspace/git';
+import { readBlobs } from '../../workspace/git-objects';
 import type { Repository } from '../../workspace/repository';
-import type { Snapshot } from '../../workspace/snapshots';
-import { listFilesAt, readFilesAt } from '../../workspace/trees';
+import { storedFiles, type Snapshot } from '../../workspace/snapshot-format';
+import { listFilesAt } from '../../workspace/trees';
 import { isTestFile } from '../tests/files';
 import { Source } from './source';
 
@@ -27,9 +29,12 @@ export async function readChange(input: CheckInput): Promise<Change> {
   async function read(side: Snapshot, sign: '+' | '-'): Promise<Source[]> {
     const pathOf = ({ path, from = path }: FileDiff): string => (sign === '+' ? path : from);
     const present = files.filter(({ status }) => status !== (sign === '+' ? 'deleted' : 'added'));
-    const contents = await readFilesAt(repository, side, present.map(pathOf));
-    return present.map((file) => {
-      const text = contents.get(pathOf(file))?.toString() ?? '';
+    // By id, because git finds each path by scanning its folder, which is quadratic in a large one.
+    const stored = await storedFiles(repository, side, narrowing(present.map(pathOf)));
+    const ids = present.map((file) => stored.get(pathOf(file))?.shown.id ?? '');
+    const contents = await readBlobs(repository, ids);
+    return present.map((file, index) => {
+      const text = contents[index]?.toString() ?? '';
       return new Source(pathOf(file), text, linesInHunks(file, sign));
     });
   }
