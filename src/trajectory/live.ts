@@ -1,0 +1,86 @@
+// The detector, fed from a ledger.
+import type { EventOf } from '../ledger/events';
+import type { Fold, Ledger } from '../ledger/ledger';
+import type { ToolCall } from '../ledger/messages';
+import { Detector } from './detector';
+import { gainOf, scoringOf, type Scoring } from './score';
+import type { Alarm, Step } from './step';
+
+const KINDS = new Map<string, Step['kind']>([
+  ['read', 'read'],
+  ['list', 'search'],
+  ['search', 'search'],
+  ['edit', 'edit'],
+  ['write', 'edit'],
+  ['run', 'run'],
+]);
+
+/** `calls` are those of the reply that the result answers. */
+export function stepOf(event: EventOf<'tool-returned'>, calls: readonly ToolCall[]): Step {
+  const { tool, subject, text, failed, facts } = event;
+  const call = calls.find(({ id }) => id === event.call);
+  return {
+    kind: KINDS.get(tool) ?? 'other',
+    action: facts?.ran?.command ?? `${tool} ${call ? valuesOf(call.arguments) : subject}`,
+    observation: text,
+    error: failed ?? false,
+    at: Date.parse(event.at),
+    changed: facts?.changed,
+  };
+}
+
+/** A call's arguments without their names, a line each, and the path first. */
+function valuesOf(json: string): string {
+  try {
+    const { path, ...rest } = JSON.parse(json) as Record<string, unknown>;
+    const values = Object.keys(rest)
+      .sort()
+      .map((name) => rest[name]);
+    return [path, ...values]
+      .filter((value) => value !== undefined && value !== null)
+      .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
+      .join('\n');
+  } catch {
+    return json;
+  }
+}
+
+interface Watch {
+  /** The executor's latest context. */
+  context?: string;
+  calls: readonly ToolCall[];
+  scoring?: Scoring;
+  detector: Detector;
+  alarm?: Alarm;
+}
+
+const watch: Fold<Watch> = {
+  start: () => ({ calls: [], detector: new Detector() }),
+  step(state, event) {
+    if (event.type === 'work-started') {
+      state.scoring = scoringOf(event);
+    } else if (event.type === 'context-opened' && event.role === 'executor') {
+      state.context = event.context;
+      startAfresh(state);
+    } else if (event.type === 'stuck' || event.type === 'user-said' || event.type === 'flushed') {
+      startAfresh(state);
+    } else if (event.type === 'model-replied' && event.context === state.context) {
+      state.calls = event.reply.calls;
+      state.alarm = undefined;
+    } else if (event.type === 'tool-returned' && event.context === state.context) {
+      const step = { ...stepOf(event, state.calls), gain: gainOf(event, state.scoring) };
+      state.alarm = state.detector.see(step) ?? state.alarm;
+    }
+  },
+};
+
+/** The next alarm takes a whole new loop, which is the agent's fair chance. */
+function startAfresh(state: Watch): void {
+  state.detector = new Detector();
+  state.alarm = undefined;
+}
+
+/** The alarm that the executor's latest step raised, until a `stuck` event answers it. */
+export function currentAlarm(ledger: Ledger): Alarm | undefined {
+  return ledger.derive(watch).alarm;
+}

@@ -1,0 +1,24 @@
+export const STEP_KINDS = ['read', 'search', 'edit', 'run', 'other'] as const;
+
+/** One tool call and its result, from a live task or from any agent's recording. */
+export interface Step {
+  kind: (typeof STEP_KINDS)[number];
+  action: string;
+  observation: string;
+  error: boolean;
+  /** Hashes of the whole texts, where a recording has cut them short. */
+  actionHash?: string;
+  observationHash?: string;
+  /** When it ended, in milliseconds. */
+  at?: number;
+  /** The snapshots on either side of it, when it changed files. */
+  changed?: { before: string; after: string };
+  /** What the score command printed, negated where the lowest is the best. */
+  gain?: number;
+}
+
+export interface Alarm {
+  rule: string;
+  /** One sentence, for the agent and the user alike. */
+  why: string;
+}
