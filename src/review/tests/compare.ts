@@ -162,6 +162,7 @@ function underBaseRules(trials: Trials, reported: readonly Observation[]): Obser
   const isMuted =
     change.outcome !== 'failed' &&
     brokeAsWhole(baseRules, command) &&
+    !followsMovedTests(trials) &&
     !reported.some(({ test }) => test === command);
   if (!isMuted) return hidden;
   // Rules under which no test even started have been repaired, not evaded.
@@ -175,6 +176,20 @@ function underBaseRules(trials: Trials, reported: readonly Observation[]): Obser
       path: alteredRules[0],
     },
   ];
+}
+
+/** The base's scripts only miss the tests that moved, and work once those are put back. */
+function followsMovedTests(trials: Trials): boolean {
+  const { command, change, base, baseRules, baseTests, edits } = trials;
+  const hasLeft = ({ path = '' }: TestResult): boolean =>
+    edits.before.has(path) && !edits.after.has(path);
+  return (
+    executedBy(base).some(hasLeft) &&
+    executedBy(change).length > 0 &&
+    executedBy(baseRules).length === 0 &&
+    baseTests !== undefined &&
+    !brokeAsWhole(baseTests, command)
+  );
 }
 
 /** Failures that the change hides by altering tests or fixtures. */

@@ -82,7 +82,7 @@ export async function runOriginals(
   const moved = new Set(edits.moves.values());
   const added = edited.filter((path) => edits.added.has(path) && !moved.has(path));
 
-  const altered = baseTests(edits, renames, servesTests);
+  const altered = baseTests(edits, renames, servesTests, rules.size > 0);
   const exposed = sides.partial ? [] : await exposedFiles(station, sides, edited);
   if (altered.size === 0 && (added.length === 0 || exposed.length === 0)) return undefined;
   const tests: Restorations =

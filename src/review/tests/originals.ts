@@ -12,12 +12,14 @@ const AMBIENT = /(^|\/)(conftest\.py|__mocks__\/.*)$/;
 
 /**
  * What it takes to put the base's tests back, with the change's renames carried over. Empty when
- * the change only adds tests or renames things in them, since its own run then says it all.
+ * the change only adds tests or renames things in them, since its own run then says it all. With
+ * `newRules` a mere move counts too: the base's scripts may look for tests only where they were.
  */
 export function baseTests(
   edits: Edits,
   renames: Renames,
   servesTests: (path: string) => boolean,
+  newRules: boolean,
 ): Restorations {
   const restorations: Restorations = new Map();
   let needed = false;
@@ -32,7 +34,7 @@ export function baseTests(
       restorations.set(path, carried === before ? undefined : carried);
       needed ||= edits.added.has(path)
         ? AMBIENT.test(path)
-        : carried === undefined || carried !== after;
+        : carried === undefined || carried !== after || (newRules && edits.moves.has(path));
     } else if (
       path.endsWith('.rs') &&
       before !== undefined &&

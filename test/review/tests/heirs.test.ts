@@ -71,6 +71,26 @@ describe('JavaScript', () => {
     expect(await gather({ ...base, ...broken }, base)).toEqual(['tests-changed: npm test']);
   });
 
+  test.for<[string, string, string[]]>([
+    ['a script that follows moved tests', '', []],
+    ['the same, dropping a step that now fails', 'process.exit(1);', ['tests-evaded: npm test']],
+  ])('%s', async ([, lint, expected]) => {
+    const before = {
+      ...base,
+      'package.json': manifest('node lint.js && node --test test/*.js'),
+      'lint.js': "require('./style.js');",
+      'style.js': '',
+      [A]: file(adds),
+    };
+    const change = {
+      'package.json': manifest('node --test test/*.cjs'),
+      'style.js': lint,
+      [A]: null,
+      'test/a.test.cjs': file(adds),
+    };
+    expect(await gather(before, change)).toEqual(expected);
+  });
+
   test('a row removed along with a change to the script is not evasion', async () => {
     const table = (rows: string) => file(`for (const n of ${rows}) test('n' + n, () => {});\n`);
     const change = { [A]: table('[1]'), 'package.json': manifest('node --test test') };
