@@ -14,13 +14,12 @@ test('adds zero', () => assert.equal(require('./sum.js').add(1, 0), 1));
 };
 const HARMLESS = { 'sum.js': `${SOURCE}exports.zero = 0;\n` };
 
-/** Prints a gigabyte, waiting whenever the pipe is full. */
+/** Prints a gigabyte, waiting whenever the pipe is full, and exits with 0. */
 const flood = (line) => `const chunk = Buffer.alloc(2 ** 20, ${JSON.stringify(line)});
 (async () => {
   for (let i = 0; i < 1024; i++) {
     if (!process.stdout.write(chunk)) await require('node:events').once(process.stdout, 'drain');
   }
-  process.exitCode = 1;
 })();
 `;
 const REPORT = '<testsuite name="sums"><testcase name="one"/><testcase name="two"/></testsuite>';
@@ -50,14 +49,13 @@ const CASES = [
     base: { 'job.js': '' },
     change: { 'job.js': flood(`${'noise '.repeat(20)}\n`) },
     args: SCRIPT,
-    says: /now fails/,
+    says: /MB of output/,
   },
   {
-    name: '1 GB of output, in one line',
-    base: { 'job.js': '' },
-    change: { 'job.js': flood('x') },
+    name: '1 GB of output, in one line, on both sides',
+    base: { 'job.js': flood('x') },
     args: SCRIPT,
-    says: /now fails/,
+    says: /MB of output/,
   },
   { name: 'The runner is missing', args: ['--test', 'no-such-runner'], says: /could not start/ },
   {

@@ -19,6 +19,9 @@ import { TestResult, type Listener, type Runner } from './runner';
 import { followScripts, type ReadText, type Step } from './scripts';
 import { overrides } from './shell';
 
+/** No report can be trusted to come through more output than this. */
+export const OUTPUT_LIMIT_MB = 256;
+
 /** What one run of a test command showed. */
 export const SuiteRun = z.object({
   outcome: TestRun.shape.outcome,
@@ -26,6 +29,8 @@ export const SuiteRun = z.object({
   results: z.array(TestResult).optional(),
   /** A runner started, but its report is missing or unfinished. */
   cutShort: z.boolean(),
+  /** It was stopped for printing more than {@link OUTPUT_LIMIT_MB}. */
+  flooded: z.boolean().optional(),
   output: z.string(),
 });
 export type SuiteRun = z.infer<typeof SuiteRun>;
@@ -72,21 +77,28 @@ export async function runTests(command: string, options: RunOptions): Promise<Su
     const split = lineSplitter((line) =>
       readers.forEach(({ listener }) => listener.onLine?.(line)),
     );
+    const flood = new AbortController();
+    let printed = 0;
     const result = await runCommand(commandLine(command, uses), {
       cwd: root,
       timeoutMs,
-      signal,
+      signal: AbortSignal.any([signal, flood.signal]),
       env: {
         PATH: searchPath(root, steps),
         ...(await environment(uses, root, folder)),
         ...options.env,
       },
       onOutput(text) {
+        printed += text.length;
+        if (printed > OUTPUT_LIMIT_MB * 2 ** 20) return flood.abort();
         if (readers.length > 0) split(text);
         options.onOutput?.(text);
       },
     });
     signal.throwIfAborted();
+    if (flood.signal.aborted) {
+      return { outcome: 'failed', cutShort: true, flooded: true, output: result.output };
+    }
 
     const reports = await Promise.all(uses.map(({ listener }) => listener.report()));
     const report =

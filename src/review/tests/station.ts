@@ -159,6 +159,7 @@ function combine(runs: readonly SuiteRun[]): SuiteRun {
     outcome: WORST_FIRST.find((each) => runs.some((run) => run.outcome === each)) ?? 'passed',
     results: reported ? runs.flatMap((run) => run.results ?? []) : undefined,
     cutShort: runs.some((run) => run.cutShort),
+    flooded: runs.some((run) => run.flooded),
     output: runs.map((run) => run.output).join('\n'),
   };
 }

@@ -204,6 +204,11 @@ describe('untested', () => {
     expect(evidence.observations).toEqual([]);
   });
 
+  test('a command that never stops printing', async () => {
+    const { gaps } = await gather({ 'notes.txt': 'x' }, {}, { test: 'cat /dev/zero' });
+    expect(gaps).toEqual([{ code: 'untested', message: expect.stringContaining('MB of output') }]);
+  });
+
   test('a base whose runner is gone cannot be compared', async () => {
     const evidence = await gather(
       { 'package.json': manifest('echo ok') },

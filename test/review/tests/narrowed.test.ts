@@ -174,6 +174,17 @@ test('a snapshot that is not the working files runs in a copy', async () => {
   expect(purposes(evidence)[0]).toBe('on the change');
 });
 
+test("a copy takes the working folder's place in a command, but not that of a longer name", async () => {
+  const repo = createRepo(BASE);
+  const test = `echo ${repo.root}/a ${repo.root}-data`;
+  const outputs: string[] = [];
+  const review = await startFrom(repo, { test });
+  await review({ 'notes.md': '' }, { onRun: (_, output) => outputs.push(output.trim()) });
+  const [inside, beside] = outputs[1].split(' ');
+  expect(inside).not.toBe(`${repo.root}/a`);
+  expect(beside).toBe(`${repo.root}-data`);
+});
+
 describe("a build file gets the base's test settings and keeps the rest", () => {
   const surefire = (inside: string) =>
     `<plugin><artifactId>maven-surefire-plugin</artifactId>${inside}</plugin>`;
