@@ -1,41 +1,70 @@
 import type { EventOf } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
-import type { Usage } from '../ledger/messages';
+import type { Spend, Usage } from '../ledger/messages';
 import type { Price, Settings } from '../settings/schema';
 import { plural } from '../support/text';
 
-export interface Spend {
-  /** The executor's model calls. */
-  steps: number;
-  /** In and out, estimated where a server reported nothing. */
-  tokens: number;
-  /** As reported. */
-  inputTokens: number;
-  outputTokens: number;
-  /** US dollars. `undefined` once any call's cost is unknown. */
-  cost: number | undefined;
+/** Whose spending counts against which limits. */
+export interface Budget {
+  ledger: Ledger;
+  settings: Settings;
+  /** What is spent, where several ledgers share the budget. */
+  spend?: () => Spend;
 }
 
-export const spending: Fold<{ total: Spend; sinceStart: Spend }> = {
-  start: () => ({ total: nothing(), sinceStart: nothing() }),
+interface Spending {
+  total: Spend;
+  sinceStart: Spend;
+  /** The steps of this run when its last fork ended. Negative before the first. */
+  stepsAtFork: number;
+  /** A fork that the user asked for has a budget of its own. */
+  forkPaysItself: boolean;
+}
+
+export const spending: Fold<Spending> = {
+  start: () => ({
+    total: nothingSpent(),
+    sinceStart: nothingSpent(),
+    stepsAtFork: -1,
+    forkPaysItself: false,
+  }),
   step(state, event) {
-    if (event.type === 'work-started') state.sinceStart = nothing();
-    if (event.type !== 'model-replied') return;
-    add(state.total, event);
-    add(state.sinceStart, event);
+    if (event.type === 'work-started')
+      Object.assign(state, { sinceStart: nothingSpent(), stepsAtFork: -1 });
+    if (event.type === 'fork-started') state.forkPaysItself = event.cause === 'user';
+    if (event.type === 'fork-ended') state.stepsAtFork = state.sinceStart.steps;
+
+    const isBranch = event.type === 'branch-judged';
+    const spent = isBranch
+      ? event.branch.spend
+      : event.type === 'model-replied' && !event.branch && spentOn(event);
+    if (!spent) return;
+    state.total = sum([state.total, spent]);
+    if (!isBranch || !state.forkPaysItself) state.sinceStart = sum([state.sinceStart, spent]);
   },
 };
 
-function nothing(): Spend {
+export function nothingSpent(): Spend {
   return { steps: 0, tokens: 0, inputTokens: 0, outputTokens: 0, cost: 0 };
 }
 
-function add(spend: Spend, { role, reply, tokens, cost }: EventOf<'model-replied'>): void {
-  if (role === 'executor') spend.steps++;
-  spend.tokens += tokens;
-  spend.inputTokens += reply.usage?.inputTokens ?? 0;
-  spend.outputTokens += reply.usage?.outputTokens ?? 0;
-  spend.cost = spend.cost === undefined || cost === undefined ? undefined : spend.cost + cost;
+export function sum(spends: readonly Spend[]): Spend {
+  return spends.reduce((a, b) => ({
+    steps: a.steps + b.steps,
+    tokens: a.tokens + b.tokens,
+    inputTokens: a.inputTokens + b.inputTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    cost: a.cost === undefined || b.cost === undefined ? undefined : a.cost + b.cost,
+  }));
+}
+
+function spentOn({ role, reply, tokens, cost }: EventOf<'model-replied'>): Spend {
+  const { inputTokens = 0, outputTokens = 0 } = reply.usage ?? {};
+  return { steps: Number(role === 'executor'), tokens, inputTokens, outputTokens, cost };
+}
+
+function spentSoFar({ ledger, spend }: Budget): Spend {
+  return spend?.() ?? ledger.derive(spending).sinceStart;
 }
 
 export function costOf(usage: Usage | undefined, price: Price | undefined): number | undefined {
@@ -47,16 +76,16 @@ export function costOf(usage: Usage | undefined, price: Price | undefined): numb
 }
 
 /** Says why the executor may not take another step, if it may not. */
-export function spentBudget(ledger: Ledger, settings: Settings): string | undefined {
-  const { steps } = ledger.derive(spending).sinceStart;
-  if (steps < settings.maxSteps) return spentAllowance(ledger, settings);
+export function spentBudget(budget: Budget): string | undefined {
+  const { settings } = budget;
+  if (spentSoFar(budget).steps < settings.maxSteps) return spentAllowance(budget);
   return `The budget of ${plural(settings.maxSteps, 'step')} is spent.`;
 }
 
 /** Says why no model may be called again in any role, if none may. */
-export function spentAllowance(ledger: Ledger, settings: Settings): string | undefined {
-  const { tokens, cost } = ledger.derive(spending).sinceStart;
-  const { maxTokens, maxCost } = settings;
+export function spentAllowance(budget: Budget): string | undefined {
+  const { tokens, cost } = spentSoFar(budget);
+  const { maxTokens, maxCost } = budget.settings;
   if (tokens >= maxTokens) return `The budget of ${plural(maxTokens, 'token')} is spent.`;
   if (maxCost === undefined) return undefined;
   if (cost === undefined) return 'The server reports no usage, so the cost limit cannot be kept.';

@@ -11,6 +11,8 @@ export interface Conversation {
   messages: Message[];
   /** The larger of our estimate and what the server last reported. */
   tokens: number;
+  /** The model's replies. */
+  steps: number;
   /** Calls that have no result yet. */
   unanswered: ToolCall[];
 }
@@ -21,7 +23,7 @@ const conversations: Fold<Map<string, Conversation>> = {
     if (event.type === 'context-opened') {
       const { context, system } = event;
       const tokens = estimateTokens(system);
-      byContext.set(context, { context, system, messages: [], tokens, unanswered: [] });
+      byContext.set(context, { context, system, messages: [], tokens, steps: 0, unanswered: [] });
     }
     const conversation = 'context' in event && event.context && byContext.get(event.context);
     const message = messageOf(event);
@@ -31,6 +33,7 @@ const conversations: Fold<Map<string, Conversation>> = {
     conversation.tokens += estimateTokens(message.text);
     if (event.type === 'model-replied') {
       const { calls } = event.reply;
+      conversation.steps++;
       conversation.unanswered = calls;
       const estimate = conversation.tokens + estimateTokens(JSON.stringify(calls));
       conversation.tokens = Math.max(estimate, event.reply.usage ? event.tokens : 0);

@@ -1,18 +1,14 @@
 import type { Role } from '../ledger/events';
-import type { Ledger } from '../ledger/ledger';
 import type { Reply, ToolCall } from '../ledger/messages';
 import { ModelError, type Model } from '../models/model';
-import type { Settings } from '../settings/schema';
 import { estimateTokens } from '../support/text';
-import { costOf } from './budget';
+import { costOf, type Budget } from './budget';
 import { conversationOf } from './conversation';
 import type { Progress } from './progress';
 import type { Tool, ToolResult } from './tool';
 
 /** What every role needs in order to call a model on the record. */
-export interface Stage {
-  ledger: Ledger;
-  settings: Settings;
+export interface Stage extends Budget {
   signal: AbortSignal;
   onProgress: (progress: Progress) => void;
 }

@@ -1,5 +1,5 @@
 import { messageOf, UserError } from '../support/errors';
-import type { Ending, Host, Task } from '../task';
+import type { Host, Task } from '../task';
 import { EXIT } from './exit';
 import { hasKeyboard } from './footer';
 import { listen } from './keyboard';
@@ -17,35 +17,48 @@ export async function attend(
   work: 'run' | 'review',
   say?: string,
 ): Promise<void> {
-  const complain = (error: unknown): void => log(`unprimed: ${messageOf(error)}`);
   const onLine = (line: string): void => {
-    (line === '/flush' ? task.flush(host) : task.say(line)).catch(complain);
+    const done =
+      line === '/flush' ? task.flush(host) : line === '/fork' ? task.fork(host) : task.say(line);
+    done.catch(complain);
   };
+  if (work === 'run' && hasKeyboard())
+    log([['dim', 'Type to add words, /flush, /fork, or Ctrl-C to stop.']]);
+
+  const ending = await (work === 'run'
+    ? watch(task, () => task.run(host, { say }), onLine)
+    : watch(task, () => task.review(host)));
+  const { verdict } = task.state();
+  if (ending === 'stopped' || !verdict)
+    throw stopped(
+      work === 'run' ? `Continue with: unprimed resume ${task.id}` : 'Review again when ready.',
+    );
+  await report(task, flags);
+  process.exitCode = EXIT[verdict.verdict];
+}
+
+/** Shows progress, hears the keyboard and turns a signal into a clean stop, for as long as the work takes. */
+export async function watch<Result>(
+  task: Task,
+  work: () => Promise<Result>,
+  onLine = (_: string): void => {},
+): Promise<Result> {
   // Only the first signal is ours. A second one ends the process at once.
   const stop = (): void => void task.stop().catch(complain);
   for (const signal of SIGNALS) process.once(signal, stop);
-
-  if (work === 'run' && hasKeyboard())
-    log([['dim', 'Type to add words, /flush to flush, Ctrl-C to stop.']]);
-  const cleanUps = [
-    showProgress(task),
-    ...(hasKeyboard() ? [listen(work === 'run' ? onLine : () => {})] : []),
-  ];
-
-  let ending: Ending;
+  const cleanUps = [showProgress(task), ...(hasKeyboard() ? [listen(onLine)] : [])];
   try {
-    ending = await (work === 'run' ? task.run(host, { say }) : task.review(host));
+    return await work();
   } finally {
     for (const cleanUp of cleanUps) cleanUp();
     for (const signal of SIGNALS) process.off(signal, stop);
   }
+}
 
-  const { verdict } = task.state();
-  if (ending === 'stopped' || !verdict) {
-    const next =
-      work === 'run' ? `Continue with: unprimed resume ${task.id}` : 'Review again when ready.';
-    throw new UserError('interrupted', `Stopped, with nothing lost. ${next}`);
-  }
-  await report(task, flags);
-  process.exitCode = EXIT[verdict.verdict];
+export function stopped(nextStep: string): UserError {
+  return new UserError('interrupted', `Stopped, with nothing lost. ${nextStep}`);
+}
+
+function complain(error: unknown): void {
+  log(`unprimed: ${messageOf(error)}`);
 }

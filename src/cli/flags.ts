@@ -19,6 +19,15 @@ const SETTING_FLAGS = {
   maxCost: 'usd',
   maxRounds: 'n',
   flushOnRevise: undefined,
+  flushEvery: 'n',
+  onStuck: 'ask|flush|fork|stop',
+  branches: 'n',
+  horizon: 'n',
+  score: 'command',
+  minimize: undefined,
+  forkAt: 'n,n',
+  forkSetup: 'command',
+  parallelTests: undefined,
 } satisfies Partial<Record<keyof Settings, string | undefined>>;
 
 const NUMERIC = new Set<string | undefined>(['n', 'seconds', 'usd']);
@@ -52,6 +61,8 @@ export function settingsFromFlags(flags: WorkFlags): Partial<Settings> {
   const given = Object.entries(SETTING_FLAGS).map(([key, kind]) => {
     const value = flags[key as keyof typeof SETTING_FLAGS];
     if (kind === 'a,b' && typeof value === 'string') return [key, value.split(',')] as const;
+    if (kind === 'n,n' && typeof value === 'string')
+      return [key, value.split(',').map(Number)] as const;
     const isNumber = NUMERIC.has(kind) && value !== '' && !Number.isNaN(Number(value));
     return [key, isNumber ? Number(value) : value] as const;
   });

@@ -5,7 +5,7 @@ import { UserError } from '../support/errors';
 import type { Host } from '../task';
 import { settingsFromFlags, type WorkFlags } from './flags';
 import { hasKeyboard } from './footer';
-import { askToRun } from './keyboard';
+import { askStuck, askToRun } from './keyboard';
 import { log } from './output';
 
 export async function terminalHost(flags: WorkFlags): Promise<Host> {
@@ -23,6 +23,7 @@ export async function terminalHost(flags: WorkFlags): Promise<Host> {
       model: 'Set OPENAI_API_KEY, or pass --base-url and --model for another server.',
     },
     noModel: flags.noModel,
+    askStuck: hasKeyboard() ? askStuck : undefined,
     async approve(command, signal, detail) {
       if (flags.yes) return true;
       if (hasKeyboard()) return askToRun(command, signal, detail);

@@ -1,10 +1,12 @@
-// What a person types while a task runs: answers to approvals, more words, or /flush.
+// What a person types while a task runs: answers to questions, more words, or /flush.
+import type { Host } from '../task';
 import { readLines } from './footer';
-import { log } from './output';
+import { log, type Line } from './output';
 
 /** Takes a line as the answer to the open question, and says whether it was one. */
 let answer: ((line: string) => boolean) | undefined;
-let standingAnswer: boolean | undefined;
+let inputEnded = false;
+let allowAll = false;
 
 /** Passes on each line that is not an answer. Returns the way to stop listening. */
 export function listen(onLine: (line: string) => void): () => void {
@@ -12,31 +14,54 @@ export function listen(onLine: (line: string) => void): () => void {
     if (!answer?.(line.trim()) && line.trim()) onLine(line.trim());
   };
   return readLines(onInput, () => {
-    // With nobody left to ask, every later question has the same answer.
-    standingAnswer ??= false;
-    answer?.('n');
+    inputEnded = true;
+    answer?.('');
   });
 }
 
-export function askToRun(command: string, signal: AbortSignal, detail?: string): Promise<boolean> {
-  if (signal.aborted || standingAnswer !== undefined)
-    return Promise.resolve(standingAnswer ?? false);
-  const question = '  [y]es, [n]o, or [a]ll for this run?';
-  const shown = detail ? `${command}\n\n${detail}` : command;
-  log([['warning', '? Run this command?']], shown.replace(/^/gm, '    '), question);
+export const askToRun: Host['approve'] = async (command, signal, detail) => {
+  if (allowAll) return true;
+  const shown = (detail ? `${command}\n\n${detail}` : command).replace(/^/gm, '    ');
+  const question: Line[] = [
+    [['warning', '? Run this command?']],
+    shown,
+    '  [y]es, [n]o, or [a]ll for this run?',
+  ];
+  const choice = await ask(question, ['no', 'yes', 'all'], signal);
+  allowAll = choice === 'all';
+  return choice !== 'no';
+};
 
+export const askStuck: NonNullable<Host['askStuck']> = async (why, signal) => {
+  const question: Line[] = [
+    [['warning', `? ${why}`]],
+    '  [f]lush, [b]ranch out with a fork, [c]ontinue, or [s]top?',
+  ];
+  const choice = await ask(question, ['flush', 'branch', 'continue', 'stop'], signal);
+  return choice === 'branch' ? 'fork' : choice;
+};
+
+/** A choice is typed whole or by its initial. The first is the default. */
+function ask<const Choice extends string>(
+  question: Line[],
+  choices: readonly [Choice, ...Choice[]],
+  signal: AbortSignal,
+): Promise<Choice> {
+  const [byDefault] = choices;
+  if (signal.aborted || inputEnded) return Promise.resolve(byDefault);
+  log(...question);
   return new Promise((resolve) => {
-    const settle = (approved: boolean): void => {
-      answer = undefined;
-      signal.removeEventListener('abort', withdraw);
-      resolve(approved);
-    };
-    const withdraw = (): void => settle(false);
+    const withdraw = (): void => void answer?.('');
     signal.addEventListener('abort', withdraw);
     answer = (line) => {
-      if (!/^(y|yes|n|no|a|all|)$/i.test(line)) return false;
-      if (/^a/i.test(line)) standingAnswer = true;
-      settle(/^[ya]/i.test(line));
+      const typed = line.toLowerCase();
+      const choice = typed
+        ? choices.find((word) => word === typed || word[0] === typed)
+        : byDefault;
+      if (!choice) return false;
+      answer = undefined;
+      signal.removeEventListener('abort', withdraw);
+      resolve(choice);
       return true;
     };
   });

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
-import { addProbe, flush, say, stop, undo, waive } from './commands/control';
+import { addProbe, say, stop, undo, waive } from './commands/control';
 import { list, show } from './commands/inspect';
 import { sample } from './commands/sample';
+import { adopt, flush, fork } from './commands/unstick';
 import { resume, review, run } from './commands/work';
 import { withWorkFlags } from './flags';
 import { formatOption } from './report';
@@ -48,7 +49,13 @@ export function createProgram(): Command {
     .addOption(formatOption())
     .action(review);
   withWorkFlags(
-    command('flush [task]', "Write the decision log and empty the executor's context."),
+    command('flush [task]', "Write the decision log and empty the executor's context.")
+      .option('--edit', 'Open the log in $EDITOR before the task goes on.')
+      .option(
+        '--roll-back <to>',
+        "Take back the executor's changes since best, base or an entry such as E12.",
+      )
+      .option('--switch-to <model>', 'Go on with another model.'),
   ).action(flush);
   withWorkFlags(
     command('resume [task]', 'Continue a task, with the budget counters reset.').option(
@@ -59,6 +66,10 @@ export function createProgram(): Command {
     .addOption(formatOption())
     .action(resume);
 
+  withWorkFlags(
+    command('fork [task]', 'Try several fresh attempts side by side, and keep the best.'),
+  ).action(fork);
+  command('adopt <branch> [task]', 'Go on from another branch of the latest fork.').action(adopt);
   command('say <text> [task]', "Add to a task's requirements, also while it runs.").action(say);
   command('stop [task]', 'Stop a task that is running elsewhere.').action(stop);
   command('undo [task]', "Take back the executor's changes, and keep your own.").action(undo);

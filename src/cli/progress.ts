@@ -19,6 +19,8 @@ const MARKS: Record<Step['kind'], string> = {
   finding: '✗',
   verdict: '●',
   flush: '↻',
+  stuck: '!',
+  fork: '⑂',
   notice: '!',
 };
 
@@ -47,7 +49,7 @@ export function showProgress(task: Task): () => void {
   };
 }
 
-function stepLine({ kind, label, detail, tone }: Step): Line {
+export function stepLine({ kind, label, detail, tone }: Step): Line {
   const text = `${MARKS[kind]} ${clipMiddle(label, 1200).replaceAll('\n', '\n  ')}`;
   const style = kind === 'message' ? 'dim' : tone;
   return [

@@ -6,12 +6,16 @@ import type { Ledger } from '../ledger/ledger';
 import { wasReviewed } from '../ledger/review';
 import { formatWords } from '../ledger/words';
 import { tab } from '../tab/tab';
+import { currentAlarm, nudgeFor } from '../trajectory';
 import { instructionsIn } from './instructions';
 import * as prompts from './prompt';
 import { standing } from './standing';
 import { executorTools } from './tools';
 import type { Finish } from './tools/finish';
 import type { Workbench } from './workbench';
+
+/** How the executor's time at the bench ended. */
+export type Stint = Outcome<Finish> | { kind: 'due' } | { kind: 'stuck'; why: string };
 
 /** Leaves room for the tools' definitions, one more reply and the flush's own call. */
 const USABLE_WINDOW = 0.8;
@@ -23,10 +27,11 @@ const USABLE_WINDOW = 0.8;
 export async function runExecutor(
   bench: Workbench,
   handover: () => Promise<string | undefined>,
-): Promise<Outcome<Finish>> {
-  const { ledger, settings, model } = bench;
+): Promise<Stint> {
+  const { ledger, model } = bench;
   const context = ledger.derive(standing).context ?? (await startContext(bench, handover));
-  return runAgent(bench, {
+  let pause: Stint | undefined;
+  const outcome = await runAgent(bench, {
     role: 'executor',
     context,
     model,
@@ -35,9 +40,24 @@ export async function runExecutor(
     tokenLimit: model.contextTokens * USABLE_WINDOW,
     beforeStep() {
       catchUp(ledger, context);
-      return spentBudget(ledger, settings);
+      const spent = spentBudget(bench);
+      if (!spent) pause = bench.isDue?.() ? { kind: 'due' } : watchForLoop(ledger, context);
+      return spent ?? pause?.kind;
     },
   });
+  return pause ?? outcome;
+}
+
+/** A context's first alarm gets a nudge. Any later one is for the task to act on. */
+function watchForLoop(ledger: Ledger, context: string): Stint | undefined {
+  const alarm = currentAlarm(ledger);
+  if (!alarm) return undefined;
+  const { rule, why } = alarm;
+  const nudge = ledger.last('stuck')?.context === context ? undefined : nudgeFor(ledger, alarm);
+  ledger.append({ type: 'stuck', context, rule, why, nudged: nudge !== undefined });
+  if (nudge === undefined) return { kind: 'stuck', why };
+  ledger.append({ type: 'context-told', context, about: 'stuck', text: nudge });
+  return undefined;
 }
 
 async function startContext(
@@ -60,11 +80,11 @@ async function startContext(
 }
 
 function catchUp(ledger: Ledger, context: string): void {
-  const { unheardWords, unheardVerdict, unheardUndo } = ledger.derive(standing);
+  const { unheardWords, unheardVerdict, unheardFiles } = ledger.derive(standing);
   const tell = (about: EventOf<'context-told'>['about'], text: string): void => {
     ledger.append({ type: 'context-told', context, about, text });
   };
-  if (unheardUndo) tell('files', prompts.UNDONE);
+  if (unheardFiles) tell('files', prompts.filesPrompt(unheardFiles));
   if (unheardVerdict) tell('findings', prompts.verdictPrompt(unheardVerdict));
   if (unheardWords.length > 0) tell('words', prompts.wordsPrompt(unheardWords));
 }

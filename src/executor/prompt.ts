@@ -23,7 +23,15 @@ export function systemPrompt(instructions: Instructions | undefined): string {
 
 export const NUDGE = 'Go on by calling a tool. When the work is over, call finish.';
 
-export const UNDONE = 'The user undid your changes. Read a file again before you edit it.';
+export function filesPrompt({ type, conflicts }: EventOf<'undone' | 'adopted'>): string {
+  const news =
+    type === 'undone'
+      ? 'The user undid your changes.'
+      : 'This attempt was chosen, and its files are now in the repository itself. Go on from them.';
+  const kept =
+    conflicts.length > 0 ? ` The user's own version stays in ${conflicts.join(', ')}.` : '';
+  return `${news}${kept} Read a file again before you edit it.`;
+}
 
 export function openingPrompt(words: readonly Words[]): string {
   return `The user's words:\n\n${formatWords(words)}`;

@@ -1,6 +1,7 @@
 import type { EventOf } from '../ledger/events';
+import { TRUNK } from '../ledger/fork';
 import type { Fold } from '../ledger/ledger';
-import type { Words } from '../ledger/words';
+import { formatWords, type Words } from '../ledger/words';
 
 /** The executor's context, and what has happened that it has not been told. */
 export interface Standing {
@@ -8,7 +9,7 @@ export interface Standing {
   context?: string;
   unheardWords: Words[];
   unheardVerdict?: EventOf<'verdict-given'>;
-  unheardUndo?: boolean;
+  unheardFiles?: EventOf<'undone' | 'adopted'>;
 }
 
 export const standing: Fold<Standing> = {
@@ -17,19 +18,22 @@ export const standing: Fold<Standing> = {
     if (event.type === 'user-said') state.unheardWords.push(event);
     if (event.type === 'verdict-given') state.unheardVerdict = event;
     if (event.type === 'flushed') state.context = undefined;
-    if (event.type === 'undone') {
-      state.unheardUndo = true;
-      state.unheardVerdict = undefined;
-    }
+    if (event.type === 'undone' || event.type === 'adopted') state.unheardFiles = event;
+    if (event.type === 'undone' || event.type === 'rolled-back') state.unheardVerdict = undefined;
+    if (event.type === 'adopted' && event.branch === TRUNK) state.context = undefined;
     if (event.type === 'context-opened' && event.role === 'executor') {
       state.context = event.context;
-      state.unheardWords = [];
+      // An adopted branch's context opened before the words that were said during the fork.
+      state.unheardWords = state.unheardWords.filter(
+        (said) => !event.prompt.includes(formatWords([said])),
+      );
       state.unheardVerdict = undefined;
+      state.unheardFiles = undefined;
     }
     if (event.type === 'context-told') {
       if (event.about === 'words') state.unheardWords = [];
       if (event.about === 'findings') state.unheardVerdict = undefined;
-      if (event.about === 'files') state.unheardUndo = false;
+      if (event.about === 'files') state.unheardFiles = undefined;
     }
   },
 };

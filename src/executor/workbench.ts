@@ -15,6 +15,12 @@ export interface Workbench extends Stage {
   model: Model;
   approve: Approve;
   saveFiles?: () => Promise<void>;
+  /** Asked before each step: whether a schedule or a horizon ends the executor's stint. */
+  isDue?: () => boolean;
+  /** Added to the environment of its commands. */
+  env?: NodeJS.ProcessEnv;
+  /** Lets a command wait for its turn. */
+  aroundCommand?: <Result>(command: string, run: () => Promise<Result>) => Promise<Result>;
 }
 
 /**

@@ -1,5 +1,6 @@
 // The decision log: the state of a task without its story.
-import { entryId, type ChangedFile, type Note } from '../ledger/events';
+import { entryId, type ChangedFile, type LedgerEvent, type Note } from '../ledger/events';
+import { describeBranch, nameOf } from '../ledger/fork';
 import type { Ledger } from '../ledger/ledger';
 import {
   describeCounts,
@@ -99,16 +100,12 @@ function requirementStates(ledger: Ledger): string[] {
   });
 }
 
-/** Each reviewed attempt, then the latest distinct commands, with what was measured. */
+/** Reviews, loops, branches and roll-backs, then the latest distinct commands, with what was measured. */
 function attempts(ledger: Ledger): string[] {
-  const reviews = ledger
-    .all('verdict-given')
-    .filter(wasReviewed)
-    .map((event) => {
-      const { verdict, reasons, evidence } = event;
-      const why = reasons.length > 0 ? ` (${reasons.map(({ code }) => code).join(', ')})` : '';
-      return `Verdict ${verdict}${why}; tests: ${describeCounts(evidence.tests)} [${entryId(event)}]`;
-    });
+  const reviews = ledger.events.flatMap((event) => {
+    const line = attemptLine(event);
+    return line ? [`${oneLine(line, 300)} [${entryId(event)}]`] : [];
+  });
   const commands = new Map<string, string>();
   for (const event of ledger.all('tool-returned')) {
     const ran = event.facts?.ran;
@@ -121,6 +118,28 @@ function attempts(ledger: Ledger): string[] {
     );
   }
   return [...reviews, ...[...commands.values()].slice(-MOST_COMMANDS)];
+}
+
+function attemptLine(event: LedgerEvent): string | undefined {
+  switch (event.type) {
+    case 'verdict-given': {
+      const codes = event.reasons.map(({ code }) => code).join(', ');
+      const tests = describeCounts(event.evidence.tests);
+      return wasReviewed(event)
+        ? `Verdict ${event.verdict}${codes && ` (${codes})`}; tests: ${tests}`
+        : undefined;
+    }
+    case 'stuck':
+      return event.nudged ? undefined : `A loop: ${event.why}`;
+    case 'branch-judged':
+      return `${nameOf(event.branch.id)}: ${describeBranch(event.branch)}`;
+    case 'adopted':
+      return `${nameOf(event.branch)} was adopted`;
+    case 'rolled-back':
+      return `The files were rolled back to ${event.to}`;
+    default:
+      return undefined;
+  }
 }
 
 function lastTestRun(ledger: Ledger): string[] {

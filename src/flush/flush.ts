@@ -37,6 +37,7 @@ export async function flush(
   stage: FlushStage,
   model: Model | undefined,
   cause: FlushCause,
+  nextModel?: string,
 ): Promise<void> {
   const { task, ledger, repository } = stage;
   const path = logPath(repository, task);
@@ -53,14 +54,23 @@ export async function flush(
   const tokensAfter = estimateTokens((conversation?.system ?? '') + handedOn(log, log));
   // On disk first: whoever hears of the flush may open the file at once.
   await writeLog(path, log);
-  ledger.append({ type: 'flushed', cause, context, notes, log, tokensBefore, tokensAfter });
+  ledger.append({
+    type: 'flushed',
+    cause,
+    context,
+    notes,
+    log,
+    tokensBefore,
+    tokensAfter,
+    model: nextModel,
+  });
 }
 
 async function lastNotes(stage: Stage, model: Model, context: string): Promise<Note[]> {
   const { ledger, settings } = stage;
   const { messages, tokens } = conversationOf(ledger, context);
   const hasWorked = messages.some(({ role }) => role === 'tool');
-  if (!hasWorked || tokens > model.contextTokens || spentAllowance(ledger, settings)) return [];
+  if (!hasWorked || tokens > model.contextTokens || spentAllowance(stage)) return [];
 
   ledger.append({ type: 'context-told', context, about: 'flush', text: PROMPT });
   const signal = AbortSignal.any([stage.signal, AbortSignal.timeout(DEADLINE_MS)]);

@@ -106,12 +106,12 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   }),
   /** A run, a resume or a review began. Budgets count from here. */
   event('work-started', {
-    work: z.enum(['run', 'review']),
+    work: z.enum(['run', 'review', 'fork']),
     /** The settings given for this task alone, which a resume keeps. Never a key. */
     settings: z.record(z.string(), z.unknown()),
   }),
   event('work-ended', {
-    ending: z.enum(['verdict', 'stopped', 'failed']),
+    ending: z.enum(['verdict', 'forked', 'stopped', 'failed']),
     message: z.string().optional(),
   }),
   event('context-opened', {
@@ -178,6 +178,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     log: z.string(),
     tokensBefore: z.number(),
     tokensAfter: z.number(),
+    /** The executor's model from here on, where the user switched it. */
+    model: z.string().optional(),
   }),
   /** The user changed the decision log on disk. */
   event('log-edited', { log: z.string() }),
@@ -195,7 +197,11 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     /** What all the branches are likely to cost. */
     estimate: z.object({ tokens: z.number(), cost: z.number().optional() }),
   }),
-  event('branch-judged', { branch: Branch }),
+  event('branch-judged', {
+    branch: Branch,
+    /** From the trunk to the branch. */
+    change: Change,
+  }),
   event('fork-ended', {
     /** `null` when no branch beat the trunk. */ winner: z.string().nullable(),
   }),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Spend } from './messages';
-import { TestCounts, Verdict } from './review';
+import { describeCounts, TestCounts, Verdict } from './review';
 
 /** The files as they were when a fork began, which compete with its branches. */
 export const TRUNK = 'trunk';
@@ -29,3 +29,13 @@ export const Branch = z.object({
     .optional(),
 });
 export type Branch = z.infer<typeof Branch>;
+
+export function nameOf(id: string): string {
+  return id === TRUNK ? 'The trunk' : `Branch ${id}`;
+}
+
+export function describeBranch({ score, disqualified, review }: Branch): string {
+  if (disqualified !== null) return `disqualified. ${disqualified}`;
+  if (score !== null || !review) return `score ${score}`;
+  return `${review.verdict}, ${describeCounts(review.tests)}, ${review.met} met, ${review.lines} lines`;
+}

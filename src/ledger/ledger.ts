@@ -11,6 +11,7 @@ export interface Fold<State> {
   step(state: State, event: LedgerEvent): void;
 }
 
+const FILE = 'ledger.jsonl';
 const OWNER_ONLY = { mode: 0o600 };
 const NEWLINE = 0x0a;
 
@@ -28,7 +29,7 @@ export class Ledger {
   private writer: number | undefined;
 
   constructor(readonly folder: string) {
-    this.file = join(folder, 'ledger.jsonl');
+    this.file = join(folder, FILE);
     this.lockFolder = join(folder, 'lock');
     this.refresh();
   }
@@ -104,6 +105,16 @@ export class Ledger {
     fs.writeFileSync(this.writer, line);
     this.accept(event, line.length);
     return event;
+  }
+
+  /** A new ledger that starts with the same events, already locked for writing. */
+  async copyTo(folder: string): Promise<{ ledger: Ledger; release: () => void }> {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    fs.copyFileSync(this.file, join(folder, FILE));
+    const ledger = new Ledger(folder);
+    const release = await ledger.tryLock();
+    if (!release) throw new Error(`${folder} is in use.`);
+    return { ledger, release };
   }
 
   /** Keeps a large text beside the ledger, and returns the name that an event holds instead. */

@@ -83,7 +83,9 @@ function entryExhibit(ledger: Ledger, event: LedgerEvent): Exhibit {
   const title = oneLine(`E${event.seq} ${stepOf(event)?.label ?? event.type}`, 80);
   const change =
     event.type === 'tool-returned' ? event.facts?.changed : 'change' in event && event.change;
-  return change ? { kind: 'diff', title, change } : document(title, entryText(ledger, event));
+  return change && change.files.length > 0
+    ? { kind: 'diff', title, change }
+    : document(title, entryText(ledger, event));
 }
 
 function entryText(ledger: Ledger, event: LedgerEvent): string {

@@ -1,5 +1,6 @@
 // How an event reads in one line, for the terminal, the task view and the tree alike.
 import { entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
+import { describeBranch, nameOf } from '../ledger/fork';
 import { describePlace, describeRun } from '../ledger/review';
 import { listSome, oneLine, plural } from '../support/text';
 
@@ -23,6 +24,8 @@ export interface Step {
     | 'finding'
     | 'verdict'
     | 'flush'
+    | 'stuck'
+    | 'fork'
     | 'notice';
   /** One line, except for `words` and `message`, which are whole. */
   label: string;
@@ -91,20 +94,61 @@ function lineOf(event: LedgerEvent): Line | undefined {
       const detail = `about ${before.toLocaleString('en-US')} → ${plural(after, 'token')}`;
       return { kind: 'flush', label: FLUSH_CAUSES[event.cause], detail };
     }
+    case 'stuck':
+      return {
+        kind: 'stuck',
+        label: event.nudged ? 'Looping, so it was nudged' : 'Stuck',
+        detail: oneLine(event.why),
+        tone: 'warning',
+      };
+    case 'fork-started': {
+      const { branches, horizon, estimate } = event;
+      const cost = estimate.cost === undefined ? 'price unknown' : `$${estimate.cost.toFixed(2)}`;
+      const label = `Fork: ${plural(branches.length, 'branch', 'branches')} of up to ${plural(horizon, 'step')}`;
+      return { kind: 'fork', label, detail: `about ${plural(estimate.tokens, 'token')}, ${cost}` };
+    }
+    case 'branch-judged': {
+      const { branch } = event;
+      const tone = branch.disqualified === null ? undefined : 'warning';
+      return {
+        kind: 'fork',
+        label: nameOf(branch.id),
+        detail: oneLine(describeBranch(branch)),
+        tone,
+      };
+    }
+    case 'fork-ended':
+      return event.winner === null ? { kind: 'fork', label: 'The trunk stays' } : undefined;
+    case 'adopted':
+      return { kind: 'fork', label: `${nameOf(event.branch)} is adopted`, ...movedFiles(event) };
+    case 'rolled-back':
+      return { kind: 'notice', label: `Rolled back to ${event.to}`, ...movedFiles(event) };
     case 'log-edited':
       return { kind: 'flush', label: 'Took in your edits to the decision log' };
     case 'waived':
       return { kind: 'notice', label: `Waived ${event.finding}`, detail: oneLine(event.reason) };
     case 'undone':
-      return { kind: 'notice', label: 'Undone', detail: describeFiles(event.change.files) };
+      return { kind: 'notice', label: 'Undone', ...movedFiles(event) };
     case 'work-ended':
-      if (event.ending === 'verdict') return undefined;
+      if (event.ending === 'verdict' || event.ending === 'forked') return undefined;
       return event.ending === 'stopped'
         ? { kind: 'notice', label: 'Stopped' }
         : { kind: 'notice', label: 'Failed', detail: event.message, tone: 'bad' };
     default:
       return undefined;
   }
+}
+
+function movedFiles({
+  change,
+  conflicts,
+}: EventOf<'undone' | 'adopted' | 'rolled-back'>): Pick<Step, 'detail' | 'tone'> {
+  const detail = describeFiles(change.files);
+  if (conflicts.length === 0) return { detail };
+  return {
+    detail: `${detail}; your version stays in ${oneLine(listSome(conflicts, 3))}`,
+    tone: 'warning',
+  };
 }
 
 function toolLine(event: EventOf<'tool-returned'>): Line | undefined {

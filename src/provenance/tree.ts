@@ -54,7 +54,7 @@ function requirementNode(ledger: Ledger, item: TabItem, links?: Links): Provenan
 
   if (verdict && answer) {
     const findings = findingNodes(ledger, ({ path }) => path !== undefined && paths.has(path));
-    children.push(...testNodes(ledger).slice(0, 1), ...findings, {
+    children.push(...testNodes(ledger, verdict.snapshot).slice(-1), ...findings, {
       id: 'answer',
       kind: 'answer',
       label: `Reviewer: ${answer.status}`,
@@ -136,10 +136,16 @@ function timelineNode(ledger: Ledger): ProvenanceNode {
   };
 }
 
-/** The test runs of the latest review. */
-function testNodes(ledger: Ledger): ProvenanceNode[] {
+/** The test runs of the latest review, or only those on one snapshot. */
+function testNodes(ledger: Ledger, on?: string): ProvenanceNode[] {
   const since = ledger.last('review-started')?.seq ?? 0;
-  return ledger.all('tests-ran').flatMap((event) => (event.seq > since ? eventNode(event) : []));
+  return ledger
+    .all('tests-ran')
+    .flatMap((event) =>
+      event.seq > since && (on ?? event.run.snapshot) === event.run.snapshot
+        ? eventNode(event)
+        : [],
+    );
 }
 
 /** Findings of every round, so that a fixed one still explains the edit that fixed it. */

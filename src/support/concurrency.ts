@@ -22,13 +22,11 @@ export async function mapConcurrently<Item, Result>(
   return results;
 }
 
-/** A function whose calls wait for each other. */
-export function oneAtATime<Input, Result>(
-  work: (input: Input) => Promise<Result>,
-): (input: Input) => Promise<Result> {
+/** A queue: each piece of work that it is given starts when the one before has ended. */
+export function takingTurns(): <Result>(work: () => Promise<Result>) => Promise<Result> {
   let previous: Promise<unknown> = Promise.resolve();
-  return (input) => {
-    const result = previous.then(() => work(input));
+  return (work) => {
+    const result = previous.then(work);
     previous = result.catch(() => {});
     return result;
   };

@@ -11,6 +11,7 @@ const PATIENCE_MS = 75_000;
 const ANSWERS: Record<Request['type'], LedgerEvent['type'] | undefined> = {
   say: 'user-said',
   flush: 'flushed',
+  fork: 'fork-ended',
   // A stop is over only when the lock is free.
   stop: undefined,
 };
@@ -52,7 +53,8 @@ export class Access {
       const deadline = Date.now() + PATIENCE_MS;
       while (!(release = await this.ledger.tryLock())) {
         if (isDone()) return;
-        if (Date.now() > deadline) throw this.busy('It does not answer.');
+        // A fork takes as long as it takes, and a roll-back waits for a review to end.
+        if (Date.now() > deadline && letter.isUnread()) throw this.busy('It does not answer.');
         await sleep(POLL_MS / 2);
       }
       await this.holding(release, () => {

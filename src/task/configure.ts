@@ -31,10 +31,13 @@ export async function configure(
   host: Host,
 ): Promise<Configuration> {
   const team = await readRepositorySettings(repository, base);
-  const kept = checkSettings(
-    ledger.last('work-started')?.settings ?? {},
-    (key) => `The task's ${key}`,
-  );
+  // A fork's flags are for that fork alone.
+  const started = ledger.all('work-started').findLast(({ work }) => work !== 'fork');
+  const kept = checkSettings(started?.settings ?? {}, (key) => `The task's ${key}`);
+  const switched = ledger
+    .all('flushed')
+    .findLast(({ seq, model }) => model && seq > (started?.seq ?? 0));
+  if (switched) kept.model = switched.model;
   const overrides = { ...kept, ...host.overrides };
   const settings = Settings.parse({ ...host.settings, ...team.settings, ...overrides });
 
@@ -49,6 +52,23 @@ export async function configure(
     waivers: [...known, ...(await readWaivers(repository, base))],
     notes: team.ignored.length > 0 ? [ignored] : [],
   };
+}
+
+/** A fork on demand takes the task's settings, but not the limits on steps and tokens of its run. */
+export function forkSettings(
+  { settings }: Configuration,
+  host: Host,
+  overrides: Partial<Settings>,
+): Settings {
+  const { branches, horizon } = { ...settings, ...overrides };
+  const budget = { maxSteps: branches * horizon, maxTokens: host.settings.maxTokens };
+  return Settings.parse({ ...settings, ...budget, ...overrides });
+}
+
+export async function executorFor(settings: Settings, host: Host): Promise<Model> {
+  const model = await modelFor('executor', settings, host);
+  if ('missing' in model) throw new UserError('no-model', model.missing);
+  return model;
 }
 
 /** A role's model, or why there is none, with the next step. */

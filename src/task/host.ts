@@ -22,6 +22,8 @@ export interface Host {
   noModel?: boolean;
   /** Asked before an executor's command or a validator's probe. The signal withdraws the question. */
   approve: Approve;
+  /** Given only when a person is there to choose the way out of a loop. */
+  askStuck?: (why: string, signal: AbortSignal) => Promise<'flush' | 'fork' | 'stop' | 'continue'>;
   /** Saves unsaved buffers, before files are read, changed or restored. */
   saveFiles?: () => Promise<void>;
 }

@@ -7,7 +7,12 @@ import { isAlive } from '../support/is-alive';
 
 const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('say'), text: z.string() }),
-  z.object({ type: z.literal('flush') }),
+  z.object({
+    type: z.literal('flush'),
+    rollBack: z.string().optional(),
+    model: z.string().optional(),
+  }),
+  z.object({ type: z.literal('fork'), overrides: z.record(z.string(), z.unknown()) }),
   z.object({ type: z.literal('stop') }),
 ]);
 export type Request = z.infer<typeof Request>;
@@ -36,8 +41,19 @@ export class Inbox {
     };
   }
 
+  /** Keeps the task from going on after a flush that this process asks for, until the work ends. */
+  async whileHolding(work: () => Promise<void>): Promise<void> {
+    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    fs.writeFileSync(this.holdFile(process.pid), '');
+    await work().finally(() => fs.rmSync(this.holdFile(process.pid), { force: true }));
+  }
+
+  private holdFile(sender: number): string {
+    return join(this.folder, `${sender}.hold`);
+  }
+
   /** Only for the holder of the lock. */
-  drain(handle: (request: Request) => void): void {
+  drain(handle: (request: Request, isHeld: () => boolean) => void): void {
     if (!fs.existsSync(this.folder)) return;
     for (const name of fs.readdirSync(this.folder).sort()) {
       if (!name.endsWith('.json')) continue;
@@ -45,7 +61,10 @@ export class Inbox {
       const letter = Letter.safeParse(JSON.parse(fs.readFileSync(file, 'utf8'))).data;
       // A stop or a flush that nobody waits for was meant for an earlier run. Words never expire.
       if (letter && (letter.request.type === 'say' || isAlive(letter.sender)))
-        handle(letter.request);
+        handle(
+          letter.request,
+          () => fs.existsSync(this.holdFile(letter.sender)) && isAlive(letter.sender),
+        );
       fs.rmSync(file, { force: true });
     }
   }

@@ -5,3 +5,6 @@ export type { TaskState, TaskStatus } from './state';
 export type { Ending } from './session';
 export { Task, type Update } from './task';
 export { Tasks } from './tasks';
+export type { Forked } from './forked';
+export type { Checkpoint } from './undo';
+export type { FlushOptions } from './unstick';

@@ -2,28 +2,27 @@
 import { spentBudget } from '../agent/budget';
 import { standing } from '../executor/standing';
 import { isBlocking, type Reason } from '../ledger/review';
-import { UserError } from '../support/errors';
-import { oneLine, plural } from '../support/text';
+import { plural } from '../support/text';
 import { tab } from '../tab/tab';
-import { modelFor } from './configure';
+import { executorFor } from './configure';
+import { execute } from './execute';
 import { judge, reviewersFor, unjudged, type Judgement } from './judge';
 import type { Session } from './session';
+import { flushSession } from './unstick';
 
 /** A blocker that is still there after this many revisions goes to a person. */
 const MOST_REVISIONS = 2;
 
 export async function runRounds(session: Session): Promise<void> {
   const { ledger, settings } = session.stage;
-  const executor = await modelFor('executor', settings, session.host);
-  if ('missing' in executor) throw new UserError('no-model', executor.missing);
+  // What is wrong with either model is said before anything is spent.
+  await executorFor(settings, session.host);
   const reviewers = await reviewersFor(session);
   let rounds: Judgement[] = [];
   let wordsJudged = 0;
 
   for (;;) {
-    const outcome = await session.execute(executor);
-    if (outcome.kind === 'failed') throw outcome.error;
-    const cutOff = whyCutOff(outcome);
+    const cutOff = await execute(session);
     if (cutOff) {
       ledger.append(await unjudged(session, cutOff));
       return;
@@ -34,7 +33,7 @@ export async function runRounds(session: Session): Promise<void> {
     if (words > wordsJudged) rounds = [];
     wordsJudged = words;
     const round = rounds.length + 1 < settings.maxRounds ? 'middle' : 'last';
-    const judgement = await judge(session, reviewers, round);
+    const judgement = await session.undisturbed(() => judge(session, reviewers, round));
     rounds.push(judgement);
 
     const spokenTo = ledger.derive(standing).unheardWords.length > 0;
@@ -45,21 +44,12 @@ export async function runRounds(session: Session): Promise<void> {
         : judgement,
     );
     if (verdict !== 'revise' && !spokenTo) return;
-    if (verdict === 'revise' && settings.flushOnRevise) await session.flush('revise');
+    if (verdict === 'revise' && settings.flushOnRevise) await flushSession(session, 'revise');
   }
-}
-
-/** An executor that merely stopped calling tools may well be done, so its work is reviewed. */
-function whyCutOff(outcome: Awaited<ReturnType<Session['execute']>>): Reason | undefined {
-  if (outcome.kind === 'halted') {
-    return { code: 'budget', message: `${outcome.reason} Resume to go on.` };
-  }
-  if (outcome.kind !== 'finished' || outcome.value.status === 'done') return undefined;
-  return { code: 'blocked', message: `The executor gave up: ${oneLine(outcome.value.summary)}` };
 }
 
 function whyGiveUp({ stage }: Session, rounds: readonly Judgement[]): Reason[] {
-  const { ledger, settings } = stage;
+  const { settings } = stage;
   const reasons: Reason[] = [];
 
   const [first = [], ...later] = rounds
@@ -78,7 +68,7 @@ function whyGiveUp({ stage }: Session, rounds: readonly Judgement[]): Reason[] {
   const spent =
     rounds.length >= settings.maxRounds
       ? `The budget of ${plural(settings.maxRounds, 'round')} is spent.`
-      : spentBudget(ledger, settings);
+      : spentBudget(stage);
   if (spent) reasons.push({ code: 'budget', message: `${spent} Resume to go on.` });
   return reasons;
 }

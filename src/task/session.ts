@@ -1,50 +1,52 @@
-import type { Outcome, Stage } from '../agent/loop';
-import { answerOpenCalls, runExecutor } from '../executor/executor';
-import type { Finish } from '../executor/tools/finish';
+import type { Stage } from '../agent/loop';
+import { answerOpenCalls } from '../executor/executor';
 import type { Workbench } from '../executor/workbench';
-import { flush } from '../flush/flush';
-import { logPath, readLog } from '../flush/log-file';
-import type { FlushCause } from '../ledger/events';
-import type { Model } from '../models/model';
-import { messageOf, UserError } from '../support/errors';
-import { configure, modelFor, type Configuration } from './configure';
+import type { EventOf } from '../ledger/events';
+import { messageOf } from '../support/errors';
+import { configure, type Configuration } from './configure';
 import type { Host } from './host';
-import type { Inbox } from './inbox';
-import { recordWords } from './words';
 
 type Place = Pick<Workbench, 'task' | 'repository' | 'ledger' | 'base' | 'files' | 'onProgress'>;
+type Work = EventOf<'work-started'>['work'];
 
 /** How work ended. A failure rejects instead, after it is recorded. */
-export type Ending = 'verdict' | 'stopped';
+export type Ending = 'verdict' | 'forked' | 'stopped';
 
 /**
- * One stretch of work under the task's lock. It owns the two interruptions: a stop ends
- * everything, and a flush ends only the executor's turn.
+ * One stretch of work under the task's lock. It settles who goes when: the executor takes turns,
+ * an interruption such as a flush ends the turn and goes next, and a stop ends everything.
  */
 export class Session {
-  readonly stage: Stage & Place;
+  readonly stage: Stage & Place & Pick<Workbench, 'approve' | 'saveFiles'>;
   private readonly stopping = new AbortController();
   private turn: { abort: AbortController; over: Promise<unknown> } | undefined;
-  private flushing: Promise<void> | undefined;
+  private review: Promise<unknown> | undefined;
+  private interruptions: Promise<unknown> | undefined;
 
   private constructor(
     place: Place,
     readonly host: Host,
     readonly configuration: Configuration,
   ) {
-    this.stage = { ...place, settings: configuration.settings, signal: this.stopping.signal };
+    const { approve, saveFiles } = host;
+    const { settings } = configuration;
+    this.stage = { ...place, settings, approve, saveFiles, signal: this.stopping.signal };
   }
 
   static async open(place: Place, host: Host): Promise<Session> {
     answerOpenCalls(place.ledger);
-    const configuration = await configure(place.repository, place.base, place.ledger, host);
-    return new Session(place, host, configuration);
+    return new Session(
+      place,
+      host,
+      await configure(place.repository, place.base, place.ledger, host),
+    );
   }
 
   /** Does the work between a `work-started` and a `work-ended`, however it ends. */
-  async record(work: 'run' | 'review', perform: () => Promise<void>): Promise<Ending> {
+  async record(work: Work, perform: () => Promise<void>): Promise<Ending> {
     const { ledger, signal } = this.stage;
     ledger.append({ type: 'work-started', work, settings: this.configuration.overrides });
+    let ending: Ending = work === 'fork' ? 'forked' : 'verdict';
     try {
       await perform().finally(() => this.settle());
     } catch (error) {
@@ -52,80 +54,50 @@ export class Session {
         ledger.append({ type: 'work-ended', ending: 'failed', message: messageOf(error) });
         throw error;
       }
-      ledger.append({ type: 'work-ended', ending: 'stopped' });
-      return 'stopped';
+      ending = 'stopped';
     }
-    ledger.append({ type: 'work-ended', ending: 'verdict' });
-    return 'verdict';
+    ledger.append({ type: 'work-ended', ending });
+    return ending;
   }
 
-  /** Lets the executor work, through any number of flushes, until it has an outcome of its own. */
-  async execute(model: Model): Promise<Exclude<Outcome<Finish>, { kind: 'aborted' | 'full' }>> {
-    const { stage, host } = this;
-    const handover = (): Promise<string | undefined> =>
-      readLog(logPath(stage.repository, stage.task), stage.ledger);
-
-    for (;;) {
-      while (this.flushing) await this.settle();
-      stage.signal.throwIfAborted();
-      const abort = new AbortController();
-      const signal = AbortSignal.any([stage.signal, abort.signal]);
-      const { approve, saveFiles } = host;
-      const over = runExecutor({ ...stage, signal, model, approve, saveFiles }, handover);
-      this.turn = { abort, over };
-
-      const outcome = await over;
-      if (outcome.kind === 'full') await this.flush('full');
-      else if (outcome.kind !== 'aborted') return outcome;
-    }
+  /** Work that an interruption may cut short, through the signal. */
+  async takeTurn<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    while (this.interruptions) await this.interruptions;
+    this.stage.signal.throwIfAborted();
+    const abort = new AbortController();
+    const over = work(AbortSignal.any([this.stage.signal, abort.signal]));
+    this.turn = { abort, over: over.catch(() => {}) };
+    return over;
   }
 
-  /** Interrupts a model call, an approval or a command. A review under way goes on. */
-  flush(cause: FlushCause): Promise<void> {
-    this.flushing ??= this.flushAfterTurn(cause).finally(() => (this.flushing = undefined));
-    return this.flushing;
+  /** A review, which no interruption cuts short. */
+  async undisturbed<Result>(work: () => Promise<Result>): Promise<Result> {
+    while (this.interruptions) await this.interruptions;
+    const result = work();
+    this.review = result.catch(() => {});
+    return result;
+  }
+
+  /** Ends the executor's turn and goes next. Work that moves files also waits for a review to end. */
+  interrupt<Result>(work: () => Promise<Result>, { movesFiles = false } = {}): Promise<Result> {
+    this.turn?.abort.abort();
+    const ahead = [this.interruptions, this.turn?.over, movesFiles && this.review];
+    const result = Promise.all(ahead.map(async (each) => each)).then(work);
+    // A failure goes to whoever asked, and the task goes on.
+    const over: Promise<unknown> = result
+      .catch(() => {})
+      .then(() => {
+        if (this.interruptions === over) this.interruptions = undefined;
+      });
+    this.interruptions = over;
+    return result;
   }
 
   stop(): void {
     this.stopping.abort();
   }
 
-  /** Acts on what other processes have asked for. */
-  serve(inbox: Inbox): void {
-    const { ledger, onProgress } = this.stage;
-    const report = (error: unknown): void =>
-      onProgress({ type: 'activity', text: messageOf(error) });
-    try {
-      inbox.drain((request) => {
-        if (request.type === 'say') recordWords(ledger, request.text);
-        else if (request.type === 'flush') this.flush('user').catch(report);
-        else this.stop();
-      });
-    } catch (error) {
-      report(error);
-    }
-  }
-
-  /** Waits for a flush under way, whose failure goes to whoever asked for it. */
   async settle(): Promise<void> {
-    await this.flushing?.catch(() => {});
-  }
-
-  private async flushAfterTurn(cause: FlushCause): Promise<void> {
-    this.turn?.abort.abort();
-    await this.turn?.over.catch(() => {});
-    await flush(this.stage, await this.modelForFlush(), cause);
-  }
-
-  /** A flush goes ahead whatever is wrong with the model. */
-  private async modelForFlush(): Promise<Model | undefined> {
-    if (this.host.noModel) return undefined;
-    try {
-      const model = await modelFor('executor', this.stage.settings, this.host);
-      return 'missing' in model ? undefined : model;
-    } catch (error) {
-      if (error instanceof UserError) return undefined;
-      throw error;
-    }
+    while (this.interruptions) await this.interruptions;
   }
 }

@@ -1,6 +1,7 @@
-import { spending, type Spend } from '../agent/budget';
+import { spending } from '../agent/budget';
 import type { EventOf } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
+import type { Spend } from '../ledger/messages';
 import type { RequirementStatus } from '../ledger/review';
 import { requirementsOf, type Words } from '../ledger/words';
 import { oneLine } from '../support/text';
@@ -42,13 +43,20 @@ export interface TaskState {
 
 type Course = Pick<TaskState, 'status' | 'error' | 'executed' | 'verdict' | 'flushes'>;
 
+const STATUS_AFTER = {
+  verdict: 'judged',
+  forked: 'stopped',
+  stopped: 'stopped',
+  failed: 'failed',
+} as const;
+
 const course: Fold<Course> = {
   start: () => ({ status: 'new', executed: false, flushes: 0 }),
   step(state, event) {
     if (event.type === 'work-started')
       Object.assign(state, { status: 'running', error: undefined });
     if (event.type === 'work-ended') {
-      state.status = event.ending === 'verdict' ? 'judged' : event.ending;
+      state.status = STATUS_AFTER[event.ending];
       state.error = event.message;
     }
     if (event.type === 'undone') state.status = 'undone';

@@ -1,5 +1,8 @@
 import type { Progress } from '../agent/progress';
+import type { Site } from '../executor/changes';
 import { logPath } from '../flush/log-file';
+import { adopt } from '../fork/adopt';
+import { planFork, type Plan } from '../fork/plan';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { exhibitFor, type EvidenceRef, type Exhibit } from '../provenance/evidence';
@@ -12,14 +15,18 @@ import { withWorkingFiles } from '../workspace/with-working-files';
 import { readFileAt } from '../workspace/trees';
 import { Access } from './access';
 import { addProbe } from './add-probe';
+import { configure, executorFor, forkSettings } from './configure';
+import { latestFork, type Forked } from './forked';
 import type { Host } from './host';
 import { Inbox, POLL_MS } from './inbox';
 import { judge, reviewersFor } from './judge';
 import { resultOf } from './result';
 import { runRounds } from './rounds';
+import { serve } from './serve';
 import { Session, type Ending } from './session';
 import { stateOf, type TaskState } from './state';
-import { undo, type Undone } from './undo';
+import { checkpointFor, checkpointsOf, undo, type Checkpoint, type Undone } from './undo';
+import { flushSession, forkSession, type FlushOptions } from './unstick';
 import { waive } from './waive';
 import { checkWords, recordWords } from './words';
 
@@ -77,12 +84,7 @@ export class Task {
   /** Starts or resumes: executes, tests, reviews and revises until there is a verdict. */
   run(host: Host, { say }: { say?: string } = {}): Promise<Ending> {
     return this.access.exclusively(() => {
-      if (this.created.fixed) {
-        throw new UserError(
-          'fixed-target',
-          `This task reviews ${this.created.fixed.name}, and an executor needs the working files. Start a new task.`,
-        );
-      }
+      this.requireWorkingFiles();
       if (say !== undefined) recordWords(this.ledger, say);
       return this.inSession(host, (session) => session.record('run', () => runRounds(session)));
     });
@@ -92,7 +94,8 @@ export class Task {
   review(host: Host): Promise<Ending> {
     const once = (session: Session): Promise<Ending> =>
       session.record('review', async () => {
-        this.ledger.append(await judge(session, await reviewersFor(session)));
+        const reviewers = await reviewersFor(session);
+        this.ledger.append(await session.undisturbed(() => judge(session, reviewers)));
       });
     return this.access.exclusively(() => this.inSession(host, once));
   }
@@ -105,10 +108,55 @@ export class Task {
   }
 
   /** Writes the decision log and ends the executor's context. Returns the log's path. */
-  async flush(host: Host): Promise<string> {
-    const flushIdle = (): Promise<void> => this.inSession(host, (session) => session.flush('user'));
-    await (this.session?.flush('user') ?? this.access.request({ type: 'flush' }, flushIdle));
+  async flush(host: Host, options: FlushOptions = {}): Promise<string> {
+    const { rollBack, model, hold } = options;
+    if (rollBack) checkpointFor(this.ledger, rollBack);
+    if (this.session) await flushSession(this.session, 'user', options);
+    else {
+      const flushIdle = (): Promise<void> =>
+        this.inSession(host, (session) => flushSession(session, 'user', { rollBack, model }));
+      await this.inbox.whileHolding(async () => {
+        await this.access.request({ type: 'flush', rollBack, model }, flushIdle);
+        await hold?.();
+      });
+    }
     return this.logPath;
+  }
+
+  /** What a flush can roll back to. */
+  checkpoints(): Checkpoint[] {
+    return checkpointsOf(this.ledger);
+  }
+
+  /** What a fork would be likely to cost. */
+  async forkEstimate(host: Host): Promise<Plan> {
+    const configuration = await configure(this.repository, this.created.base, this.ledger, host);
+    const settings = forkSettings(configuration, host, host.overrides ?? {});
+    const { name } = await executorFor(settings, host);
+    return planFork(this.ledger, settings, name, settings.maxSteps);
+  }
+
+  /** One round of fork-and-flush. A running task goes on from the winner, and an idle one waits. */
+  async fork(host: Host): Promise<Forked> {
+    this.requireWorkingFiles();
+    const { overrides = {} } = host;
+    const forkIdle = async (): Promise<void> => {
+      await this.inSession(host, (session) =>
+        session.record('fork', () => forkSession(session, 'user', overrides)),
+      );
+    };
+    await (this.session
+      ? forkSession(this.session, 'user', overrides)
+      : this.access.request({ type: 'fork', overrides }, forkIdle));
+    return latestFork(this.ledger);
+  }
+
+  /** Goes on from another branch of the latest fork, or from `trunk`, in place of the winner. */
+  async adopt(branch: string, host?: Pick<Host, 'saveFiles'>): Promise<Forked> {
+    const { session } = this;
+    await (session?.interrupt(() => adopt(session.stage, branch), { movesFiles: true }) ??
+      this.onSite(host, (site) => adopt(site, branch)));
+    return latestFork(this.ledger);
   }
 
   /** Ends the model call or the command under way. The task can be resumed. */
@@ -119,10 +167,7 @@ export class Task {
 
   /** Takes back the executor's changes and keeps the user's own. */
   undo(host?: Pick<Host, 'saveFiles'>): Promise<Undone> {
-    return this.access.exclusively(async () => {
-      await host?.saveFiles?.();
-      return undo(this.repository, this.id, this.ledger);
-    });
+    return this.onSite(host, undo);
   }
 
   /** Sets a finding aside, or marks a test a known failure, and decides the verdict again. */
@@ -178,6 +223,27 @@ export class Task {
     return readFileAt(this.repository, snapshot, path);
   }
 
+  private requireWorkingFiles(): void {
+    const { fixed } = this.created;
+    if (!fixed) return;
+    throw new UserError(
+      'fixed-target',
+      `This task reviews ${fixed.name}, and an executor needs the working files. Start a new task.`,
+    );
+  }
+
+  private onSite<Result>(
+    host: Pick<Host, 'saveFiles'> | undefined,
+    work: (site: Site) => Promise<Result>,
+  ): Promise<Result> {
+    const { id: task, repository, ledger } = this;
+    return this.access.exclusively(() =>
+      withWorkingFiles(repository, (files) =>
+        work({ task, repository, ledger, files, saveFiles: host?.saveFiles }),
+      ),
+    );
+  }
+
   private async current(): Promise<string> {
     const { fixed } = this.created;
     return fixed?.snapshot ?? withWorkingFiles(this.repository, (files) => files.snapshot());
@@ -207,7 +273,7 @@ export class Task {
         { task, repository, ledger, base, files, onProgress },
         host,
       );
-      const listening = setInterval(() => session.serve(this.inbox), POLL_MS);
+      const listening = setInterval(() => serve(session, this.inbox), POLL_MS);
       this.session = session;
       try {
         return await work(session);

@@ -17,16 +17,24 @@ const KINDS = new Map<string, Step['kind']>([
 
 /** `calls` are those of the reply that the result answers. */
 export function stepOf(event: EventOf<'tool-returned'>, calls: readonly ToolCall[]): Step {
-  const { tool, subject, text, failed, facts } = event;
+  const { tool, subject, failed, facts } = event;
   const call = calls.find(({ id }) => id === event.call);
   return {
     kind: KINDS.get(tool) ?? 'other',
     action: facts?.ran?.command ?? `${tool} ${call ? valuesOf(call.arguments) : subject}`,
-    observation: text,
+    observation: observationOf(event),
     error: failed ?? false,
     at: Date.parse(event.at),
     changed: facts?.changed,
   };
+}
+
+/** Without the tool's own first line, which the facts hold too. A file's lines are numbered. */
+function observationOf({ text, facts }: EventOf<'tool-returned'>): string {
+  const { ran, read } = facts ?? {};
+  if (!read && ran?.ending !== 'exited') return text;
+  const lines = text.split('\n').slice(1);
+  return (read ? lines.map((line, index) => `${read.from + index} ${line}`) : lines).join('\n');
 }
 
 /** A call's arguments without their names, a line each, and the path first. */

@@ -6,7 +6,7 @@ export interface Step {
   action: string;
   observation: string;
   error: boolean;
-  /** Hashes of the whole texts, where a recording has cut them short. */
+  /** Hashes of the whole texts, which stand for them where a recording has cut them short. */
   actionHash?: string;
   observationHash?: string;
   /** When it ended, in milliseconds. */
@@ -18,7 +18,7 @@ export interface Step {
 }
 
 export interface Alarm {
-  rule: string;
+  rule: 'files-return' | 'no-gain' | 'repeat' | 'same-failure' | 'nothing-new';
   /** One sentence, for the agent and the user alike. */
   why: string;
 }

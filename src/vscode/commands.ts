@@ -1,19 +1,22 @@
 import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
+import { showAttempts } from './attempts-panel';
 import { openDecisionLog, openEvidence, showChanges } from './evidence';
 import { exportVerdict } from './export';
+import { pickFlush } from './flush-picker';
 import { selectModel, setApiKey } from './models';
 import { pickTask, pickWaiver } from './pickers';
 import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
 import type { Selection } from './selection';
-import { flush, resume, review, reviewChanges, undo } from './work';
+import { flush, fork } from './unstick';
+import { resume, review, reviewChanges, undo } from './work';
 
 const { executeCommand, registerCommand } = vscode.commands;
 
 export function registerCommands(
   selection: Selection,
-  { secrets, extensionPath }: vscode.ExtensionContext,
+  { secrets, extensionPath, extensionUri }: vscode.ExtensionContext,
 ): vscode.Disposable {
   const commands: Record<string, (ref: EvidenceRef) => unknown> = {
     async newTask() {
@@ -21,8 +24,15 @@ export function registerCommands(
       await executeCommand('unprimed.task.focus');
     },
     pickTask: () => pickTask(selection),
-    stop: () => selection.require().task.stop(),
+    stop: () => selection.require().stop(),
     flush: () => flush(selection.require()),
+    async flushWithOptions() {
+      const open = selection.require();
+      const request = await pickFlush(open.task, secrets);
+      if (request) await flush(open, request);
+    },
+    fork: () => fork(selection.require()),
+    showAttempts: () => showAttempts(selection, extensionUri),
     resume: () => resume(selection.require()),
     review: () => review(selection.require()),
     undo: () => undo(selection.require()),

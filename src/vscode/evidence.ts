@@ -52,6 +52,16 @@ export async function showChanges(task: Task): Promise<void> {
   );
 }
 
+export async function openAttempt(task: Task, title: string, snapshot: string): Promise<void> {
+  const { changedFiles } = await import('../workspace/diff');
+  const change = {
+    before: task.base,
+    after: snapshot,
+    files: await changedFiles(task.repository, task.base, snapshot),
+  };
+  await openDiff(task, title, change, (path) => snapshotUri(task, snapshot, path));
+}
+
 export async function openDecisionLog({ logPath }: Task): Promise<void> {
   if (!existsSync(logPath)) {
     throw new UserError('no-log', 'This task has no decision log yet. Flush it to write one.');

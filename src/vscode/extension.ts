@@ -25,5 +25,5 @@ export function activate(context: vscode.ExtensionContext): void {
 
 /** A closing window stops its own work, so that no command outlives it and the task can resume. */
 export async function deactivate(): Promise<void> {
-  if (selection?.current?.working) await selection.current.task.stop();
+  if (selection?.current?.working) await selection.current.stop();
 }

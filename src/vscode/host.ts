@@ -6,12 +6,13 @@ import { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
 import type { Host } from '../task';
 import type { Approvals } from './approvals';
+import type { Pauses } from './pauses';
 
 export const API_KEY = 'apiKey';
 
 export async function editorHost(
   secrets: vscode.SecretStorage,
-  approvals: Approvals,
+  { approvals, pauses }: { approvals: Approvals; pauses: Pauses },
   root: string,
 ): Promise<Host> {
   return {
@@ -19,6 +20,7 @@ export async function editorHost(
     apiKey: await apiKey(secrets),
     hints: { key: 'Run "Unprimed: Set API Key".', model: 'Run "Unprimed: Select Model".' },
     approve: (command, signal, detail) => approvals.ask(command, signal, detail),
+    askStuck: (why, signal) => pauses.askStuck(why, signal),
     saveFiles: () => saveFiles(root),
   };
 }

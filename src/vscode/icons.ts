@@ -17,6 +17,8 @@ const KINDS: Record<Kind, string> = {
   review: 'eye',
   verdict: 'law',
   flush: 'clear-all',
+  stuck: 'sync',
+  fork: 'git-branch',
   notice: 'info',
   requirement: 'circle-large',
   finding: 'info',

@@ -6,6 +6,8 @@ interface Choice extends vscode.QuickPickItem {
   choose?: () => Promise<unknown>;
 }
 
+const ENTER_NAME = '$(edit) Enter a Model Name…';
+
 export async function setApiKey(secrets: vscode.SecretStorage): Promise<boolean> {
   const key = await vscode.window.showInputBox({
     title: 'Set API Key',
@@ -25,6 +27,21 @@ export async function selectModel(secrets: vscode.SecretStorage): Promise<void> 
     matchOnDescription: true,
   });
   await picked?.choose?.();
+}
+
+/** A model of the server in the settings, which stay as they are. */
+export async function pickModelName(
+  secrets: vscode.SecretStorage,
+  title: string,
+): Promise<string | undefined> {
+  const other = { label: ENTER_NAME };
+  const served = servedModels(serverUrl(), await apiKey(secrets));
+  const picked = await vscode.window.showQuickPick<Choice>(
+    served.then((models) => [...models, other]),
+    { title, placeHolder: 'The model that goes on with this task' },
+  );
+  if (picked !== other) return picked?.choose && picked.label;
+  return (await vscode.window.showInputBox({ title, prompt: "The model's name." }))?.trim();
 }
 
 async function choices(secrets: vscode.SecretStorage): Promise<Choice[]> {
@@ -47,7 +64,7 @@ async function choices(secrets: vscode.SecretStorage): Promise<Choice[]> {
         },
       })),
     { label: '', kind: vscode.QuickPickItemKind.Separator },
-    { label: '$(edit) Enter a Model Name…', choose: () => ask('model', "The model's name.") },
+    { label: ENTER_NAME, choose: () => ask('model', "The model's name.") },
     {
       label: '$(server) Use Another Server…',
       choose: thenPickAgain(() =>

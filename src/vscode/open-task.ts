@@ -4,6 +4,7 @@ import type { Host, Task, TaskState, Update } from '../task';
 import type { Live } from '../webview/protocol';
 import { Approvals } from './approvals';
 import { editorHost } from './host';
+import { Pauses } from './pauses';
 import { throttle } from './throttle';
 
 const LIVE_OUTPUT_LIMIT = 8000;
@@ -22,6 +23,7 @@ interface Surroundings {
 /** The task that the window shows, with what only the window knows about it. */
 export class OpenTask implements vscode.Disposable {
   readonly approvals: Approvals;
+  readonly pauses: Pauses;
   live = QUIET;
   stale = false;
   /** Whether this window, rather than another process, is working on it. */
@@ -35,6 +37,7 @@ export class OpenTask implements vscode.Disposable {
     private readonly around: Surroundings,
   ) {
     this.approvals = new Approvals(around.onChange);
+    this.pauses = new Pauses(around.onChange);
     const files = new vscode.RelativePattern(vscode.Uri.file(task.repository.root), '**');
     const watcher = vscode.workspace.createFileSystemWatcher(files);
     const onFile = ({ path }: vscode.Uri): void => {
@@ -60,7 +63,7 @@ export class OpenTask implements vscode.Disposable {
   }
 
   async host(): Promise<Host> {
-    const host = await editorHost(this.around.secrets, this.approvals, this.task.repository.root);
+    const host = await editorHost(this.around.secrets, this, this.task.repository.root);
     if (!this.sample) return host;
     const { sampleHost } = await import('../sample');
     const { host: withModel, ...found } = await sampleHost(host);
@@ -69,18 +72,26 @@ export class OpenTask implements vscode.Disposable {
     return withModel;
   }
 
-  /** Runs, resumes or reviews in this window. */
-  async work(work: (task: Task, host: Host) => Promise<unknown>): Promise<void> {
-    if (this.working) return;
+  /** Runs, resumes, reviews or forks in this window. */
+  async work<Result>(
+    work: (task: Task, host: Host) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    if (this.working) return undefined;
     this.working = true;
     this.live = QUIET;
     this.around.onChange();
     try {
-      await work(this.task, await this.host());
+      return await work(this.task, await this.host());
     } finally {
       this.working = false;
       await this.check();
     }
+  }
+
+  async stop(): Promise<void> {
+    const stopped = this.task.stop();
+    this.pauses.end('stop');
+    await stopped;
   }
 
   dispose(): void {

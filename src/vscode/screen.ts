@@ -17,6 +17,7 @@ export function screenOf({ current, obstacle, problem }: Selection): Screen {
     notice: current?.sample?.label,
     model: current?.sample?.scripted ? 'Scripted replies' : model || undefined,
     approval: current?.approvals.next,
+    pause: current?.pauses.current,
     task: current && summaryOf(current),
   };
 }

@@ -32,6 +32,7 @@ export const TASK_ACTIONS = [
   'stop',
   'resume',
   'flush',
+  'fork',
   'review',
   'undo',
 ] as const satisfies Action[];
@@ -45,6 +46,7 @@ export function actionsFor({ kind, status, executed, verdict }: TaskState): Acti
     // A review gets an executor only when the user asks for one in words.
     resume: !running && !accepted && (kind === 'run' || executed),
     flush: executed,
+    fork: executed,
     review: !running,
     undo: !running && executed && status !== 'undone',
   };

@@ -29,9 +29,10 @@ function appearanceOf(open: OpenTask): Appearance {
     command: 'unprimed.task.focus',
     backgroundColor: undefined,
   };
-  if (open.approvals.next) {
+  const request = requestOf(open);
+  if (request) {
     const backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
-    return { ...plain, text: '$(bell) Unprimed: Approve a command', backgroundColor };
+    return { ...plain, text: `$(bell) Unprimed: ${request}`, backgroundColor };
   }
   if (state.status !== 'running' || !actionsFor(state).includes('flush')) return plain;
   return {
@@ -40,6 +41,11 @@ function appearanceOf(open: OpenTask): Appearance {
     tooltip: 'The task is running. Click to write the decision log and go on in an empty context.',
     command: 'unprimed.flush',
   };
+}
+
+function requestOf({ approvals, pauses }: OpenTask): string | undefined {
+  if (approvals.next) return 'Approve a command';
+  return pauses.current && { stuck: 'Seems stuck', log: 'Edit the log' }[pauses.current.kind];
 }
 
 function setContextKeys(open: OpenTask | undefined): void {

@@ -4,16 +4,16 @@ import { entryId } from '../ledger/events';
 import { Request, type Update } from '../webview/protocol';
 import { openEvidence, openFinding } from './evidence';
 import type { OpenTask } from './open-task';
+import { loadPage } from './page';
 import { rowsOf, screenOf } from './screen';
 import type { Selection } from './selection';
 import { throttle } from './throttle';
+import { goOn } from './unstick';
 import { addProbe, say } from './work';
 
 export function registerTaskView(selection: Selection, extension: vscode.Uri): vscode.Disposable {
-  const dist = vscode.Uri.joinPath(extension, 'dist');
   const resolveWebviewView = (view: vscode.WebviewView): void => {
-    view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
-    view.webview.html = pageOf(view.webview, dist);
+    loadPage(view.webview, extension, 'task');
     const page = new TaskPage(view, selection);
     view.onDidDispose(() => page.dispose());
   };
@@ -22,29 +22,6 @@ export function registerTaskView(selection: Selection, extension: vscode.Uri): v
     { resolveWebviewView },
     { webviewOptions: { retainContextWhenHidden: true } },
   );
-}
-
-function pageOf(webview: vscode.Webview, dist: vscode.Uri): string {
-  const asset = (name: string): string =>
-    webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
-  const nonce = crypto.randomUUID();
-  const policy = [
-    "default-src 'none'",
-    `script-src 'nonce-${nonce}'`,
-    `style-src ${webview.cspSource}`,
-    `font-src ${webview.cspSource}`,
-  ];
-  return `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
-    <title>Task</title>
-    <link rel="stylesheet" href="${asset('webview.css')}">
-    <script defer nonce="${nonce}" src="${asset('webview.js')}"></script>
-  </head>
-  <body></body>
-</html>`;
 }
 
 class TaskPage implements vscode.Disposable {
@@ -93,6 +70,8 @@ class TaskPage implements vscode.Disposable {
         return vscode.commands.executeCommand(`unprimed.${request.action}`);
       case 'answer':
         return selection.require().approvals.answer(request.approval, request.answer);
+      case 'go-on':
+        return goOn(selection.require(), request.pause, request.way);
       case 'open-step':
         return openEvidence(selection.require().task, { kind: 'entry', entry: entryId(request) });
       case 'open-finding':
@@ -129,7 +108,10 @@ class TaskPage implements vscode.Disposable {
     this.post({ type: 'screen', screen, keep: from.rows, rows });
     this.drawLive();
     // Unsetting a badge leaves it on the activity bar, but a count of 0 hides it.
-    this.view.badge = { value: screen.approval ? 1 : 0, tooltip: 'A command needs your approval' };
+    this.view.badge = {
+      value: (screen.approval ?? screen.pause) ? 1 : 0,
+      tooltip: 'The task waits for you',
+    };
   }
 
   private drawLive(): void {

@@ -12,9 +12,15 @@ import type { Selection } from './selection';
 /** Starts a task, adds to a running one or continues an ended one. */
 export async function say(selection: Selection, text: string): Promise<void> {
   const open = selection.current;
-  if (open?.state().status === 'running') return open.task.say(text);
-  if (open && !open.state().fixed) return open.work((task, host) => task.run(host, { say: text }));
-  await resume(await selection.begin(async () => (await savedTasks(selection)).create(text)));
+  if (open?.state().status === 'running') {
+    await open.task.say(text);
+    // New words are a way out of a loop too.
+    if (open.pauses.current?.kind === 'stuck') open.pauses.end('continue');
+  } else if (open && !open.state().fixed) {
+    await open.work((task, host) => task.run(host, { say: text }));
+  } else {
+    await resume(await selection.begin(async () => (await savedTasks(selection)).create(text)));
+  }
 }
 
 export async function resume(open: OpenTask): Promise<void> {
@@ -37,12 +43,6 @@ export async function reviewChanges(selection: Selection, request?: ReviewReques
 
 export async function addProbe({ task }: OpenTask, finding: string): Promise<void> {
   await vscode.window.showTextDocument(workingUri(task, await task.addProbe(finding)));
-}
-
-export async function flush(open: OpenTask): Promise<void> {
-  await vscode.window.withProgress({ location: { viewId: 'unprimed.task' } }, async () =>
-    open.task.flush(await open.host()),
-  );
 }
 
 export async function undo({ task }: OpenTask): Promise<void> {

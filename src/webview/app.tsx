@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { Composer } from './composer';
 import { Icon } from './controls';
 import { Feed } from './feed';
+import { PauseCard } from './pause';
 import { ApprovalCard, ProblemLine, Toolbar } from './prompts';
 import { Requirements } from './requirements';
 import { useUpdates } from './use-updates';
@@ -10,7 +11,7 @@ import { Obstacle, Welcome } from './welcome';
 export function App(): JSX.Element | null {
   const { screen, rows, live, unsent } = useUpdates();
   if (!screen) return null;
-  const { task, obstacle, notice, approval, problem, model } = screen;
+  const { task, obstacle, notice, approval, pause, problem, model } = screen;
   return (
     <>
       {notice && (
@@ -22,14 +23,15 @@ export function App(): JSX.Element | null {
       {task && (
         <main key={task.id}>
           <Requirements {...task} />
-          <Feed task={task} rows={rows} live={live} waiting={Boolean(approval)} />
+          <Feed task={task} rows={rows} live={live} waiting={Boolean(approval ?? pause)} />
         </main>
       )}
       {!task && (obstacle ? <Obstacle obstacle={obstacle} /> : <Welcome />)}
       <footer>
         {problem && problem.message !== obstacle?.message && <ProblemLine problem={problem} />}
         {approval && <ApprovalCard key={approval.id} {...approval} />}
-        {task && <Toolbar actions={task.actions} />}
+        {pause && <PauseCard key={pause.id} {...pause} />}
+        {task && !pause && <Toolbar actions={task.actions} />}
         {!obstacle && <Composer task={task} model={model} unsent={unsent} />}
       </footer>
     </>

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { Icon } from './controls';
 import { send } from './extension';
 import { Markdown } from './markdown';
+import { moveFocus } from './move-focus';
 import type { Live, Row, TaskSummary } from './protocol';
 import { VerdictCard } from './verdict';
 
@@ -22,7 +23,7 @@ export function Feed({ task, rows, live, waiting }: Props): JSX.Element {
   return (
     <div class="feed" ref={frame}>
       <div>
-        <ol aria-label="Steps" onKeyDown={moveFocus}>
+        <ol aria-label="Steps" onKeyDown={(event) => moveFocus(event, 'button.line')}>
           {items.map((item) =>
             verdict && verdict.seq === item.key ? (
               <li key="verdict">
@@ -117,20 +118,4 @@ function useFollowing(): RefObject<HTMLDivElement> {
     return () => observer.disconnect();
   }, []);
   return ref;
-}
-
-/** The arrow keys, Home and End move between steps, as they do in the editor's own lists. */
-function moveFocus(event: JSX.TargetedKeyboardEvent<HTMLElement>): void {
-  const steps: Element[] = [...event.currentTarget.querySelectorAll('button.line')];
-  const at = steps.findIndex((step) => step === event.target);
-  const targets: Record<string, number> = {
-    ArrowUp: at - 1,
-    ArrowDown: at + 1,
-    Home: 0,
-    End: steps.length - 1,
-  };
-  const next = steps[targets[event.key] ?? -1];
-  if (at === -1 || !(next instanceof HTMLElement)) return;
-  event.preventDefault();
-  next.focus();
 }

@@ -61,6 +61,12 @@ const TOOLS: { action: Action; label: string; icon: string; title: string }[] = 
     title: 'Write the decision log and go on from it in an empty context',
   },
   {
+    action: 'fork',
+    label: 'Fork',
+    icon: 'repo-forked',
+    title: 'Try several branches from here, each in an empty context, and keep the best',
+  },
+  {
     action: 'review',
     label: 'Review',
     icon: 'eye',

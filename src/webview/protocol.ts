@@ -6,11 +6,14 @@ import type { Finding, Reason, RequirementStatus } from '../ledger/review';
 export const Action = z.enum([
   'stop',
   'flush',
+  'fork',
   'review',
   'resume',
   'undo',
   'showChanges',
   'showPacket',
+  'showAttempts',
+  'openDecisionLog',
   'reviewChanges',
   'reviewAgainst',
   'runSample',
@@ -25,11 +28,15 @@ export type Action = z.infer<typeof Action>;
 export const Answer = z.enum(['allow', 'allow-all', 'deny']);
 export type Answer = z.infer<typeof Answer>;
 
+export const WayOut = z.enum(['flush', 'fork', 'continue', 'stop']);
+export type WayOut = z.infer<typeof WayOut>;
+
 export const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('say'), text: z.string() }),
   z.object({ type: z.literal('act'), action: Action }),
   z.object({ type: z.literal('answer'), approval: z.number(), answer: Answer }),
+  z.object({ type: z.literal('go-on'), pause: z.number(), way: WayOut }),
   z.object({ type: z.literal('open-step'), seq: z.number() }),
   z.object({ type: z.literal('open-finding'), id: z.string() }),
   z.object({ type: z.literal('waive'), id: z.string(), reason: z.string() }),
@@ -53,6 +60,7 @@ export interface Screen {
   notice?: string;
   model?: string;
   approval?: Approval;
+  pause?: Pause;
   task?: TaskSummary;
 }
 
@@ -63,6 +71,9 @@ export interface Approval {
   /** Code that the command would run, such as a probe. */
   detail?: string;
 }
+
+/** The task waits for the user: it is stuck, or its decision log is being edited. */
+export type Pause = { id: number } & ({ kind: 'stuck'; why: string } | { kind: 'log' });
 
 export interface Problem {
   message: string;

@@ -1,5 +1,5 @@
 import { useEffect, useReducer } from 'preact/hooks';
-import { send } from './extension';
+import { listen } from './extension';
 import type { Live, Row, Screen, Update } from './protocol';
 
 export interface Model {
@@ -28,17 +28,12 @@ function apply(model: Model, update: Update): Model {
   }
 }
 
-/** What the extension has sent so far. It sends nothing until the view says that it listens. */
+/** What the extension has sent so far. */
 export function useUpdates(): Model {
   const [model, dispatch] = useReducer(apply, {
     rows: [],
     live: { activity: '', text: '', output: '' },
   });
-  useEffect(() => {
-    const listener = (event: MessageEvent<Update>): void => dispatch(event.data);
-    window.addEventListener('message', listener);
-    send({ type: 'ready' });
-    return () => window.removeEventListener('message', listener);
-  }, []);
+  useEffect(() => listen(dispatch), []);
   return model;
 }

@@ -176,10 +176,16 @@ export async function readBlobs(
 }
 
 /** Copies a tree and all that it holds from another repository, such as a submodule or a scratch copy. */
-export async function importTree(into: Repository, from: Repository, tree: string): Promise<void> {
+export async function importTree(
+  into: Repository,
+  from: Repository,
+  tree: string,
+  shared?: string,
+): Promise<void> {
   const pack = join(into.commonDir, 'objects', 'pack', 'pack');
   await git(into, ['pack-objects', '--revs', '--quiet', pack], {
-    input: `${tree}\n`,
+    // What `shared` holds is on both sides already.
+    input: shared ? `${tree}\n^${shared}\n` : `${tree}\n`,
     env: {
       GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(from.commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`,
     },

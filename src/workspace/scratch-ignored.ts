@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { execFile } from 'node:child_process';
-import { constants, type Dirent } from 'node:fs';
+import { constants, existsSync, type Dirent } from 'node:fs';
 import {
   access,
   cp,
@@ -31,11 +31,21 @@ const CP_FLAGS: Partial<Record<NodeJS.Platform, string[]>> = {
 /** Launchers and editable installs, which spell out where they were installed. */
 const NAMES_ITS_PLACE =
   /[\\/](\.?bin|Scripts)[\\/][^\\/]+$|\.(pth|egg-link)$|[\\/]_+editable[^\\/]*\.py$/;
+const INCLUDE = '.worktreeinclude';
 const MAX_LAUNCHER_BYTES = 256 * 1024;
 
-/** Copies dependencies, local settings and built output to `root`, and returns their paths. */
-export async function copyIgnoredFiles(repository: Repository, root: string): Promise<string[]> {
-  const paths = (await ignoredPaths(repository.root)).filter(
+/**
+ * Copies dependencies, local settings and built output to `root`, and returns their paths. With
+ * `onlyIncluded`, a `.worktreeinclude` narrows them to what it lists.
+ */
+export async function copyIgnoredFiles(
+  repository: Repository,
+  root: string,
+  onlyIncluded: boolean,
+): Promise<string[]> {
+  const ignored = await ignoredPaths(repository.root);
+  const narrowed = onlyIncluded && existsSync(join(repository.root, INCLUDE));
+  const paths = (narrowed ? await includedPaths(repository, ignored) : ignored).filter(
     (path) =>
       !isWithin(path, DECISIONS) &&
       !isWithin(DECISIONS, path) &&
@@ -49,6 +59,19 @@ export async function copyIgnoredFiles(repository: Repository, root: string): Pr
     if (stats) await relocate(target, stats, { from: repository.root, to: root });
   }
   return paths;
+}
+
+async function includedPaths(
+  repository: Repository,
+  ignored: readonly string[],
+): Promise<string[]> {
+  const listed = await gitRecords(repository, [
+    'ls-files',
+    '-z',
+    '-oi',
+    `--exclude-from=${INCLUDE}`,
+  ]);
+  return listed.filter((path) => ignored.some((folder) => isWithin(path, folder)));
 }
 
 async function ignoredPaths(root: string): Promise<string[]> {

@@ -15,6 +15,7 @@ import { isAlive } from '../support/is-alive';
 import { git, gitLine, gitRecords, terminated } from './git';
 import { editTree, sameEntry } from './git-objects';
 import type { Repository } from './repository';
+import { postJanitor } from './janitor';
 import { copyIgnoredFiles } from './scratch-ignored';
 import { shownTree, type Snapshot, storedFiles } from './snapshot-format';
 
@@ -33,27 +34,30 @@ const INHERITED = String.raw`^(core\.(autocrlf|eol|filemode|symlinks|excludesfil
 export async function createScratchCopy(
   repository: Repository,
   snapshot: Snapshot,
+  { onlyIncluded = false } = {},
 ): Promise<ScratchCopy> {
   const home = join(cacheFolder(), 'scratch');
   await mkdir(home, { recursive: true, mode: 0o700 });
   await sweep(home);
   const folder = await realpath(await mkdtemp(join(home, `${process.pid}-`)));
+  const dismiss = postJanitor(folder);
+  const dispose = (): Promise<void> => remove(folder).finally(dismiss);
   // Some tools take the project's name from its folder.
   const root = join(folder, basename(repository.root) || 'project');
   const copy = { root, gitDir: join(root, '.git'), commonDir: join(root, '.git') };
   try {
     await initialise(repository, copy, snapshot);
     // Ignored files go in first, so that built output is older than the sources and gets rebuilt.
-    const ignored = await copyIgnoredFiles(repository, root);
+    const ignored = await copyIgnoredFiles(repository, root, onlyIncluded);
     const excluded =
       (await readInfo(repository, 'exclude')) + terminated(ignored.map(exactPattern), '\n');
     await writeFile(join(copy.gitDir, 'info', 'exclude'), excluded);
     const attributes = await readInfo(repository, 'attributes');
     const switchTo = (next: Snapshot): Promise<void> => checkOut(copy, next, attributes);
     await switchTo(snapshot);
-    return { root, switchTo, dispose: () => remove(folder) };
+    return { root, switchTo, dispose };
   } catch (error) {
-    await remove(folder);
+    await dispose();
     throw error;
   }
 }

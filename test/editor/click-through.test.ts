@@ -229,6 +229,8 @@ test('the tree opens the evidence behind a requirement', async () => {
   await ui.code('export function subtotal').waitFor();
   await ui.node(/^Tests on the change/).click();
   await ui.code('2 passed, 0 failed').waitFor();
+  await ui.node(/^R1 /).locator('.monaco-tl-twistie').click();
+  await ui.node(/^R2 /).locator('.monaco-tl-twistie').click();
   await ui.page
     .getByRole('treeitem', { name: /^Edit src\/cart\.js/ })
     .last()
@@ -317,7 +319,7 @@ test('counts every item', () => assert.equal(count([{ quantity: 40 }, { quantity
 
   await ui.command('Unprimed: Export the Verdict');
   await ui.pick('Markdown');
-  await ui.code('F2, reproduced').waitFor();
+  await ui.code(', reproduced').waitFor();
   await ui.command('View: Revert and Close Editor');
   repo.write({ [path]: null, 'src/count.js': null });
 });

@@ -2,25 +2,17 @@
 import { plural } from '../../support/text';
 import { Tasks, type Task } from '../../task';
 import { EXIT } from '../exit';
-import type { JsonFlag, WorkFlags } from '../flags';
-import { refuseExecutor, terminalHost } from '../host';
-import { log, print, printJson } from '../output';
+import type { JsonFlag } from '../flags';
+import { refuseExecutor } from '../host';
+import { print, printJson } from '../output';
 import { report } from '../report';
 
-async function executedTask(id: string | undefined): Promise<Task> {
+export async function executedTask(id: string | undefined): Promise<Task> {
   return (await Tasks.open('.')).find(id, 'resumable');
 }
 
-function whatFollows(task: Task): string {
+export function whatFollows(task: Task): string {
   return task.state().status === 'running' ? 'The task goes on.' : 'Continue with: unprimed resume';
-}
-
-export async function flush(id: string | undefined, flags: WorkFlags): Promise<void> {
-  const task = await executedTask(id);
-  const path = await task.flush(await terminalHost(flags));
-  log(`Flushed. ${whatFollows(task)}`);
-  if (flags.json) printJson({ task: task.id, log: path });
-  else print(path);
 }
 
 export async function say(text: string, id: string | undefined, { json }: JsonFlag): Promise<void> {

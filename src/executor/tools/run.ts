@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { clipMiddle, listSome } from '../../support/text';
 import { runCommand, type CommandResult } from '../../workspace/process';
+import type { Snapshot } from '../../workspace/snapshots';
 import { trackChange, type Workbench } from '../workbench';
 
 /** Set for the executor's commands, so that they cannot speak or waive as the user. */
@@ -26,17 +27,22 @@ export function runTool(bench: Workbench): Tool {
       }
 
       await bench.saveFiles?.();
-      const { result, changed } = await trackChange(bench, undefined, (before) => {
+      const run = (before: Snapshot): Promise<CommandResult> => {
         ledger.append({ type: 'command-started', call, command, before });
         onProgress({ type: 'activity', text: `Running ${command}` });
         return runCommand(command, {
           cwd: bench.repository.root,
-          env: { [EXECUTOR_MARK]: bench.task },
+          env: { ...bench.env, [EXECUTOR_MARK]: bench.task },
           timeoutMs: settings.commandTimeout * 1000,
           signal,
           onOutput: (text) => onProgress({ type: 'output', text }),
         });
-      });
+      };
+      const { result, changed } = await trackChange(
+        bench,
+        undefined,
+        (before) => bench.aroundCommand?.(command, () => run(before)) ?? run(before),
+      );
 
       const { ending, exitCode } = result;
       const shown = clipMiddle(result.output, resultLimit(bench.model));

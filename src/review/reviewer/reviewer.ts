@@ -25,7 +25,7 @@ const MOST_STEPS_WITH_TOOLS = 20;
 
 /** One reviewer, in an empty context. A report that does not hold gets one chance of correction. */
 export async function askReviewer(stage: Stage, brief: Brief): Promise<Reviewed> {
-  const { ledger, settings } = stage;
+  const { ledger } = stage;
   const { model, packet, words, partial, tools } = brief;
   let first: VerifiedReport | undefined;
 
@@ -52,7 +52,7 @@ export async function askReviewer(stage: Stage, brief: Brief): Promise<Reviewed>
     model,
     tools: [reportTool, ...tools],
     nudge: NUDGE,
-    beforeStep: (steps) => (steps < mostSteps ? spentAllowance(ledger, settings) : NO_REPORT),
+    beforeStep: (steps) => (steps < mostSteps ? spentAllowance(stage) : NO_REPORT),
   });
   stage.signal.throwIfAborted();
 

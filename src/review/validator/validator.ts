@@ -7,7 +7,7 @@ import { runAgent, type Stage } from '../../agent/loop';
 import { defineTool, resultLimit, type Approve, type Tool } from '../../agent/tool';
 import type { Observation } from '../../ledger/review';
 import type { Model } from '../../models/model';
-import { mapConcurrently, oneAtATime } from '../../support/concurrency';
+import { mapConcurrently, takingTurns } from '../../support/concurrency';
 import { clipMiddle, oneLine } from '../../support/text';
 import { formatDiff } from '../../workspace/diff';
 import { readFileAt } from '../../workspace/trees';
@@ -45,13 +45,15 @@ export function validateBlockers(
   findings: readonly Observation[],
 ): Promise<Observation[]> {
   // Test runs and questions to the user both take turns.
-  const tryProbe = oneAtATime(async (probe: Probe): Promise<ProbeResult> => {
-    const command = validation.tests.runs[0]?.command ?? '';
-    const detail = `In a scratch copy, with the new test ${probe.path}:\n\n${probe.content}`;
-    if (await validation.approve(command, stage.signal, detail))
-      return runProbe(stage, subject, probe);
-    return { outcome: 'broken', report: 'The user did not allow the probe. Rule without one.' };
-  });
+  const inTurn = takingTurns();
+  const tryProbe: TryProbe = (probe) =>
+    inTurn(async () => {
+      const command = validation.tests.runs[0]?.command ?? '';
+      const detail = `In a scratch copy, with the new test ${probe.path}:\n\n${probe.content}`;
+      if (await validation.approve(command, stage.signal, detail))
+        return runProbe(stage, subject, probe);
+      return { outcome: 'broken', report: 'The user did not allow the probe. Rule without one.' };
+    });
 
   return mapConcurrently(findings, PARALLEL_CONTEXTS, async (finding) => {
     if (finding.reason !== 'blocker' || waiverOf(finding, subject.waivers)) return finding;
@@ -66,7 +68,7 @@ async function validate(
   finding: Observation,
   tryProbe: TryProbe,
 ): Promise<Ruling> {
-  const { ledger, settings, signal } = stage;
+  const { ledger, signal } = stage;
   const limit = resultLimit(model);
   const file = changes.filter(({ path }) => path === finding.path);
   const stem = stemOf(finding.path ?? '');
@@ -90,8 +92,7 @@ async function validate(
     ],
     nudge: NUDGE,
     tokenLimit: model.contextTokens,
-    beforeStep: (steps) =>
-      steps < MOST_STEPS ? spentAllowance(ledger, settings) : 'Out of steps.',
+    beforeStep: (steps) => (steps < MOST_STEPS ? spentAllowance(stage) : 'Out of steps.'),
   });
   signal.throwIfAborted();
   return outcome.kind === 'finished' ? outcome.value : {};

@@ -1,0 +1,95 @@
+// The commands that get an executor out of a rut.
+import { spawnSync } from 'node:child_process';
+import { describeBranch, nameOf } from '../../ledger/fork';
+import { stepOf } from '../../provenance/steps';
+import { UserError } from '../../support/errors';
+import { listSome } from '../../support/text';
+import type { Forked, Task } from '../../task';
+import { shellQuote } from '../../workspace/process';
+import { stopped, watch } from '../attend';
+import { EXIT } from '../exit';
+import type { JsonFlag, WorkFlags } from '../flags';
+import { refuseExecutor, terminalHost } from '../host';
+import { log, print, printJson, type Line } from '../output';
+import { stepLine } from '../progress';
+import { executedTask, whatFollows } from './control';
+
+export async function flush(
+  id: string | undefined,
+  flags: WorkFlags & { edit?: boolean; rollBack?: string; switchTo?: string },
+): Promise<void> {
+  const { json, edit, rollBack, switchTo: model } = flags;
+  if (edit || rollBack || model) refuseExecutor('edit, roll back or switch models');
+  const task = await executedTask(id);
+  const hold = edit ? editorFor(task.logPath) : undefined;
+  const seen = task.events.length;
+  const path = await task.flush(await terminalHost(flags), { rollBack, model, hold });
+
+  const news = task.events
+    .slice(seen)
+    .filter(({ type }) => type === 'flushed' || type === 'rolled-back');
+  log(...news.flatMap((event) => stepOf(event) ?? []).map(stepLine), whatFollows(task));
+  const { tokensBefore, tokensAfter } = news.findLast((event) => event.type === 'flushed') ?? {};
+  if (json) printJson({ task: task.id, log: path, tokensBefore, tokensAfter });
+  else print(path);
+}
+
+function editorFor(path: string): () => Promise<void> {
+  const editor = process.env.VISUAL || process.env.EDITOR;
+  if (!editor)
+    throw new UserError('no-editor', 'No editor is named. Set EDITOR, as in EDITOR="code --wait".');
+  return async () => {
+    const { status } = spawnSync(`${editor} ${shellQuote(path)}`, {
+      shell: true,
+      stdio: [0, 2, 2],
+    });
+    if (status !== 0)
+      log(`unprimed: ${editor} failed. The task goes on from the log as it is saved.`);
+  };
+}
+
+export async function fork(id: string | undefined, flags: WorkFlags): Promise<void> {
+  refuseExecutor('fork a task');
+  const task = await executedTask(id);
+  const host = await terminalHost(flags);
+  const forked = await watch(task, () => task.fork(host));
+  const last = task.events.at(-1);
+  if (last?.type === 'work-ended' && last.ending === 'stopped')
+    throw stopped('Fork again, or resume.');
+  reportFork(task, forked, flags);
+}
+
+export async function adopt(
+  branch: string,
+  id: string | undefined,
+  flags: JsonFlag,
+): Promise<void> {
+  const task = await executedTask(id);
+  reportFork(task, await task.adopt(branch), flags);
+}
+
+function reportFork(
+  task: Task,
+  { winner, trunk, branches, conflicts }: Forked,
+  { json }: JsonFlag,
+): void {
+  if (conflicts.length > 0) process.exitCode = EXIT['needs-human'];
+  if (json) return printJson({ task: task.id, winner, branches, trunk, conflicts });
+
+  const rows = [...(trunk ? [trunk] : []), ...branches].map((branch): Line => {
+    const chosen = branch.id === (winner ?? trunk?.id);
+    return [
+      [chosen ? 'good' : undefined, `${chosen ? '→' : ' '} ${nameOf(branch.id).padEnd(10)}`],
+      describeBranch(branch),
+    ];
+  });
+  const collided = `Your edits collide with the branch's in ${listSome(conflicts, 5)}, so your version stays there.`;
+  print(
+    '',
+    ...rows,
+    '',
+    ...(conflicts.length > 0 ? [[['warning', collided]] as const] : []),
+    whatFollows(task),
+    [['dim', "See a branch's diff with unprimed show, and take another with unprimed adopt."]],
+  );
+}

@@ -1,0 +1,78 @@
+// Makes a branch the trunk: its files become the working files, and its context goes on.
+import { reverseChanges, type Site } from '../executor/changes';
+import type { Claim, LedgerEvent } from '../ledger/events';
+import { TRUNK } from '../ledger/fork';
+import { Ledger } from '../ledger/ledger';
+import { UserError } from '../support/errors';
+import { listSome } from '../support/text';
+import { branchFolder } from './stage';
+
+/** Only a branch of the latest fork can be adopted. Where the user's edits collide, they stay. */
+export async function adopt(site: Site, id: string): Promise<void> {
+  const { ledger } = site;
+  const started = ledger.last('fork-started');
+  const since = ({ seq }: LedgerEvent): boolean => seq > (started?.seq ?? Infinity);
+  const judged = new Map(
+    ledger
+      .all('branch-judged')
+      .filter(since)
+      .map(({ branch }) => [branch.id, branch]),
+  );
+  const wanted = judged.get(id);
+  if (!started || !wanted) {
+    const next = started
+      ? `Pick one of ${listSome([...judged.keys()], 20)}.`
+      : 'Fork the task first.';
+    throw new UserError('no-branch', `The latest fork has no branch ${id}. ${next}`);
+  }
+
+  const current =
+    judged.get(ledger.all('adopted').findLast(since)?.branch ?? TRUNK)?.snapshot ??
+    started.snapshot;
+  // Taking back the way from the branch to here leads from here to the branch.
+  const { change, conflicts } = await reverseChanges(site, [
+    { before: wanted.snapshot, after: current },
+  ]);
+  if (id !== TRUNK) graftContext(ledger, id);
+  ledger.append({ type: 'adopted', branch: id, change, conflicts });
+}
+
+/** Appends the branch's conversation to the trunk's ledger. Entries get new numbers, so citations do too. */
+function graftContext(trunk: Ledger, branch: string): void {
+  const source = new Ledger(branchFolder(trunk, branch));
+  const start = source.last('work-started')?.seq ?? 0;
+  const opened = source
+    .all('context-opened')
+    .find(({ seq, role }) => seq > start && role === 'executor');
+  const context = `C${trunk.all('context-opened').length + 1}`;
+  const moved = new Map<string, string>();
+
+  for (const event of source.events.slice(start)) {
+    if (!opened || !('context' in event) || event.context !== opened.context) continue;
+    const { seq, at: _, ...draft } = event;
+    if (draft.type === 'tool-returned') {
+      const blob = draft.facts?.ran?.output;
+      if (blob) trunk.storeBlob(source.readBlob(blob));
+      const claim =
+        draft.claim &&
+        recited(
+          draft.claim,
+          (cite) =>
+            moved.get(cite) ??
+            (Number(cite.slice(1)) >= start && cite.startsWith('E') ? `${branch}.${cite}` : cite),
+        );
+      moved.set(`E${seq}`, `E${trunk.append({ ...draft, context, claim, branch }).seq}`);
+    } else {
+      trunk.append(
+        draft.type === 'model-replied' ? { ...draft, context, branch } : { ...draft, context },
+      );
+    }
+  }
+}
+
+function recited(claim: Claim, move: (cite: string) => string): Claim {
+  if (claim.type === 'done') return { ...claim, cite: move(claim.cite) };
+  return claim.type === 'note'
+    ? { ...claim, note: { ...claim.note, cite: move(claim.note.cite) } }
+    : claim;
+}

@@ -1,0 +1,58 @@
+// One branch: an empty context in a scratch copy, for a fixed number of steps.
+import { spending } from '../agent/budget';
+import { runExecutor } from '../executor/executor';
+import type { ModelError } from '../models/model';
+import { gitLine } from '../workspace/git';
+import { importTree } from '../workspace/git-objects';
+import { openRepository } from '../workspace/repository';
+import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
+import { withWorkingFiles } from '../workspace/with-working-files';
+import { withCopy } from './copy';
+import type { ForkStage } from './stage';
+
+const PROMPT =
+  'Other attempts start from this same point. Look for an approach that the log does not show.';
+
+export interface Sprout {
+  id: string;
+  trunk: Snapshot;
+  log: string;
+  horizon: number;
+}
+
+/** `stage.ledger` is the branch's own. The branch also ends when it finishes, loops or fills its window. */
+export function growBranch(
+  stage: ForkStage,
+  { id, trunk, log, horizon }: Sprout,
+): Promise<{ snapshot: Snapshot; error?: ModelError }> {
+  const { ledger, task } = stage;
+  return withCopy(stage, trunk, async ({ root, env }) => {
+    const repository = await openRepository(root);
+    return withWorkingFiles(repository, async (files) => {
+      const outcome = await runExecutor(
+        {
+          ...stage,
+          repository,
+          files,
+          env: { ...env, UNPRIMED_BRANCH: id },
+          saveFiles: undefined,
+          isDue: () => ledger.derive(spending).sinceStart.steps >= horizon,
+        },
+        async () => `${log}\n\n${PROMPT}`,
+      );
+      stage.signal.throwIfAborted();
+
+      // The copy is about to go, and with it every object that only it has.
+      const snapshot = await files.snapshot();
+      await holdSnapshots(repository, task, [snapshot]);
+      const held = await gitLine(repository, ['rev-parse', `refs/unprimed/${task}^{tree}`]);
+      await importTree(stage.repository, repository, held, trunk);
+      const steps = ledger.all('tool-returned').flatMap(({ facts }) => facts?.changed ?? []);
+      await holdSnapshots(stage.repository, task, [
+        snapshot,
+        ...steps.flatMap(({ before, after }) => [before, after]),
+      ]);
+      return { snapshot, error: outcome.kind === 'failed' ? outcome.error : undefined };
+    });
+  });
+}

@@ -1,0 +1,97 @@
+// The trunk and its branches, run side by side under one budget.
+import { spending, sum } from '../agent/budget';
+import type { Approve } from '../agent/tool';
+import { nameOf, TRUNK, type Branch } from '../ledger/fork';
+import type { Ledger } from '../ledger/ledger';
+import type { Spend } from '../ledger/messages';
+import { mapConcurrently, takingTurns } from '../support/concurrency';
+import { changedFiles } from '../workspace/diff';
+import { growBranch } from './branch';
+import { openJury } from './jury';
+import { branchFolder, type ForkStage } from './stage';
+
+/** Commands that run a project's tests, which often share a port or a database. */
+const RUNS_TESTS =
+  /\b((npm|pnpm|yarn|bun)( run)? test|(go|cargo|make) test|node --test|pytest|jest|vitest|mocha|mvnw?|gradlew?)\b/;
+
+export async function holdContest(
+  stage: ForkStage,
+  start: { trunk: string; log: string; horizon: number },
+  branches: readonly string[],
+  spent: Spend,
+): Promise<Branch[]> {
+  const { ledger, settings } = stage;
+  const jury = await openJury(stage, start.trunk);
+  const ledgers: Ledger[] = [];
+  const spentBy = (own: Ledger): Spend => own.derive(spending).sinceStart;
+  const inTurn = settings.parallelTests
+    ? <Result>(work: () => Promise<Result>) => work()
+    : takingTurns();
+  const askInTurn = takingTurns();
+
+  /** Runs a contestant on a ledger of its own, and puts how it came out on the trunk's. */
+  async function enter(
+    id: string,
+    compete: (own: ForkStage) => Promise<Omit<Branch, 'id' | 'spend'>>,
+  ): Promise<Branch> {
+    const name = nameOf(id);
+    const { ledger: own, release } = await ledger.copyTo(
+      branchFolder(ledger, id === TRUNK ? `${TRUNK}-${branches[0]}` : id),
+    );
+    own.append({ type: 'work-started', work: 'fork', settings: { score: settings.score } });
+    ledgers.push(own);
+    const approve: Approve = (
+      command,
+      signal,
+      detail = `${name}, in its own copy of the project.`,
+    ) => askInTurn(() => stage.approve(command, signal, detail));
+    let branch: Omit<Branch, 'id' | 'spend'> = {
+      snapshot: start.trunk,
+      score: null,
+      disqualified: 'The fork ended early.',
+    };
+    try {
+      branch = await compete({
+        ...stage,
+        ledger: own,
+        approve,
+        spend: () => sum([spent, ...ledgers.map(spentBy)]),
+        aroundCommand: (command, work) =>
+          RUNS_TESTS.test(command) || command === settings.test || command === settings.score
+            ? inTurn(work)
+            : work(),
+        onProgress: (progress) =>
+          progress.type === 'activity' &&
+          stage.onProgress({ ...progress, text: `${name}: ${progress.text}` }),
+      });
+      return { id, spend: spentBy(own), ...branch };
+    } finally {
+      release();
+      const [before, after] = [start.trunk, branch.snapshot];
+      const change = { before, after, files: await changedFiles(stage.repository, before, after) };
+      ledger.append({
+        type: 'branch-judged',
+        branch: { id, spend: spentBy(own), ...branch },
+        change,
+      });
+    }
+  }
+
+  // The trunk goes first, so that a set-up that cannot work fails before any model is paid.
+  const judgedTrunk = await enter(TRUNK, async (own) => ({
+    snapshot: start.trunk,
+    ...(await jury(own, TRUNK, start.trunk)),
+  }));
+  const failures: Error[] = [];
+  const judged = await mapConcurrently(branches, branches.length, (id) =>
+    enter(id, async (own) => {
+      const { snapshot, error } = await growBranch(own, { id, ...start });
+      if (!error || snapshot !== start.trunk)
+        return { snapshot, ...(await inTurn(() => jury(own, id, snapshot))) };
+      failures.push(error);
+      return { snapshot, score: null, disqualified: error.message };
+    }),
+  );
+  if (failures.length === branches.length) throw failures[0];
+  return [judgedTrunk, ...judged];
+}

@@ -1,0 +1,61 @@
+import type { Stage } from '../agent/loop';
+import { textAt } from '../review/runners/detect';
+import { followScripts } from '../review/runners/scripts';
+import { proveOwnCode } from '../review/tests/own-code';
+import { UserError } from '../support/errors';
+import { oneLine } from '../support/text';
+import { runCommand } from '../workspace/process';
+import type { Repository } from '../workspace/repository';
+import { createScratchCopy } from '../workspace/scratch';
+import type { Snapshot } from '../workspace/snapshots';
+import { listFilesAt } from '../workspace/trees';
+
+export interface Copy {
+  root: string;
+  /** Makes commands there run the copy's code, and not an install of the user's folder. */
+  env: NodeJS.ProcessEnv;
+}
+
+/** Lends a scratch copy that is set up and proved to run its own code. */
+export async function withCopy<Result>(
+  { repository, settings, signal }: Stage & { repository: Repository },
+  snapshot: Snapshot,
+  work: (copy: Copy) => Promise<Result>,
+): Promise<Result> {
+  const { forkSetup, commandTimeout } = settings;
+  const scratch = await createScratchCopy(repository, snapshot, {
+    onlyIncluded: forkSetup !== undefined,
+  });
+  const { root } = scratch;
+  try {
+    if (forkSetup) {
+      const { exitCode, output } = await runCommand(forkSetup, {
+        cwd: root,
+        timeoutMs: commandTimeout * 1000,
+        signal,
+      });
+      signal.throwIfAborted();
+      if (exitCode !== 0) {
+        throw new UserError(
+          'fork-setup',
+          `The set-up command failed in a fresh copy: ${oneLine(output.slice(-200))} Correct forkSetup.`,
+        );
+      }
+    }
+    const { steps } = await followScripts(
+      settings.score ?? settings.test ?? '',
+      textAt(repository, snapshot),
+    );
+    const files = await listFilesAt(repository, snapshot);
+    const proof = await proveOwnCode({ original: repository.root, root, files, steps, signal });
+    if ('leak' in proof) {
+      throw new UserError(
+        'fork-leak',
+        `A copy would run your working folder's code: ${proof.leak}. Have forkSetup install the project afresh.`,
+      );
+    }
+    return await work({ root, env: proof.env });
+  } finally {
+    await scratch.dispose();
+  }
+}

@@ -1,0 +1,84 @@
+// Judges the trunk and its branches alike, each from its snapshot and in a fresh copy.
+import { TRUNK, type Branch } from '../ledger/fork';
+import { isBlocking, type Evidence, type Finding } from '../ledger/review';
+import { decideGate } from '../review/gate';
+import { review, type Reviewers } from '../review/review';
+import { listSome, oneLine } from '../support/text';
+import { tab } from '../tab/tab';
+import { changedFiles } from '../workspace/diff';
+import type { Snapshot } from '../workspace/snapshots';
+import { standingOf } from './ranking';
+import { openScorer } from './score';
+import type { ForkStage } from './stage';
+
+export type Judged = Pick<Branch, 'score' | 'disqualified' | 'review'>;
+
+/** `stage.ledger` is the contestant's own. The trunk must be judged first. */
+export type Jury = (stage: ForkStage, id: string, snapshot: Snapshot) => Promise<Judged>;
+
+export async function openJury(trunkStage: ForkStage, trunk: Snapshot): Promise<Jury> {
+  const { score: command } = trunkStage.settings;
+  const scorer = command === undefined ? undefined : await openScorer(trunkStage, command, trunk);
+  // The same files get the same review, so that no branch wins by a reviewer's whim.
+  const reviews = new Map<Snapshot, Promise<Evidence>>();
+  let inherited: Finding[] = [];
+
+  const evasionsIn = ({ findings }: Evidence): Finding[] =>
+    findings.filter(
+      (finding) =>
+        isEvasion(finding) && !inherited.some(({ message }) => message === finding.message),
+    );
+
+  async function examine(stage: ForkStage, snapshot: Snapshot): Promise<Evidence> {
+    const needsReviewer = !scorer && snapshot !== stage.base;
+    const evidence = await reviewIn(stage, snapshot, needsReviewer ? stage.reviewers : 'declined');
+    // With a score, a reviewer is worth asking only whether the user wanted a test changed.
+    const mayBeExcused =
+      scorer &&
+      snapshot !== trunk &&
+      evasionsIn(evidence).some(({ reason }) => reason !== 'blocker');
+    return mayBeExcused ? reviewIn(stage, snapshot, stage.reviewers) : evidence;
+  }
+
+  return async (stage, id, snapshot) => {
+    const altered = (await scorer?.alteredIn(snapshot)) ?? [];
+    if (altered.length > 0)
+      return { score: null, disqualified: `It altered the scorer: ${listSome(altered, 3)}.` };
+
+    if (!reviews.has(snapshot)) reviews.set(snapshot, examine(stage, snapshot));
+    const evidence = await (reviews.get(snapshot) as Promise<Evidence>);
+    if (id === TRUNK) inherited = evidence.findings;
+    const files = await changedFiles(stage.repository, stage.base, snapshot);
+    // Doing nothing passes every test, and meets no requirement.
+    const review = standingOf(
+      files.length > 0 ? decideGate(evidence).verdict : 'revise',
+      evidence,
+      files,
+    );
+
+    const [evasion] = evasionsIn(evidence);
+    if (evasion)
+      return {
+        score: null,
+        review,
+        disqualified: `It evades the tests: ${oneLine(evasion.message, 200)}`,
+      };
+    const scored = await scorer?.score(snapshot, id === TRUNK ? {} : { UNPRIMED_BRANCH: id });
+    if (scored && 'failure' in scored) return { score: null, review, disqualified: scored.failure };
+    return { score: scored?.score ?? null, review, disqualified: null };
+  };
+}
+
+function isEvasion(finding: Finding): boolean {
+  const { source, reason, check } = finding;
+  const games = reason === 'tests-evaded' || reason === 'tests-changed' || reason === 'blocker';
+  // A call left behind by a rename is unfinished work, not gaming.
+  return source === 'check' && games && check !== 'leftover-use' && isBlocking(finding);
+}
+
+function reviewIn(stage: ForkStage, snapshot: Snapshot, reviewers: Reviewers): Promise<Evidence> {
+  const { repository, base, ledger, waivers, approve } = stage;
+  const { words } = ledger.derive(tab);
+  const subject = { repository, base, snapshot, inPlace: false, words, earlier: [], waivers };
+  return review(stage, subject, { reviewers, approve, middleRound: false });
+}

@@ -1,0 +1,45 @@
+// When a run forks, how wide, and what that is likely to cost.
+import { costOf, spending } from '../agent/budget';
+import type { Ledger } from '../ledger/ledger';
+import type { Settings } from '../settings/schema';
+
+export interface Plan {
+  branches: number;
+  horizon: number;
+  tokens: number;
+  /** US dollars, where the model's price is known. */
+  cost?: number;
+}
+
+/** A guess at one step, until the task has taken some. */
+const TYPICAL_STEP = { inputTokens: 8000, outputTokens: 300 };
+
+/** Shares the steps that are left evenly, and supposes that every branch takes all of its own. */
+export function planFork(
+  ledger: Ledger,
+  settings: Settings,
+  model: string,
+  stepsLeft: number,
+): Plan {
+  const branches = Math.max(1, Math.min(settings.branches, stepsLeft));
+  const horizon = Math.min(settings.horizon, Math.floor(stepsLeft / branches));
+  const used = ledger
+    .all('model-replied')
+    .flatMap(({ role, reply }) => (role === 'executor' && reply.usage) || []);
+  const steps = used.length > 0 ? used : [TYPICAL_STEP];
+  const total = (side: keyof typeof TYPICAL_STEP): number =>
+    Math.round(
+      (steps.reduce((sum, step) => sum + step[side], 0) / steps.length) * branches * horizon,
+    );
+  const usage = { inputTokens: total('inputTokens'), outputTokens: total('outputTokens') };
+  const tokens = usage.inputTokens + usage.outputTokens;
+  return { branches, horizon, tokens, cost: costOf(usage, settings.prices[model]) };
+}
+
+/** Whether the run has passed a point of its schedule since it last forked. */
+export function isForkDue(ledger: Ledger, { forkAt, maxSteps }: Settings): boolean {
+  const { sinceStart, stepsAtFork } = ledger.derive(spending);
+  return forkAt.some(
+    (share) => stepsAtFork < share * maxSteps && share * maxSteps <= sinceStart.steps,
+  );
+}

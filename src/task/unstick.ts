@@ -1,0 +1,78 @@
+// The two ways out for an executor: a flush and a fork.
+import { once } from 'node:events';
+import { nothingSpent, spending } from '../agent/budget';
+import { flush } from '../flush/flush';
+import { logPath, readLog } from '../flush/log-file';
+import { fork } from '../fork/fork';
+import type { EventOf, FlushCause } from '../ledger/events';
+import type { Model } from '../models/model';
+import type { Settings } from '../settings/schema';
+import { UserError } from '../support/errors';
+import { executorFor, forkSettings } from './configure';
+import { reviewersFor } from './judge';
+import type { Session } from './session';
+import { checkpointFor, rollBack } from './undo';
+
+export interface FlushOptions {
+  /** Take back the executor's changes since `best`, `base` or an entry such as `E12`. */
+  rollBack?: string;
+  /** The model that goes on from the log. */
+  model?: string;
+  /** Runs once the log is written. The task waits for it, so that the user can edit the log. */
+  hold?: () => Promise<void>;
+}
+
+export function flushSession(
+  session: Session,
+  cause: FlushCause,
+  options: FlushOptions = {},
+): Promise<void> {
+  const { stage } = session;
+  const { model, hold } = options;
+  const work = async (): Promise<void> => {
+    if (options.rollBack) await rollBack(stage, checkpointFor(stage.ledger, options.rollBack));
+    await flush(stage, await modelIfAny(session), cause, model);
+    if (model) stage.settings.model = model;
+    if (hold && !stage.signal.aborted) await Promise.race([hold(), once(stage.signal, 'abort')]);
+  };
+  return session.interrupt(work, { movesFiles: options.rollBack !== undefined });
+}
+
+/** A fork that the user asks for has a budget of its own. One within a run draws on the run's. */
+export function forkSession(
+  session: Session,
+  cause: EventOf<'fork-started'>['cause'],
+  overrides: Partial<Settings> = {},
+): Promise<void> {
+  const { host, configuration } = session;
+  const work = async (): Promise<void> => {
+    const ownBudget = cause === 'user';
+    const settings = ownBudget
+      ? forkSettings(configuration, host, overrides)
+      : session.stage.settings;
+    const stage = { ...session.stage, settings };
+    const model = await executorFor(settings, host);
+    const reviewers = await reviewersFor(session);
+
+    await flush(stage, host.noModel ? undefined : model, 'fork');
+    const log = (await handover(session)) ?? '';
+    const spent = ownBudget ? nothingSpent() : { ...stage.ledger.derive(spending).sinceStart };
+    await fork({ ...stage, model, reviewers, waivers: configuration.waivers }, cause, log, spent);
+  };
+  return session.interrupt(work, { movesFiles: true });
+}
+
+/** The decision log that the next context starts from. */
+export function handover({ stage }: Session): Promise<string | undefined> {
+  return readLog(logPath(stage.repository, stage.task), stage.ledger);
+}
+
+/** A flush goes ahead whatever is wrong with the model. */
+async function modelIfAny({ host, stage }: Session): Promise<Model | undefined> {
+  try {
+    return host.noModel ? undefined : await executorFor(stage.settings, host);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

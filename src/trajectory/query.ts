@@ -1,0 +1,49 @@
+// What an action asks for, whichever agent's syntax it is in, and how that moves from step to step.
+import { termsOf } from '../support/terms';
+
+export interface Query {
+  /** Its words, without the tool's name, flags, argument names and paths. */
+  terms: Set<string>;
+  /** The files that it names, in order. */
+  files: string[];
+}
+
+export type Move = 'specialising' | 'generalising' | 'exploring' | 'repeating';
+
+const MOST_CHARACTERS = 2000;
+const SYNTAX = /^\s*(?:cd \S+ *(?:&&|;) *)?[\w-]+(?=\s)|\s--?[a-z][\w-]*|"\w+":/gi;
+const WORD = /[\p{L}\d_./\\@-]+/gu;
+const FILE = /[^./\\]\.[a-z][a-z\d]{0,5}$|\/[^/]*[^./]$/i;
+
+export function queryOf(action: string): Query {
+  const words = action.slice(0, MOST_CHARACTERS).replace(SYNTAX, ' ').match(WORD) ?? [];
+  const files = words.filter((word) => FILE.test(word));
+  const rest = words.filter((word) => !files.includes(word) && !word.includes('/'));
+  return { terms: termsOf(rest.join(' ')), files };
+}
+
+export function sharedCount<Item>(a: ReadonlySet<Item>, b: ReadonlySet<Item>): number {
+  let count = 0;
+  for (const item of a) if (b.has(item)) count++;
+  return count;
+}
+
+/** Whether two queries are one in other words: the same file, and half of their terms in common. */
+export function isRewording(a: Query, b: Query): boolean {
+  const sameFile = a.files[0] === b.files[0];
+  return sameFile && 4 * sharedCount(a.terms, b.terms) >= a.terms.size + b.terms.size;
+}
+
+/** A query specialises by keeping what the last one had and adding to it, and generalises by dropping. */
+export function moveBetween(before: Query, after: Query): Move {
+  const [old, now] = [partsOf(before), partsOf(after)];
+  const shared = sharedCount(old, now);
+  if (shared === old.size && shared === now.size) return 'repeating';
+  if (shared > 0 && shared === old.size) return 'specialising';
+  if (shared > 0 && shared === now.size) return 'generalising';
+  return isRewording(before, after) ? 'repeating' : 'exploring';
+}
+
+export function partsOf({ terms, files }: Query): Set<string> {
+  return new Set([...terms, ...files]);
+}

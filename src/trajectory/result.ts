@@ -1,0 +1,50 @@
+// What a result says, apart from what differs on every run.
+import { sharedCount } from './query';
+import type { Step } from './step';
+
+const INCIDENTAL = new RegExp(
+  [
+    /\[E\d+\] ?/, // a ledger's entry id
+    /\b\d[\d.]{0,20} ?(?:[mµun]?s|secs?|(?:milli)?seconds?|min(?:utes)?)\b/,
+    /\b(?:duration|elapsed|time|pid|seed)\w{0,10}["\s:=]{1,4}[\d.]+(?: ?m?s\b)?/,
+    /\b(?:\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d[\d.,]*/,
+    /\b0x[\da-f]{6,}|\b[\da-f]{8}-[\da-f-]{27}/,
+    /(?:\/tmp|\/var\/folders\/\S{1,50}\/T|\\Temp)[/\\](?:pytest-of-\w+\/)?[\w.-]+/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gi',
+);
+/** Where a failure is reported moves with every edit above it. */
+const POSITION = /\bline \d+|(?<=\.[a-z]{1,4})(?::\d+){1,2}/gi;
+const QUOTED = /(["'`])([^"'`\n/.]{1,200})\1/g;
+
+/** The result without ids, timings, temporary paths and its echo of the action. */
+export function gistOf({ action, observation, error, kind }: Step): string {
+  let text = observation.replace(INCIDENTAL, '').trim();
+  if (action && text.startsWith(action)) text = text.slice(action.length).trim();
+  if (kind === 'search' && !text.includes('\n')) {
+    text = text.replace(QUOTED, (all, _, inner: string) => (action.includes(inner) ? '' : all));
+  }
+  return error ? text.replace(POSITION, '') : text;
+}
+
+/** The distinct lines of a result. Of a very long one, those at either end. */
+export function linesOf(gist: string): Set<string> {
+  const all = gist.split('\n');
+  const lines = all.length > 400 ? [...all.slice(0, 200), ...all.slice(-200)] : all;
+  return new Set(lines.map((line) => line.trim()).filter(Boolean));
+}
+
+/** The share of two results' lines that both have. */
+export function overlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  const shared = sharedCount(a, b);
+  return shared === 0 ? 0 : shared / (a.size + b.size - shared);
+}
+
+/** The share of a result's lines that have not been seen. */
+export function novelty(lines: ReadonlySet<string>, seen: { has(line: string): boolean }): number {
+  let fresh = 0;
+  for (const line of lines) if (!seen.has(line)) fresh++;
+  return fresh === 0 ? 0 : fresh / lines.size;
+}

@@ -1,0 +1,105 @@
+// Hosts the Attempts panel, which follows the task that the window shows.
+import * as vscode from 'vscode';
+import type { Readings } from '../basin/basin-map';
+import { AttemptsRequest } from '../webview/attempts/protocol';
+import { attemptsScreenOf } from './attempts-screen';
+import { openAttempt, openEvidence } from './evidence';
+import type { OpenTask } from './open-task';
+import { loadPage } from './page';
+import { problemOf } from './problems';
+import type { Selection } from './selection';
+import { throttle } from './throttle';
+import { adopt } from './unstick';
+
+let shown: vscode.WebviewPanel | undefined;
+
+export function showAttempts(selection: Selection, extension: vscode.Uri): void {
+  const open = selection.require();
+  if (shown) return shown.reveal();
+  const panel = vscode.window.createWebviewPanel(
+    'unprimed.attempts',
+    'Attempts',
+    vscode.ViewColumn.Active,
+    {
+      retainContextWhenHidden: true,
+    },
+  );
+  const page = new AttemptsPage(panel, selection, open);
+  panel.onDidDispose(() => {
+    page.dispose();
+    shown = undefined;
+  });
+  loadPage(panel.webview, extension, 'attempts');
+  shown = panel;
+}
+
+class AttemptsPage implements vscode.Disposable {
+  private readonly readings: Readings = new Map();
+  /** The attempts' snapshots, as they were last drawn. */
+  private drawn: string[] = [];
+  private drawing = Promise.resolve();
+  private disposed = false;
+  private readonly redraw = throttle(500, () => this.draw());
+  private readonly owned: vscode.Disposable;
+
+  constructor(
+    private readonly panel: vscode.WebviewPanel,
+    private readonly selection: Selection,
+    private readonly open: OpenTask,
+  ) {
+    this.owned = vscode.Disposable.from(
+      this.redraw,
+      selection.onDidChange(() =>
+        selection.current === open ? this.redraw.request() : panel.dispose(),
+      ),
+      panel.onDidChangeViewState(this.redraw.request),
+      panel.webview.onDidReceiveMessage((message) =>
+        selection.attempt(() => this.serve(AttemptsRequest.parse(message))),
+      ),
+    );
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.owned.dispose();
+  }
+
+  private async serve(request: AttemptsRequest): Promise<void> {
+    const { open } = this;
+    if (request.type !== 'ready') this.selection.report(undefined);
+    switch (request.type) {
+      case 'ready':
+        return this.draw();
+      case 'open-attempt': {
+        const number = this.drawn.indexOf(request.snapshot) + 1;
+        return number > 0
+          ? openAttempt(open.task, `Attempt ${number}`, request.snapshot)
+          : undefined;
+      }
+      case 'open-branch':
+        return openEvidence(open.task, { kind: 'entry', entry: request.entry });
+      case 'adopt':
+        return adopt(open, request.branch);
+    }
+  }
+
+  private draw(): void {
+    this.drawing = this.drawing
+      .then(() => this.send())
+      .catch((error: unknown) => {
+        // Reporting it draws again, so a panel that stayed would fail for ever.
+        this.panel.dispose();
+        this.selection.report(problemOf(error));
+      });
+  }
+
+  private async send(): Promise<void> {
+    if (this.disposed || !this.panel.visible) return;
+    const { task } = this.open;
+    const { basinMap } = await import('../basin/basin-map');
+    const map = await basinMap(task.repository, baseOf(task), task.events, this.readings);
+    if (this.disposed) return;
+    this.drawn = map.attempts.map(({ snapshot }) => snapshot);
+    await this.panel.webview.postMessage(attemptsScreenOf(this.open, map));
+  }
+}

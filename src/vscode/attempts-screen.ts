@@ -1,0 +1,99 @@
+// What the Attempts panel draws, as data.
+import type { BasinMap } from '../basin/basin-map';
+import { type Scoreboard, scoreboardsOf } from '../basin/scoreboard';
+import { TRUNK } from '../ledger/fork';
+import type { Spend } from '../ledger/messages';
+import { oneLine, plural } from '../support/text';
+import type { AttemptsScreen, ForkSummary, Spot } from '../webview/attempts/protocol';
+import type { OpenTask } from './open-task';
+import { lookOfVerdict } from './standing';
+
+/** Past this stress, a plane misleads about which attempts are neighbours. */
+const ROUGH = 0.2;
+
+export function attemptsScreenOf(open: OpenTask, map: BasinMap): AttemptsScreen {
+  const { events } = open.task;
+  const { title, status } = open.state();
+  const adopted = events.findLast((event) => event.type === 'adopted')?.branch;
+  const boards = scoreboardsOf(events);
+  return {
+    title,
+    spots: map.attempts.map((attempt, index) => spotOf(attempt, index === map.latest)),
+    moves: map.moves,
+    caveat: caveatOf(map),
+    forks: boards
+      .map((board, index) => {
+        const live = status === 'running' && board === boards.at(-1);
+        return {
+          title: `Fork ${index + 1}: ${board.started.score === undefined ? 'tests passed' : 'score'} against spend`,
+          outcome: outcomeOf(board, live),
+          ...resultsOf(board, adopted),
+        };
+      })
+      .reverse(),
+  };
+}
+
+export function describeSpend({ tokens, cost }: Pick<Spend, 'tokens' | 'cost'>): string {
+  return plural(Math.round(tokens), 'token') + (cost ? `, ${dollars(cost)}` : '');
+}
+
+function dollars(cost: number): string {
+  return `$${cost < 0.1 ? cost.toPrecision(2) : cost.toFixed(2)}`;
+}
+
+function spotOf(attempt: BasinMap['attempts'][number], latest: boolean): Spot {
+  const { snapshot, x, y, kind, entry, step, marks, visits, added, removed } = attempt;
+  const [name = entry, ...rest] = step ? [step, ...marks] : marks;
+  const facts = [`+${added} −${removed}`, ...rest];
+  if (visits > 1) facts.push(`reached ${visits} times`);
+  const title = oneLine(name.charAt(0).toUpperCase() + name.slice(1), 100);
+  return { snapshot, x, y, kind, title, detail: facts.join(' · '), latest };
+}
+
+function caveatOf({ stress, omitted }: BasinMap): string {
+  const error = `On a plane, distances are off by about ${Math.round(stress * 100)}%`;
+  const trust = stress > ROUGH ? `${error}: compare the diffs of close points.` : `${error}.`;
+  return omitted > 0 ? `${trust} Not shown: ${plural(omitted, 'step')} in between.` : trust;
+}
+
+function outcomeOf({ started, contenders, winner }: Scoreboard, live: boolean): string {
+  if (winner) return `Branch ${winner} won.`;
+  if (winner === null) return 'No branch beat the trunk.';
+  if (!live) return 'It was stopped before it had a winner.';
+  const judged = contenders.filter(({ id }) => id !== TRUNK).length;
+  return `${judged} of ${started.branches.length} judged so far.`;
+}
+
+function resultsOf(
+  { started: { score, minimize }, contenders, winner }: Scoreboard,
+  adopted: string | undefined,
+): Pick<ForkSummary, 'axes' | 'scoreCommand' | 'rows'> {
+  const priced =
+    contenders.every(({ spend }) => spend.cost !== undefined) &&
+    contenders.some(({ spend }) => spend.cost);
+  return {
+    scoreCommand: score,
+    axes: {
+      value:
+        score === undefined ? 'Tests passed' : `Score (${minimize ? 'lower' : 'higher'} is better)`,
+      spend: priced ? 'US dollars' : 'Tokens',
+    },
+    rows: contenders.map(({ id, entry, value, spend, review, disqualified }) => ({
+      id,
+      entry,
+      name: id === TRUNK ? 'Trunk' : `Branch ${id}`,
+      trunk: id === TRUNK,
+      won: id === (winner === null ? TRUNK : winner),
+      adopted: id === adopted,
+      adoptable: id !== adopted && id !== TRUNK,
+      value,
+      spend: priced ? (spend.cost ?? 0) : spend.tokens,
+      spendText: priced ? dollars(spend.cost ?? 0) : plural(spend.tokens, 'token'),
+      verdict: disqualified
+        ? { icon: 'circle-slash', title: 'Disqualified', tone: 'bad' }
+        : review && lookOfVerdict(review.verdict, false),
+      disqualified: disqualified ?? undefined,
+    })),
+  };
+}

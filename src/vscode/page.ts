@@ -1,0 +1,31 @@
+import * as vscode from 'vscode';
+
+/** Loads one of the bundle's pages, which can fetch nothing but the bundle's own files. */
+export function loadPage(
+  webview: vscode.Webview,
+  extension: vscode.Uri,
+  page: 'task' | 'attempts',
+): void {
+  const dist = vscode.Uri.joinPath(extension, 'dist');
+  const asset = (name: string): string =>
+    webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
+  const nonce = crypto.randomUUID();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+  ];
+  webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
+  webview.html = `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+    <title>Unprimed</title>
+    <link rel="stylesheet" href="${asset('webview.css')}">
+    <script defer nonce="${nonce}" src="${asset('webview.js')}"></script>
+  </head>
+  <body data-page="${page}"></body>
+</html>`;
+}

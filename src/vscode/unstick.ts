@@ -1,0 +1,78 @@
+// The ways out of a loop, as calls of the task API.
+import * as vscode from 'vscode';
+import { UserError } from '../support/errors';
+import { listSome, plural } from '../support/text';
+import type { WayOut } from '../webview/protocol';
+import { describeSpend } from './attempts-screen';
+import { openDecisionLog } from './evidence';
+import type { FlushRequest } from './flush-picker';
+import type { OpenTask } from './open-task';
+
+export async function flush(
+  open: OpenTask,
+  { edit, ...options }: FlushRequest = {},
+): Promise<void> {
+  const { task } = open;
+  const hold = async (): Promise<void> => {
+    await openDecisionLog(task);
+    if (!open.working) return;
+    await open.pauses.holdForLog();
+    const { fsPath } = vscode.Uri.file(task.logPath);
+    await vscode.workspace.textDocuments.find(({ uri }) => uri.fsPath === fsPath)?.save();
+  };
+  await inView(async () =>
+    task.flush(await open.host(), { ...options, hold: edit ? hold : undefined }),
+  );
+}
+
+export async function fork(open: OpenTask): Promise<void> {
+  if (!(await confirmFork(open))) return;
+  await vscode.commands.executeCommand('unprimed.task.focus', { preserveFocus: true });
+  const forked = open.working
+    ? open.task.fork(await open.host())
+    : open.work((task, host) => task.fork(host));
+  refuseConflicts((await forked)?.conflicts ?? []);
+}
+
+export async function adopt(open: OpenTask, branch: string): Promise<void> {
+  const confirmed = await vscode.window.showWarningMessage(
+    `Adopt branch ${branch}?`,
+    {
+      modal: true,
+      detail:
+        "Its files replace the executor's, and the task goes on in its context. Your own edits are kept.",
+    },
+    'Adopt',
+  );
+  if (!confirmed) return;
+  const { conflicts } = await inView(async () => open.task.adopt(branch, await open.host()));
+  refuseConflicts(conflicts);
+}
+
+/** Answers the banner. */
+export async function goOn(open: OpenTask, pause: number, way: WayOut): Promise<void> {
+  if (way !== 'fork' || (await confirmFork(open))) open.pauses.answer(pause, way);
+}
+
+async function confirmFork(open: OpenTask): Promise<boolean> {
+  const { branches, horizon, ...spend } = await open.task.forkEstimate(await open.host());
+  const detail = `Each works in its own copy of the project, from the decision log, for up to ${plural(horizon, 'step')}. The best one's files become yours.\n\nLikely spend: ${describeSpend(spend)}.`;
+  const confirmed = await vscode.window.showInformationMessage(
+    `Fork into ${plural(branches, 'branch', 'branches')}?`,
+    { modal: true, detail },
+    'Fork',
+  );
+  return confirmed !== undefined;
+}
+
+function refuseConflicts(conflicts: string[]): void {
+  if (conflicts.length === 0) return;
+  throw new UserError(
+    'adopt-conflict',
+    `Your edits overlap the branch's in ${listSome(conflicts, 5)}, and were kept. Take the rest from its diff.`,
+  );
+}
+
+function inView<Result>(work: () => Promise<Result>): Thenable<Result> {
+  return vscode.window.withProgress({ location: { viewId: 'unprimed.task' } }, work);
+}

@@ -1,0 +1,125 @@
+import type { JSX } from 'preact';
+import { send } from '../extension';
+import { moveFocus } from '../move-focus';
+import { arc, FRAME, type Point } from './geometry';
+import { Glyph, type Mark, Marks } from './marks';
+import type { AttemptsScreen, Spot } from './protocol';
+
+const MARGIN = 30;
+
+const KINDS: [Spot['kind'], string][] = [
+  ['step', 'Step'],
+  ['context', 'End of a context'],
+  ['reviewed', 'Judged'],
+  ['branch', 'Branch'],
+];
+
+export function Basin({ spots, moves, caveat }: AttemptsScreen): JSX.Element {
+  const { place, unit } = fit(spots);
+  const marks = spots.map((spot, index): Mark => ({
+    ...place(spot),
+    shape: spot.kind,
+    label: String(index + 1),
+    description: `Attempt ${index + 1}: ${spot.title}, ${spot.detail}`,
+    ringed: spot.latest,
+    open: () => open(spot),
+  }));
+  return (
+    <section aria-label="Basin map">
+      <h2>Basin map</h2>
+      <p class="muted">
+        Attempts with similar diffs lie close together. A tight knot is an agent circling one idea.
+      </p>
+      <div class="pair">
+        <figure>
+          <svg viewBox={`0 0 ${FRAME.width} ${FRAME.height}`} role="group" aria-label="Map">
+            <marker
+              id="head"
+              viewBox="0 -3 6 6"
+              refX="6"
+              markerWidth="7"
+              markerHeight="7"
+              orient="auto"
+            >
+              <path d="M 0 -2.5 l 6 2.5 l -6 2.5 z" />
+            </marker>
+            {moves.map(({ from, to, forked }) => (
+              <path
+                key={`${from} ${to}`}
+                class={forked ? 'move dashed' : 'move'}
+                d={marks[from] && marks[to] && arc(marks[from], marks[to])}
+                marker-end="url(#head)"
+              />
+            ))}
+            <path class="axis" d={`M 10 ${FRAME.height - 14} v 4 h ${unit / 4} v -4`} />
+            <text class="start" x={16 + unit / 4} y={FRAME.height - 12}>
+              25% different
+            </text>
+            <Marks marks={marks} />
+          </svg>
+          <Legend spots={spots} caveat={caveat} />
+        </figure>
+        <ol class="spots" aria-label="Attempts" onKeyDown={(event) => moveFocus(event, 'button')}>
+          {spots.map((spot, index) => (
+            <SpotItem key={spot.snapshot} spot={spot} number={index + 1} />
+          ))}
+        </ol>
+      </div>
+    </section>
+  );
+}
+
+function Legend({ spots, caveat }: Pick<AttemptsScreen, 'spots' | 'caveat'>): JSX.Element {
+  return (
+    <figcaption>
+      <p class="legend">
+        {KINDS.filter(([kind]) => spots.some((spot) => spot.kind === kind)).map(([kind, name]) => (
+          <span key={kind}>
+            <Glyph shape={kind} /> {name}
+          </span>
+        ))}
+        <span>
+          <Glyph ringed /> Latest
+        </span>
+      </p>
+      <p>{caveat}</p>
+    </figcaption>
+  );
+}
+
+function SpotItem({ spot, number }: { spot: Spot; number: number }): JSX.Element {
+  const { kind, latest, title, detail } = spot;
+  return (
+    <li class="step">
+      <button type="button" class="line" title={`${title}\n${detail}`} onClick={() => open(spot)}>
+        <span class="id">{number}</span>
+        <Glyph shape={kind} ringed={latest} />
+        <span class="title">{title}</span>
+        <span class="detail">{detail}</span>
+      </button>
+    </li>
+  );
+}
+
+function open({ snapshot }: Spot): void {
+  send({ type: 'open-attempt', snapshot });
+}
+
+/** Both axes share one scale, and it never magnifies so far that a knot would look like a spread. */
+function fit(points: Point[]): { place: (point: Point) => Point; unit: number } {
+  const [across, down] = [spanOf(points.map(({ x }) => x)), spanOf(points.map(({ y }) => y))];
+  const unit = Math.min(
+    (FRAME.width - 2 * MARGIN) / Math.max(0.8, across.size),
+    (FRAME.height - 2 * MARGIN) / down.size,
+  );
+  const place = ({ x, y }: Point): Point => ({
+    x: FRAME.width / 2 + (x - across.middle) * unit,
+    y: FRAME.height / 2 - 6 + (y - down.middle) * unit,
+  });
+  return { place, unit };
+}
+
+function spanOf(values: number[]): { middle: number; size: number } {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  return { middle: (least + most) / 2, size: most - least };
+}

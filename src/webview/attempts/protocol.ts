@@ -1,0 +1,59 @@
+// All that passes between the extension and the Attempts panel.
+import * as z from 'zod';
+import type { Look } from '../protocol';
+
+export const AttemptsRequest = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('open-attempt'), snapshot: z.string() }),
+  z.object({ type: z.literal('open-branch'), entry: z.string() }),
+  z.object({ type: z.literal('adopt'), branch: z.string() }),
+]);
+export type AttemptsRequest = z.infer<typeof AttemptsRequest>;
+
+export interface AttemptsScreen {
+  title: string;
+  spots: Spot[];
+  /** Between spots, by their places in the list. */
+  moves: { from: number; to: number; forked: boolean }[];
+  /** How far the map can be trusted. */
+  caveat: string;
+  /** The latest first. */
+  forks: ForkSummary[];
+}
+
+/** An attempt on the map. */
+export interface Spot {
+  snapshot: string;
+  x: number;
+  y: number;
+  kind: 'step' | 'context' | 'reviewed' | 'branch';
+  title: string;
+  detail: string;
+  latest: boolean;
+}
+
+export interface ForkSummary {
+  title: string;
+  outcome: string;
+  /** What the chart's axes measure. */
+  axes: { value: string; spend: string };
+  /** Missing when the branches were judged by the gate alone. */
+  scoreCommand?: string;
+  rows: BranchRow[];
+}
+
+export interface BranchRow {
+  id: string;
+  entry: string;
+  name: string;
+  trunk: boolean;
+  won: boolean;
+  /** It is the last one adopted. */
+  adopted: boolean;
+  adoptable: boolean;
+  value?: number;
+  spend: number;
+  spendText: string;
+  verdict?: Look;
+  disqualified?: string;
+}
