@@ -41,7 +41,7 @@ export async function attend(
 export async function watch<Result>(
   task: Task,
   work: () => Promise<Result>,
-  onLine = (_: string): void => {},
+  onLine: (line: string) => void = () => {},
 ): Promise<Result> {
   // Only the first signal is ours. A second one ends the process at once.
   const stop = (): void => void task.stop().catch(complain);

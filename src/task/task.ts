@@ -11,6 +11,7 @@ import { provenanceTree, type ProvenanceNode } from '../provenance/tree';
 import { messageOf, UserError } from '../support/errors';
 import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
+import type { Snapshot } from '../workspace/snapshots';
 import { withWorkingFiles } from '../workspace/with-working-files';
 import { readFileAt } from '../workspace/trees';
 import { Access } from './access';
@@ -58,6 +59,10 @@ export class Task {
 
   get events(): readonly LedgerEvent[] {
     return this.ledger.events;
+  }
+
+  get base(): Snapshot {
+    return this.created.base;
   }
 
   /** Where the decision log is, once there has been a flush. */
@@ -130,7 +135,7 @@ export class Task {
 
   /** What a fork would be likely to cost. */
   async forkEstimate(host: Host): Promise<Plan> {
-    const configuration = await configure(this.repository, this.created.base, this.ledger, host);
+    const configuration = await configure(this.repository, this.base, this.ledger, host);
     const settings = forkSettings(configuration, host, host.overrides ?? {});
     const { name } = await executorFor(settings, host);
     return planFork(this.ledger, settings, name, settings.maxSteps);
@@ -173,7 +178,7 @@ export class Task {
   /** Sets a finding aside, or marks a test a known failure, and decides the verdict again. */
   waive(id: string, reason: string): Promise<void> {
     return this.access.exclusively(() =>
-      waive(this.repository, this.created.base, this.ledger, id, reason),
+      waive(this.repository, this.base, this.ledger, id, reason),
     );
   }
 
@@ -209,7 +214,7 @@ export class Task {
 
   /** From the task's base to its files as they are now. */
   async change(): Promise<Change> {
-    const before = this.created.base;
+    const before = this.base;
     const after = await this.current();
     return { before, after, files: await changedFiles(this.repository, before, after) };
   }

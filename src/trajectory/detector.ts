@@ -46,7 +46,9 @@ const sameFailure: Rule = (step, { traces, brokeGround }, thresholds) => {
   if (!step.failed || step.excused) return undefined;
   const failures = traces
     .slice(-SOME)
-    .filter(({ number, result, excused }) => number > brokeGround && result === step.result && !excused);
+    .filter(
+      ({ number, result, excused }) => number > brokeGround && result === step.result && !excused,
+    );
   if (failures.length < thresholds.failures) return undefined;
   const edits = step.edits - (failures[0]?.edits ?? 0);
   const through = edits > 0 ? ` through ${plural(edits, 'edit')}` : '';

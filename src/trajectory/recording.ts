@@ -12,7 +12,9 @@ const CUT = 600;
 const text = z
   .unknown()
   .optional()
-  .transform((value) => (typeof value === 'string' ? value : JSON.stringify(value ?? undefined) ?? ''));
+  .transform((value) =>
+    typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? ''),
+  );
 const hash = z.string().min(1).optional().catch(undefined);
 
 const RecordedStep = z
@@ -23,7 +25,10 @@ const RecordedStep = z
     error: z.boolean().catch(false),
     ah: hash,
     oh: hash,
-    at: z.union([z.number(), z.string().transform(Date.parse).pipe(z.number())]).optional().catch(undefined),
+    at: z
+      .union([z.number(), z.string().transform(Date.parse).pipe(z.number())])
+      .optional()
+      .catch(undefined),
   })
   .transform(({ ah, oh, ...step }): Step => ({
     ...step,
@@ -52,7 +57,10 @@ export async function* readRuns(file: string): AsyncGenerator<RecordedRun> {
 
 function parseRun(line: string, place: string): RecordedRun {
   const refusal = (problem: string): UserError =>
-    new UserError('bad-recording', `${place} ${problem}. Give each run a line: {"id": …, "steps": […]}.`);
+    new UserError(
+      'bad-recording',
+      `${place} ${problem}. Give each run a line: {"id": …, "steps": […]}.`,
+    );
   let json: unknown;
   try {
     json = JSON.parse(line);

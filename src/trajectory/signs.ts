@@ -4,8 +4,10 @@ import type { Step } from './step';
 const WAITS = /\b(?:start-)?sleep[ (]+[\d$-]|^(?:wait|poll)/i;
 const UNFINISHED =
   /\b(?:pending|queued|in[ _-]progress|not (?:yet )?ready|still \w+ing)\b|(?:^|\b(?:is|status|state)\W+)(?:running|waiting|starting|building)\W*$/im;
-const PASSED = /\b(?:pass(?:ed|ing)?|ok|success\w*|succeeded|done|built|compiled|no (?:issues|errors|problems))\b/i;
-const MEASURE = /^(?:[\p{L}_ ]{1,40}[:=]|\p{L}+ )?\s*(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?[\p{L}%/]{0,8}$/u;
+const PASSED =
+  /\b(?:pass(?:ed|ing)?|ok|success\w*|succeeded|done|built|compiled|no (?:issues|errors|problems))\b/i;
+const MEASURE =
+  /^(?:[\p{L}_ ]{1,40}[:=]|\p{L}+ )?\s*(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?[\p{L}%/]{0,8}$/u;
 const SHORT = 300;
 
 export function waits({ kind, action }: Step): boolean {

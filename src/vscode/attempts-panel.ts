@@ -97,7 +97,7 @@ class AttemptsPage implements vscode.Disposable {
     if (this.disposed || !this.panel.visible) return;
     const { task } = this.open;
     const { basinMap } = await import('../basin/basin-map');
-    const map = await basinMap(task.repository, baseOf(task), task.events, this.readings);
+    const map = await basinMap(task.repository, task.base, task.events, this.readings);
     if (this.disposed) return;
     this.drawn = map.attempts.map(({ snapshot }) => snapshot);
     await this.panel.webview.postMessage(attemptsScreenOf(this.open, map));
