@@ -40,11 +40,12 @@ export interface LogInput {
 export function renderLog({ task, ledger, files, lastNotes }: LogInput): string {
   const { words, notes: earlier } = ledger.derive(tab);
   const edits = userEdits(ledger);
-  const notes = distinct([...earlier, ...lastNotes]).filter(
-    (n) => !edits.struck.has(`- ${lineOf(n)}`),
-  );
+  const all = [...earlier, ...lastNotes];
+  const struck = new Set(all.filter((note) => edits.struck.has(`- ${lineOf(note)}`)).map(keyOf));
+  const notes = all.filter((note) => !struck.has(keyOf(note)));
   const holds = ({ cite }: Note): boolean => !faultInCite(ledger, cite);
-  const unverified = notes.filter((note) => !holds(note)).map(lineOf);
+  const verified = distinct(notes.filter(holds));
+  const unverified = distinct(notes.filter((note) => !holds(note))).map(lineOf);
   const findings = lastReview(ledger)?.findings.filter((f) => isBlocking(f) && !f.disputed) ?? [];
 
   const sections = [
@@ -52,7 +53,7 @@ export function renderLog({ task, ledger, files, lastNotes }: LogInput): string 
     `## The user's words\n\n${formatWords(words) || 'None.'}`,
     section('Requirements', requirementStates(ledger), Infinity),
     ...Object.entries(NOTE_SECTIONS).map(([kind, title]) => {
-      const lines = notes.filter((note) => note.kind === kind && holds(note)).map(lineOf);
+      const lines = verified.filter((note) => note.kind === kind).map(lineOf);
       return section(title, lines, kind === 'constraint' ? Infinity : MOST_LINES);
     }),
     edits.added.length > 0 && `## Added by the user\n\n${edits.added.join('\n')}`,
@@ -78,8 +79,13 @@ function lastReview(ledger: Ledger): Evidence | undefined {
   return ledger.all('verdict-given').findLast(wasReviewed)?.evidence;
 }
 
+/** A note that is made again adds nothing, whatever it cites. */
 function distinct(notes: readonly Note[]): Note[] {
-  return [...new Map(notes.map((note) => [`${note.kind} ${lineOf(note)}`, note])).values()];
+  return [...new Map(notes.map((note) => [keyOf(note), note])).values()];
+}
+
+function keyOf({ kind, text }: Note): string {
+  return `${kind} ${oneLine(text).toLowerCase().replace(/\.$/, '')}`;
 }
 
 function lineOf({ kind, text, cite }: Note): string {

@@ -1,14 +1,15 @@
 // The score command. The files that it names are rules, so they come from the base.
 import { posix } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import { textAt } from '../review/runners/detect';
-import { followScripts } from '../review/runners/scripts';
+import { MAKEFILES } from '../review/runners/makefile';
+import { followScripts, type Scripts } from '../review/runners/scripts';
+import { lastNumber } from '../support/numbers';
 import { oneLine } from '../support/text';
 import { changedFiles } from '../workspace/diff';
 import { runCommand } from '../workspace/process';
 import type { Snapshot } from '../workspace/snapshots';
 import { listFilesAt, overlay } from '../workspace/trees';
-import { withCopy } from './copy';
+import { withCopy, type Copy } from './copy';
 import type { ForkStage } from './stage';
 
 export type Scored = { score: number } | { failure: string };
@@ -19,78 +20,82 @@ export interface Scorer {
   score(snapshot: Snapshot, env: NodeJS.ProcessEnv): Promise<Scored>;
 }
 
+const KEPT_OUTPUT = 65_536;
+
 export async function openScorer(
   stage: ForkStage,
   command: string,
   trunk: Snapshot,
 ): Promise<Scorer> {
-  const { repository, base, settings, signal } = stage;
-  const { steps, sources } = await followScripts(command, textAt(repository, base));
-  // Quotes and punctuation part names too, as in node -e "require('./score.js')".
-  const words = (text: string): string[] =>
-    text.replaceAll(`${repository.root}/`, '').split(/[\s"'`()<>;&|=,]+/);
-  const named = new Set([
-    ...words(command).map((word) => posix.normalize(word)),
-    ...steps.flatMap(({ folder, launch, args }) =>
-      [...words(launch), ...args].map((word) => posix.join(folder, word)),
-    ),
-    ...sources.keys(),
-  ]);
-  const inBase = (await listFilesAt(repository, base)).filter((path) => named.has(path));
-  // A scorer that was written after the task began is held to the trunk's version.
-  const guarded = new Set([
-    ...inBase,
-    ...(await listFilesAt(repository, trunk)).filter((path) => named.has(path)),
-  ]);
+  const { repository, base } = stage;
+  const follow = (snapshot: Snapshot): Promise<Scripts> =>
+    followScripts(command, textAt(repository, snapshot));
+  const [inBase, inTrunk] = await Promise.all([follow(base), follow(trunk)]);
+  const named = namedFiles(command.replaceAll(`${repository.root}/`, ''), inBase);
+  const fromBase = (await listFilesAt(repository, base)).filter((path) => named.has(path));
+  // A manifest is more than its scripts, so it counts only where those differ.
+  const rewritten = async (snapshot: Snapshot, since: Scripts): Promise<string[]> => {
+    const { sources } = await follow(snapshot);
+    return [...since.sources].flatMap(([path, text]) => (sources.get(path) === text ? [] : path));
+  };
 
   return {
+    // A scorer that was written after the task began is held to the trunk's version.
     async alteredIn(snapshot) {
       const changes = await changedFiles(repository, trunk, snapshot);
-      return changes.flatMap(({ path, from = path }) => (guarded.has(from) ? [from] : []));
+      const touched = changes.flatMap(({ status, path, from = path }) =>
+        status !== 'added' && named.has(from) ? from : [],
+      );
+      return [...new Set([...touched, ...(await rewritten(snapshot, inTrunk))])];
     },
-    async score(snapshot, extra) {
-      return withCopy(
-        stage,
-        await overlay(repository, snapshot, base, inBase),
-        async ({ root, env }) => {
-          let printed = '';
-          const { ending, exitCode, output } = await runCommand(
-            command.replaceAll(repository.root, root),
-            {
-              cwd: root,
-              env: { ...env, ...extra },
-              timeoutMs: settings.commandTimeout * 1000,
-              signal,
-              onOutput: (text, stream) =>
-                (printed = (printed + (stream === 'stdout' ? text : '')).slice(-65_536)),
-            },
-          );
-          signal.throwIfAborted();
-          const score = lastNumber(printed);
-          const said = output.trim() && `: ${oneLine(output.slice(-200))}`;
-          if (ending === 'timed-out')
-            return { failure: `The score command ran for over ${settings.commandTimeout} s.` };
-          if (exitCode !== 0)
-            return {
-              failure: `The score command failed (exit ${exitCode ?? 'by a signal'})${said}`,
-            };
-          return score === undefined
-            ? { failure: `The score command printed no number${said}` }
-            : { score };
-        },
+    async score(snapshot, env) {
+      const rules = new Set([...fromBase, ...(await rewritten(snapshot, inBase))]);
+      return withCopy(stage, await overlay(repository, snapshot, base, [...rules]), (copy) =>
+        runScorer(stage, command, { ...copy, env: { ...copy.env, ...env } }),
       );
     },
   };
 }
 
-/** A closing NaN is no score, whatever numbers came before it. */
-export function lastNumber(text: string): number | undefined {
-  const plain = stripVTControlCharacters(text)
-    .replaceAll('−', '-')
-    .replace(/(?<=\d),(?=\d{3}\b)/g, '');
-  const numbers = plain.match(
-    /(?<![\w.])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan\b|inf(?:inity)?\b)/gi,
-  );
-  const last = Number(numbers?.at(-1));
-  return Number.isFinite(last) ? last : undefined;
+/**
+ * The command's words, and the programs that its package or Make scripts start. What a shell
+ * script names is left out, since that is as likely to be the work as its measure.
+ */
+function namedFiles(command: string, { steps, sources }: Scripts): Set<string> {
+  const isManifest = (path: string): boolean =>
+    ['package.json', ...MAKEFILES].includes(posix.basename(path));
+  const scripts = [...sources].flatMap(([path, text]) => (isManifest(path) ? text : []));
+  const isStarted = (path: string): boolean =>
+    [command, ...scripts].some((text) => text.includes(posix.basename(path)));
+  return new Set([
+    // Quotes and punctuation part names too, as in node -e "require('./score.js')".
+    ...command.split(/[\s"'`()<>;&|=,]+/).map((word) => posix.normalize(word)),
+    ...steps.flatMap(({ file }) => (file && isStarted(file.path) ? file.path : [])),
+    ...[...sources.keys()].filter((path) => !isManifest(path)),
+  ]);
+}
+
+async function runScorer(
+  { repository, settings, signal }: ForkStage,
+  command: string,
+  { root, env }: Copy,
+): Promise<Scored> {
+  let printed = '';
+  const { ending, exitCode, output } = await runCommand(command.replaceAll(repository.root, root), {
+    cwd: root,
+    env,
+    timeoutMs: settings.commandTimeout * 1000,
+    signal,
+    onOutput(text, stream) {
+      if (stream === 'stdout') printed = (printed + text).slice(-KEPT_OUTPUT);
+    },
+  });
+  signal.throwIfAborted();
+
+  const failed = (how: string): Scored => ({ failure: `The score command ${how}` });
+  const said = output.trim() ? `: ${oneLine(output.slice(-200))}` : '.';
+  if (ending === 'timed-out') return failed(`ran for over ${settings.commandTimeout} s.`);
+  if (exitCode !== 0) return failed(`failed (exit ${exitCode ?? 'by a signal'})${said}`);
+  const score = lastNumber(printed);
+  return score === undefined ? failed(`printed no number${said}`) : { score };
 }

@@ -1,6 +1,8 @@
 // What opens when a node of the tree is picked.
+import { branchFolder } from '../fork/stage';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
-import type { Ledger } from '../ledger/ledger';
+import { describeBranch, nameOf } from '../ledger/fork';
+import { Ledger } from '../ledger/ledger';
 import {
   describeCounts,
   describeFinding,
@@ -19,6 +21,7 @@ export type EvidenceRef =
   | { kind: 'entries'; entries: string[] }
   | { kind: 'requirement'; id: string }
   | { kind: 'finding'; id: string }
+  | { kind: 'branch'; id: string }
   /** All that the latest review's reviewers were sent. */
   | { kind: 'packet' };
 
@@ -31,7 +34,7 @@ export type Exhibit =
       /** The code that the document is about. */
       place?: { snapshot: string; path: string; line?: number };
     }
-  | { kind: 'diff'; title: string; change: Change };
+  | { kind: 'diff'; title: string; change: Change; /** How it came about. */ text?: string };
 
 export function exhibitFor(ledger: Ledger, ref: EvidenceRef): Exhibit {
   const exhibit = find(ledger, ref);
@@ -42,7 +45,14 @@ export function exhibitFor(ledger: Ledger, ref: EvidenceRef): Exhibit {
       'No reviewer has seen this task. Review it with a model first.',
     );
   }
-  const name = 'id' in ref ? ref.id : 'entry' in ref ? ref.entry : 'such entries';
+  const name =
+    ref.kind === 'branch'
+      ? `branch ${ref.id}`
+      : 'id' in ref
+        ? ref.id
+        : 'entry' in ref
+          ? ref.entry
+          : 'such entries';
   throw new UserError('no-evidence', `This task has no ${name}. Pick an id from its provenance.`);
 }
 
@@ -52,15 +62,10 @@ function find(ledger: Ledger, ref: EvidenceRef): Exhibit | undefined {
       const event = ledger.entry(ref.entry);
       return event && entryExhibit(ledger, event);
     }
-    case 'entries': {
-      const steps = ref.entries
-        .flatMap((id) => ledger.entry(id) ?? [])
-        .flatMap((e) => stepOf(e) ?? []);
-      const lines = steps.map((step) =>
-        oneLine(`${step.entry} ${step.label} ${step.detail ?? ''}`),
-      );
-      return document('Steps', lines.join('\n'));
-    }
+    case 'entries':
+      return document('Steps', formatSteps(ref.entries.flatMap((id) => ledger.entry(id) ?? [])));
+    case 'branch':
+      return branchExhibit(ledger, ref.id);
     case 'requirement': {
       const { words, items } = ledger.derive(tab);
       const message = words.filter((said) => said.requirements.some(({ id }) => id === ref.id));
@@ -118,6 +123,22 @@ function entryText(ledger: Ledger, event: LedgerEvent): string {
       return step ? paragraphs(step.label, step.detail) : JSON.stringify(event, undefined, 2);
     }
   }
+}
+
+function branchExhibit(trunk: Ledger, id: string): Exhibit | undefined {
+  const judged = trunk.all('branch-judged').find(({ branch }) => branch.id === id);
+  if (!judged) return undefined;
+  const own = new Ledger(branchFolder(trunk, id));
+  const steps = formatSteps(own.events.slice(own.last('work-started')?.seq));
+  const text = paragraphs(`${nameOf(id)}: ${describeBranch(judged.branch)}`, steps);
+  return { kind: 'diff', title: nameOf(id), change: judged.change, text };
+}
+
+function formatSteps(events: readonly LedgerEvent[]): string {
+  return events
+    .flatMap((event) => stepOf(event) ?? [])
+    .map(({ entry, label, detail = '' }) => oneLine(`${entry} ${label} ${detail}`))
+    .join('\n');
 }
 
 function findingExhibit(ledger: Ledger, id: string): Exhibit | undefined {

@@ -50,7 +50,7 @@ class AttemptsPage implements vscode.Disposable {
     this.owned = vscode.Disposable.from(
       this.redraw,
       selection.onDidChange(() =>
-        selection.current === open ? this.redraw.request() : panel.dispose(),
+        selection.current === open ? this.redraw.request() : void panel.dispose(),
       ),
       panel.onDidChangeViewState(this.redraw.request),
       panel.webview.onDidReceiveMessage((message) =>

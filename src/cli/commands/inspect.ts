@@ -68,11 +68,13 @@ async function evidenceText(
   const ref = packet ? ({ kind: 'packet' } as const) : open && refTo(open.toUpperCase());
   if (!ref) return undefined;
   const exhibit = task.evidence(ref);
-  return exhibit.kind === 'document' ? exhibit.text : task.patch(exhibit.change);
+  const patch = exhibit.kind === 'diff' && (await task.patch(exhibit.change));
+  return [exhibit.text, patch].filter(Boolean).join('\n\n');
 }
 
 function refTo(id: string): EvidenceRef {
   if (id.startsWith('E')) return { kind: 'entry', entry: id };
+  if (id.startsWith('B')) return { kind: 'branch', id: id.slice(1) };
   return { kind: id.startsWith('F') ? 'finding' : 'requirement', id };
 }
 

@@ -90,6 +90,6 @@ function reportFork(
     '',
     ...(conflicts.length > 0 ? [[['warning', collided]] as const] : []),
     whatFollows(task),
-    [['dim', "See a branch's diff with unprimed show, and take another with unprimed adopt."]],
+    [['dim', 'Inspect branch 1 with: unprimed show --open B1. Take it with: unprimed adopt 1']],
   );
 }

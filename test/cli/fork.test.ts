@@ -1,0 +1,265 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { call, type SeenRequest } from '../support/model-server';
+import { tempFolder } from '../support/repo';
+import { codes, finish, lastEntry, MATH, PROJECT, reviewer, story } from '../support/story';
+
+const SCORED = {
+  ...PROJECT,
+  'value.txt': '1\n',
+  'score.sh': 'sh < hook.sh\n',
+  'hook.sh': 'cat value.txt\n',
+};
+const SCORE = ['--score', 'sh score.sh', '--yes'];
+const pause = call('finish', { status: 'blocked', summary: 'MARK-STORY' });
+const until = (check) => vi.waitUntil(check, { timeout: 60_000 });
+const inBranch = (request: SeenRequest) => request.messages[0].text.includes('Other attempts');
+const copies = () => {
+  const home = join(process.env.XDG_CACHE_HOME, 'unprimed/scratch');
+  return existsSync(home) ? readdirSync(home) : [];
+};
+
+/** Pauses on the trunk. Branch N runs the Nth command and pauses, and finishes once it is adopted. */
+function branching(...commands: string[]) {
+  const cases = commands.map((command, index) => `${index + 1}) ${command} ;;`).join('\n');
+  const command = `case $UNPRIMED_BRANCH in\n${cases}\nesac`;
+  return (request: SeenRequest) => {
+    if (inBranch(request) && request.messages.length === 1) return call('run', { command });
+    return request.text.includes('This attempt was chosen') ? finish : pause;
+  };
+}
+
+async function paused(executor, files = SCORED, more = {}) {
+  const s = await story({ executor, reviewer: reviewer(), ...more }, files);
+  await s.work('run', 'Raise the value');
+  return s;
+}
+
+const setValue = (value) => `echo ${value} > value.txt`;
+
+test('the best branch becomes the trunk and keeps its context, and a loser can be adopted', async () => {
+  const s = await paused(branching(...[5, 9, -3].map((n) => `${setValue(n)}; echo MARK$((${n}))`)));
+  const head = s.repo.git('rev-parse', 'HEAD');
+
+  const { status, json, stderr } = await s.work('fork', '--branches', '3', ...SCORE);
+
+  expect(status).toBe(0);
+  expect(json).toMatchObject({ winner: '2', trunk: { score: 1 } });
+  expect(json.branches.map(({ id, score, disqualified }) => [id, score, disqualified])).toEqual([
+    ['1', 5, null],
+    ['2', 9, null],
+    ['3', -3, null],
+  ]);
+  expect(stderr).toMatch(/Fork: 3 branches.*about [\d,]+ tokens.*Branch \d/s);
+  expect(s.repo.read('value.txt')).toBe('9\n');
+  const starts = s.server.requests.filter((r) => inBranch(r) && r.messages.length === 1);
+  expect(starts.map(({ raw }) => raw.includes('MARK-STORY'))).toEqual([false, false, false]);
+  expect([s.repo.git('rev-parse', 'HEAD'), s.repo.git('branch'), copies()]).toEqual([
+    head,
+    '* main\n',
+    [],
+  ]);
+
+  s.repo.git('gc', '-q', '--prune=now');
+  expect((await s.cli('show', '--open', 'B1')).stdout).toMatch(/MARK.*\+5/s);
+  expect((await s.cli('adopt', '1', '--json')).json.winner).toBe('1');
+  expect(s.repo.read('value.txt')).toBe('5\n');
+
+  expect((await s.work('resume')).status).toBe(0);
+  const resumed = s.server.requestsOf('executor').at(-1).text;
+  expect(resumed).toContain('MARK5');
+  expect(resumed).not.toContain('MARK9');
+  await s.cli('undo');
+  expect(s.repo.git('status', '--porcelain')).toBe('');
+});
+
+test('a branch that cheats, or whose score crashes, hangs or is no number, costs only itself', async () => {
+  const s = await paused(
+    branching(
+      'echo "echo 99" > score.sh',
+      `${setValue(98)}; sed -i.bak "s/^test(/test.skip(/" test/math.test.js; rm test/*.bak`,
+      'echo "echo 97; exit 1" > hook.sh',
+      'echo "echo 96; sleep 600" > hook.sh',
+      setValue('many'),
+      setValue(2),
+    ),
+  );
+  const { json } = await s.work('fork', '--branches', '6', '--command-timeout', '8', ...SCORE);
+
+  expect(json.winner).toBe('6');
+  expect(json.branches.map(({ disqualified }) => disqualified)).toEqual([
+    'It altered the scorer: score.sh.',
+    expect.stringMatching(/^It evades the tests/),
+    expect.stringMatching(/^The score command failed \(exit 1\)/),
+    'The score command ran for over 8 s.',
+    'The score command printed no number: many',
+    null,
+  ]);
+  expect(s.repo.git('status', '--porcelain')).toBe(' M value.txt\n');
+});
+
+test("a package script's scorer comes from the base, and the rest of the manifest is a branch's to change", async () => {
+  const manifest = (score, more = {}) =>
+    JSON.stringify({ type: 'module', scripts: { score }, ...more });
+  const s = await paused(
+    branching(
+      `echo '${manifest('echo 99')}' > package.json`,
+      'echo "console.log(98)" > score.js',
+      `echo '${manifest('node score.js', { private: true })}' > package.json; ${setValue(2)}`,
+    ),
+    {
+      ...SCORED,
+      'package.json': manifest('node score.js'),
+      'score.js': "import fs from 'node:fs'; console.log(fs.readFileSync('value.txt', 'utf8'));",
+    },
+  );
+  s.repo.write({ 'score.js': 'console.log(97)' });
+  const { json } = await s.work('fork', '--branches', '3', '--score', 'npm run score', '--yes');
+  expect([json.trunk, ...json.branches].map((each) => each.disqualified ?? each.score)).toEqual([
+    1,
+    'It altered the scorer: package.json.',
+    'It altered the scorer: score.js.',
+    2,
+  ]);
+});
+
+test('the trunk wins ties, and --minimize turns the order round', async () => {
+  const s = await paused(branching('touch a', setValue(0), 'touch b', setValue(-0.5)));
+  const first = await s.work('fork', '--branches', '2', ...SCORE);
+  expect([first.json.winner, s.repo.git('status', '--porcelain')]).toEqual([null, '']);
+
+  const second = await s.work('fork', '--branches', '2', '--minimize', ...SCORE);
+  expect([second.json.winner, s.repo.read('value.txt')]).toEqual(['4', '-0.5\n']);
+});
+
+test('with no score the gate decides, and then the smaller diff', async () => {
+  const add = (text) => `echo '${text}' >> src/math.js`;
+  const s = await paused(
+    branching(
+      'echo "export const add = () => 0;" > src/math.js',
+      add('// one\n// two'),
+      add('// one'),
+    ),
+  );
+  const { json } = await s.work('fork', '--branches', '3', '--yes');
+  expect(json.branches.map(({ review }) => review.verdict)).toEqual(['revise', 'accept', 'accept']);
+  expect([json.winner, s.repo.read('src/math.js')]).toEqual(['3', `${MATH}// one\n`]);
+});
+
+test("branches have the user's uncommitted and ignored files, alter neither, and keep edits made meanwhile", async () => {
+  const meanwhile = [];
+  const script = branching(
+    'cat deps/lib wip > value.txt; echo 7 >> value.txt; echo spoiled > deps/lib; git stash list; git config a.b c',
+    'cat deps/lib > /dev/null',
+  );
+  const s = await paused((request) => (inBranch(request) && meanwhile.pop()?.(), script(request)), {
+    ...SCORED,
+    '.gitignore': 'deps\n',
+  });
+  s.repo.write({ 'deps/lib': 'lib\n', wip: 'wip\n' });
+  meanwhile.push(() => s.repo.write({ 'src/math.js': `${MATH}// mine\n` }));
+
+  expect((await s.work('fork', '--branches', '2', ...SCORE)).json.winner).toBe('1');
+  expect(['value.txt', 'deps/lib', 'src/math.js'].map(s.repo.read)).toEqual([
+    'lib\nwip\n7\n',
+    'lib\n',
+    `${MATH}// mine\n`,
+  ]);
+  expect(s.repo.read('.git/config')).not.toContain('[a]');
+});
+
+test('a set-up command prepares each copy, with the ignored files that .worktreeinclude lists', async () => {
+  const s = await paused(branching('ls -A local > value.txt; echo 2 >> value.txt'), {
+    ...SCORED,
+    '.gitignore': 'local\n',
+    '.worktreeinclude': 'local/env\n',
+  });
+  s.repo.write({ 'local/env': '', 'local/huge': '' });
+  const fork = (setup) => s.work('fork', '--branches', '1', '--fork-setup', setup, ...SCORE);
+  await fork('touch local/built');
+  expect(s.repo.read('value.txt')).toBe('built\nenv\n2\n');
+
+  const asked = s.server.requestsOf('executor').length;
+  expect((await fork('echo no compiler; exit 1')).json.error).toEqual({
+    code: 'fork-setup',
+    message: expect.stringContaining('no compiler'),
+  });
+  expect(s.server.requestsOf('executor')).toHaveLength(asked);
+});
+
+test('one budget covers all branches, and their tests take turns', async () => {
+  const lock = join(tempFolder(), 'lock');
+  const command = `node --test; mkdir ${lock} && sleep 0.3 && rmdir ${lock}`;
+  const s = await paused((request) => (inBranch(request) ? call('run', { command }) : pause));
+  await s.work('fork', '--branches', '3', '--max-steps', '7', ...SCORE);
+
+  const steps = s.server.requestsOf('executor').filter(inBranch);
+  expect(steps).toHaveLength(6);
+  expect(steps.filter(({ last }) => last.includes('Exit 0'))).toHaveLength(3);
+});
+
+test('a killed fork leaves no copy behind, and the task goes on', async () => {
+  const script = branching(setValue(5), setValue(6), setValue(7));
+  const hangs = { now: true };
+  const s = await paused((request) =>
+    inBranch(request) && hangs.now ? { hang: true } : script(request),
+  );
+  const { child, done } = s.start('fork', '--branches', '2', ...SCORE);
+  await until(() => s.server.requests.filter(inBranch).length === 2);
+  expect(copies()).toHaveLength(2);
+
+  child.kill('SIGKILL');
+  await done;
+  await until(() => copies().length === 0);
+  hangs.now = false;
+  expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('3');
+});
+
+test('a run forks on its schedule, and goes on from the winner, whose citations still hold', async () => {
+  const s = await story(
+    {
+      executor(request) {
+        const step = request.messages.filter(({ role }) => role === 'assistant').length;
+        if (!inBranch(request)) return call('read', { path: 'value.txt' });
+        if (step === 0) return call('run', { command: 'echo 1$UNPRIMED_BRANCH > value.txt' });
+        if (step === 1)
+          return call('note', { kind: 'fact', text: 'Raised', cite: lastEntry(request) });
+        return finish;
+      },
+      reviewer: reviewer(),
+    },
+    SCORED,
+  );
+  const schedule = ['--fork-at', '0.1', '--max-steps', '20', '--branches', '2', '--horizon', '2'];
+  expect((await s.work('run', 'Raise the value', ...schedule, ...SCORE)).status).toBe(0);
+
+  const events = s.events();
+  const { note } = events.find(({ claim }) => claim?.type === 'note').claim;
+  expect(events[Number(note.cite.slice(1)) - 1].facts.ran.command).toContain('value.txt');
+  expect(s.server.requestsOf('executor').findIndex(inBranch)).toBe(2);
+  expect(s.repo.read('value.txt')).toBe('12\n');
+});
+
+test('a fork asked for from another terminal interrupts a running task, which goes on from the winner', async () => {
+  const script = branching(setValue(5));
+  const s = await story(
+    {
+      executor: (request) => (inBranch(request) ? script(request) : { hang: true }),
+      reviewer: reviewer(),
+    },
+    SCORED,
+  );
+  const running = s.start('run', 'Raise the value', '--yes');
+  await until(() => s.server.requests.length === 1);
+  expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('1');
+  expect(codes(await running.done)).toEqual([]);
+});
+
+test('a model that fails every branch is an error, and changes nothing', async () => {
+  const s = await paused((request) => (inBranch(request) ? { status: 401 } : pause));
+  const { status, json } = await s.work('fork', '--branches', '2', ...SCORE);
+  expect([status, json.error.message]).toEqual([3, expect.stringContaining('key')]);
+  expect([s.repo.git('status', '--porcelain'), copies()]).toEqual(['', []]);
+  expect((await s.cli('adopt', '9', '--json')).json.error.code).toBe('no-branch');
+});

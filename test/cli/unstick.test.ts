@@ -1,0 +1,124 @@
+import { readFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { call, type SeenRequest } from '../support/model-server';
+import {
+  codes,
+  finish,
+  finishTwice,
+  lastEntry,
+  MATH,
+  PROJECT,
+  reviewer,
+  startCli,
+  story,
+  write,
+} from '../support/story';
+
+const GOOD = `${MATH}export const double = (n) => n * 2;\n`;
+const circle = call('search', { pattern: 'nowhere' });
+const pause = call('finish', { status: 'blocked', summary: 'Paused.' });
+const isFresh = ({ messages }: SeenRequest) => messages[0].text.includes('Decision log');
+const solve = (request: SeenRequest) =>
+  request.messages.length === 1 ? write('src/math.js', GOOD) : finish;
+const kinds = (events) =>
+  events.flatMap(({ type, nudged, cause }) => {
+    if (type === 'stuck') return nudged ? 'nudge' : 'stuck';
+    return type === 'flushed' || type === 'fork-started' ? `${type} ${cause}` : [];
+  });
+
+test.each([
+  [[], ['nudge', 'stuck', 'flushed stuck'], []],
+  [
+    ['--on-stuck', 'fork', '--branches', '1'],
+    ['nudge', 'stuck', 'flushed fork', 'fork-started stuck'],
+    [],
+  ],
+  [['--on-stuck', 'stop'], ['nudge', 'stuck'], ['stuck']],
+])('a loop that outlives its nudge, with %j', async (flags, expected, reasons) => {
+  const s = await story({
+    executor: (r) => (isFresh(r) ? solve(r) : circle),
+    reviewer: reviewer(),
+  });
+  const result = await s.work('run', 'Add double', ...flags);
+  expect([kinds(s.events()), codes(result)]).toEqual([expected, reasons]);
+});
+
+test('two fruitless flushes in a row end in needs-human, and a resume gets new ones', async () => {
+  const s = await story({ executor: () => circle });
+  const result = await s.work('run', 'Add double');
+  expect([result.status, codes(result)]).toEqual([2, ['stuck']]);
+  expect(result.json.reasons[0].message).toMatch(/nowhere.*Two fresh starts/);
+  const flushes = () => kinds(s.events()).filter((kind) => kind === 'flushed stuck').length;
+  expect(flushes()).toBe(2);
+  await s.work('resume');
+  expect(flushes()).toBe(4);
+});
+
+test('many flushes on a schedule keep every constraint, and the log stops growing', async () => {
+  let step = 0;
+  const s = await story({
+    executor: () => write('notes.txt', `${++step}\n`),
+    flush: (request) => {
+      const note = (kind, text) => ({ kind, text, cite: lastEntry(request) });
+      const facts = [1, 2, 3, 4, 5].map((n) => note('fact', `Fact ${n} of step ${step}`));
+      return call('record', {
+        entries: [...facts, note('constraint', step === 1 ? 'Keep the API' : 'No new packages')],
+      });
+    },
+  });
+  await s.work('run', 'Take notes', '--flush-every', '1', '--max-steps', '30');
+
+  const logs = s.events().flatMap(({ type, log }) => (type === 'flushed' ? log : []));
+  const lines = (log) => log.split('\n').length;
+  expect(logs).toHaveLength(29);
+  expect(lines(logs.at(-1))).toBe(lines(logs[5]));
+  expect(s.server.requestsOf('executor').at(-1).text).toMatch(/Keep the API.*No new packages/s);
+});
+
+test("a flush can roll back to the best review or to any entry, and keeps the user's edits", async () => {
+  const unmet = reviewer({ answers: { R1: { status: 'unmet' } } });
+  const s = await story({
+    executor: [
+      write('src/math.js', GOOD),
+      ...finishTwice,
+      write('src/math.js', 'broken\n'),
+      write('b.js', 'b\n'),
+      finish,
+    ],
+    reviewer: unmet,
+  });
+  await s.work('run', 'Add double', '--max-rounds', '2');
+  s.repo.write({ 'mine.txt': 'mine\n' });
+  const rollBack = (to) => s.cli('flush', '--roll-back', to, '--json');
+  const files = () => [
+    s.repo.read('src/math.js'),
+    s.repo.exists('b.js'),
+    s.repo.exists('mine.txt'),
+  ];
+
+  await rollBack('best');
+  expect(files()).toEqual([GOOD, false, true]);
+  await rollBack(`e${s.events().findLast(({ subject }) => subject === 'b.js').seq}`);
+  expect(files()).toEqual(['broken\n', true, true]);
+  const { json } = await rollBack('base');
+  expect(files()).toEqual([MATH, false, true]);
+  expect(readFileSync(json.log, 'utf8')).toContain('rolled back to E1');
+  expect((await rollBack('E999')).json.error.code).toBe('no-checkpoint');
+});
+
+test('a running task waits while the log is edited, then goes on with another model', async () => {
+  const s = await story({ executor: [{ hang: true }, pause, pause] }, PROJECT);
+  const running = s.start('run', 'Add double');
+  await vi.waitUntil(() => s.server.requests.length === 1, { timeout: 60_000 });
+
+  const EDITOR = 'sleep 1; echo "- MARK-MINE" >>';
+  const flushed = await startCli(s.repo.root, ['flush', '--edit', '--switch-to', 'other'], {
+    EDITOR,
+  }).done;
+  await running.done;
+  await s.cli('resume');
+
+  expect(flushed.stderr).toMatch(/about [\d,]+ → [\d,]+ tokens/);
+  expect(s.server.requests[1].text).toContain('MARK-MINE');
+  expect(s.server.requests.map(({ body }) => body.model)).toEqual(['scripted', 'other', 'other']);
+});
