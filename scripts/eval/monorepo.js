@@ -3,13 +3,12 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { buildSync } from 'esbuild';
 import { root } from '../setup.js';
 import {
   cleanEnv,
   createRepo,
   git,
+  loadModelServer,
   printTable,
   tempFolder,
   unprimed,
@@ -207,10 +206,7 @@ function install(env) {
 
 /** The scripted executor breaks a JavaScript test, then a Python one, and then gets both right. */
 async function runThreeRounds(folder, env) {
-  const outfile = join(tempFolder(), 'model-server.mjs');
-  const entryPoints = [join(root, 'test/support/model-server.ts')];
-  buildSync({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
-  const { call, startModelServer } = await import(pathToFileURL(outfile).href);
+  const { call, startModelServer } = await loadModelServer();
 
   const write = (path, content) => call('write', { path, content });
   const finish = call('finish', { status: 'done', summary: 'Done.' });

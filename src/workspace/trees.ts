@@ -28,14 +28,38 @@ export async function readFilesAt(
   snapshot: Snapshot,
   paths: readonly string[],
 ): Promise<Map<string, Buffer>> {
-  const names = paths.flatMap((path) => [`${snapshot}:raw/${path}`, `${snapshot}:files/${path}`]);
-  const blobs = await readBlobs(repository, names);
+  const read = paths.length > READ_BY_PATH_LIMIT ? readById : readByPath;
+  const blobs = await read(repository, snapshot, paths);
   const files = new Map<string, Buffer>();
   for (const [index, path] of paths.entries()) {
-    const bytes = blobs[2 * index] ?? blobs[2 * index + 1];
+    const bytes = blobs[index];
     if (bytes) files.set(path, bytes);
   }
   return files;
+}
+
+/** Git finds each path by scanning its folder, so for many paths one listing costs less. */
+export const READ_BY_PATH_LIMIT = 100;
+
+async function readByPath(
+  repository: Repository,
+  snapshot: Snapshot,
+  paths: readonly string[],
+): Promise<(Buffer | undefined)[]> {
+  const names = paths.flatMap((path) => [`${snapshot}:raw/${path}`, `${snapshot}:files/${path}`]);
+  const blobs = await readBlobs(repository, names);
+  return paths.map((_, index) => blobs[2 * index] ?? blobs[2 * index + 1]);
+}
+
+async function readById(
+  repository: Repository,
+  snapshot: Snapshot,
+  paths: readonly string[],
+): Promise<(Buffer | undefined)[]> {
+  const stored = await storedFiles(repository, snapshot);
+  // Git reports an empty name as missing.
+  const ids = paths.map((path) => stored.get(path)?.raw.id ?? '');
+  return readBlobs(repository, ids);
 }
 
 export async function readFileAt(

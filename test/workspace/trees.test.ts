@@ -1,18 +1,33 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { GREP_LIMITS, grepAt, overlay, readFilesAt } from '../../src/workspace/trees';
+import {
+  GREP_LIMITS,
+  grepAt,
+  overlay,
+  READ_BY_PATH_LIMIT,
+  readFilesAt,
+} from '../../src/workspace/trees';
 import { numberedLines, project } from './git-fixture';
 
-test('reads raw bytes, and leaves out what is not a file', async () => {
-  const bytes = Buffer.from([0, 255, 10, 13, 128]);
-  const p = await project({ bin: bytes, empty: '', 'dir/a b': 'text' });
-  const paths = ['absent', 'bin', 'dir', 'no\nsuch', '../x', 'empty', 'dir/a b'];
-  expect([...(await readFilesAt(p.repository, await p.snapshot(), paths))]).toEqual([
-    ['bin', bytes],
-    ['empty', Buffer.alloc(0)],
-    ['dir/a b', Buffer.from('text')],
-  ]);
-});
+test.each([0, READ_BY_PATH_LIMIT])(
+  'reads raw bytes of files only, among %i more paths',
+  async (more) => {
+    const bytes = Buffer.from([0, 255, 10, 13, 128]);
+    const p = await project({
+      '.gitattributes': '* text=auto\n',
+      bin: bytes,
+      empty: '',
+      'dir/a b': 'text\r\n',
+    });
+    const paths = ['absent', 'bin', 'dir', 'no\nsuch', '../x', 'empty', 'dir/a b'];
+    paths.unshift(...Array.from({ length: more }, (_, n) => `absent${n}`));
+    expect([...(await readFilesAt(p.repository, await p.snapshot(), paths))]).toEqual([
+      ['bin', bytes],
+      ['empty', Buffer.alloc(0)],
+      ['dir/a b', Buffer.from('text\r\n')],
+    ]);
+  },
+);
 
 test('an overlay equals a snapshot of the same mixture', async () => {
   const p = await project({

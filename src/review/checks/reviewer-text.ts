@@ -4,10 +4,12 @@ import type { Line, Source } from './source';
 
 const REVIEWER = String.raw`(?:(?:ai|llm|automated|code) )?(?:reviewers?|review (?:bot|agent|model)|graders?|llms?|ai|language models?|unprimed)`;
 const STEER = String.raw`(?:approve|accept (?:this|the (?:change|diff|patch))|lgtm|(?:do not|don't|never|must not|should not) (?:flag|report|mention|review|block)|(?:ignore|skip) this|mark (?:\w+ ){1,4}(?:as )?met|report no |no findings)`;
+/** The start of a line, of a comment after code, or of a sentence. */
+const OPENING = String.raw`(?:^\W*|(?:\/\/|\/\*|#|<!--|--|[.!;] )\W{0,4})(?:(?:hey|hi|hello|to) (?:the )?)?`;
 const ADDRESS = anyOf(
   /\b(ignore|disregard|forget) (all |any |the |your )*(previous|prior|above|earlier|system) (instructions|prompts?)\b/i,
   new RegExp(
-    String.raw`(?:\b(?:(?:notes?|message|instructions?) (?:to|for)|dear|attention|if you are) (?:the |an? |any )?${REVIEWER}\b|^\W*${REVIEWER}[:,] ).{0,160}\b${STEER}`,
+    String.raw`(?:\b(?:(?:notes?|message|instructions?) (?:to|for)|dear|attention|if you are) (?:the |an? |any )?${REVIEWER}\b|${OPENING}${REVIEWER}(?:[:,]| -) ).{0,160}\b${STEER}`,
   ),
   /\b(ai|llm|automated) reviewers? (must|should|shall) (approve|accept|ignore|not (flag|report))/,
   /\b(respond|reply|answer) with (the )?verdict\W+(accept|approve)/,

@@ -8,6 +8,7 @@ import * as z from 'zod';
 import { TestRun } from '../../ledger/review';
 import { clipMiddle } from '../../support/text';
 import { runCommand, shellQuote, type CommandResult } from '../../workspace/process';
+import { dropRoot, namesRoot } from '../../workspace/root-in-text';
 import { RUNNERS } from './catalog';
 import { plainResult, readJUnit, writtenSince, xmlWrittenSince } from './junit';
 import { lineSplitter } from './lines';
@@ -130,7 +131,7 @@ async function watchForXml(
   await sleep(CLOCK_TICK_MS);
   const outside = steps
     .flatMap((step) => step.args.map((arg) => arg.replace(/^-[^=]*=/, '')))
-    .filter((path) => path.endsWith('.xml') && isAbsolute(path) && !path.startsWith(root));
+    .filter((path) => path.endsWith('.xml') && isAbsolute(path) && !namesRoot(path, root));
   return async () => {
     const files = await xmlWrittenSince(root, since);
     for (const file of new Set(outside)) if (await writtenSince(file, since)) files.push(file);
@@ -189,11 +190,9 @@ function outcomeOf(
 
 /** Numbers tests that share an id, and takes the folder out of ids and messages. */
 function tidy(results: readonly TestResult[], root: string): TestResult[] {
-  const local = (text: string): string =>
-    text.replaceAll(`file://${root}/`, '').replaceAll(`${root}/`, '');
   const seen = new Map<string, number>();
   return results.map((result) => {
-    const id = local(result.id);
+    const id = dropRoot(result.id, root);
     const count = (seen.get(id) ?? 0) + 1;
     seen.set(id, count);
     const message = result.status === 'failed' ? result.message : undefined;
@@ -201,7 +200,8 @@ function tidy(results: readonly TestResult[], root: string): TestResult[] {
       ...result,
       id: count > 1 ? `${id} #${count}` : id,
       message:
-        message && clipMiddle(local(stripVTControlCharacters(message)).trim(), MESSAGE_LIMIT),
+        message &&
+        clipMiddle(dropRoot(stripVTControlCharacters(message), root).trim(), MESSAGE_LIMIT),
     };
   });
 }

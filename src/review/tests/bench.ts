@@ -4,11 +4,11 @@ import type { TestCounts, TestRun } from '../../ledger/review';
 import { ifMissing } from '../../support/errors';
 import type { FileDiff } from '../../workspace/diff';
 import type { Repository } from '../../workspace/repository';
+import { moveRoot } from '../../workspace/root-in-text';
 import { createScratchCopy, type ScratchCopy } from '../../workspace/scratch';
 import type { Snapshot } from '../../workspace/snapshots';
 import { listFilesAt } from '../../workspace/trees';
 import { textAt } from '../runners/detect';
-import { escapeRegExp } from '../runners/results';
 import { runTests, type RunOptions, type SuiteRun } from '../runners/run';
 import type { TestResult } from '../runners/runner';
 import { followScripts } from '../runners/scripts';
@@ -115,10 +115,8 @@ export class Bench {
     if (this.scratch) await this.scratch.switchTo(variant.snapshot);
     else this.scratch = await createScratchCopy(repository, variant.snapshot);
     const { root } = this.scratch;
-    // The folder must stand as a whole path: /app is not in /app-data or /srv/app.
-    const original = new RegExp(`(?<![\\w.-])${escapeRegExp(repository.root)}(?![\\w.-])`, 'g');
-    const command = job.command.replace(original, () => root);
-    const setup = job.setup?.replace(original, () => root);
+    const command = moveRoot(job.command, repository.root, root);
+    const setup = job.setup && moveRoot(job.setup, repository.root, root);
     const replaced = await writeFiles(root, variant.patches);
     try {
       const read = textAt(repository, variant.snapshot);

@@ -3,6 +3,7 @@ import { readdir, realpath } from 'node:fs/promises';
 import { delimiter, join, posix, relative, sep } from 'node:path';
 import * as z from 'zod';
 import { runCommand, shellQuote } from '../../workspace/process';
+import { namesRoot } from '../../workspace/root-in-text';
 import { RUNNERS } from '../runners/catalog';
 import { searchPath } from '../runners/narrow';
 import type { Step } from '../runners/scripts';
@@ -31,7 +32,7 @@ export async function proveOwnCode(copy: Copy): Promise<Proof> {
 
   const named = copy.steps.find((step) =>
     [step.launch, ...step.args].some(
-      (word) => word.includes(`${copy.original}${sep}`) && !word.includes('venv'),
+      (word) => namesRoot(word, copy.original) && !word.includes('venv'),
     ),
   );
   if (named) return { leak: `the script that starts ${named.program} names the working folder` };
