@@ -1,6 +1,7 @@
 // Hosts the Attempts panel, which follows the task that the window shows.
 import * as vscode from 'vscode';
-import type { Readings } from '../basin/basin-map';
+import type { BasinMap, Readings } from '../basin/basin-map';
+import type { JudgedMap } from '../basin/judged-map';
 import { AttemptsRequest } from '../webview/attempts/protocol';
 import { attemptsScreenOf } from './attempts-screen';
 import { openAttempt, openEvidence } from './evidence';
@@ -12,6 +13,8 @@ import { throttle } from './throttle';
 import { adopt } from './unstick';
 
 let shown: vscode.WebviewPanel | undefined;
+/** Judgements cost money, so they outlive the panel. */
+const judged = new WeakMap<OpenTask, JudgedMap>();
 
 export function showAttempts(selection: Selection, extension: vscode.Uri): void {
   const open = selection.require();
@@ -35,8 +38,10 @@ export function showAttempts(selection: Selection, extension: vscode.Uri): void 
 
 class AttemptsPage implements vscode.Disposable {
   private readonly readings: Readings = new Map();
-  /** The attempts' snapshots, as they were last drawn. */
-  private drawn: string[] = [];
+  /** The map by diffs, as of the last drawing. */
+  private map: BasinMap | undefined;
+  private placedBy: 'diffs' | 'model' = 'diffs';
+  private judging = false;
   private drawing = Promise.resolve();
   private disposed = false;
   private readonly redraw = throttle(500, () => this.draw());
@@ -71,7 +76,7 @@ class AttemptsPage implements vscode.Disposable {
       case 'ready':
         return this.draw();
       case 'open-attempt': {
-        const number = this.drawn.indexOf(request.snapshot) + 1;
+        const number = snapshotsOf(this.map).indexOf(request.snapshot) + 1;
         return number > 0
           ? openAttempt(open.task, `Attempt ${number}`, request.snapshot)
           : undefined;
@@ -80,7 +85,32 @@ class AttemptsPage implements vscode.Disposable {
         return openEvidence(open.task, { kind: 'entry', entry: request.entry });
       case 'adopt':
         return adopt(open, request.branch);
+      case 'place':
+        if (request.by === 'model' && !this.judgedMap()) await this.judge();
+        this.placedBy = request.by;
+        return this.draw();
     }
+  }
+
+  private async judge(): Promise<void> {
+    const { open, map } = this;
+    if (!map || this.judging) return;
+    this.judging = true;
+    const { judgeAttempts } = await import('./judge-attempts');
+    const result = await judgeAttempts(open, map).finally(() => (this.judging = false));
+    if (result) judged.set(open, result);
+  }
+
+  /** A model's placing holds until there is an attempt that it has not seen. */
+  private judgedMap(): JudgedMap | undefined {
+    const { map } = this;
+    const placed = judged.get(this.open);
+    if (!map || !placed || snapshotsOf(placed).join() !== snapshotsOf(map).join()) return undefined;
+    const attempts = map.attempts.map((attempt, index) => {
+      const { x, y } = placed.attempts[index] ?? attempt;
+      return { ...attempt, x, y };
+    });
+    return { ...map, attempts, agreement: placed.agreement };
   }
 
   private draw(): void {
@@ -97,9 +127,13 @@ class AttemptsPage implements vscode.Disposable {
     if (this.disposed || !this.panel.visible) return;
     const { task } = this.open;
     const { basinMap } = await import('../basin/basin-map');
-    const map = await basinMap(task.repository, task.base, task.events, this.readings);
+    this.map = await basinMap(task.repository, task.base, task.events, this.readings);
     if (this.disposed) return;
-    this.drawn = map.attempts.map(({ snapshot }) => snapshot);
+    const map = (this.placedBy === 'model' && this.judgedMap()) || this.map;
     await this.panel.webview.postMessage(attemptsScreenOf(this.open, map));
   }
+}
+
+function snapshotsOf(map: BasinMap | undefined): string[] {
+  return map?.attempts.map(({ snapshot }) => snapshot) ?? [];
 }

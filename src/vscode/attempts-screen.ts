@@ -1,5 +1,6 @@
 // What the Attempts panel draws, as data.
 import type { BasinMap } from '../basin/basin-map';
+import type { Agreement, JudgedMap } from '../basin/judged-map';
 import { type Scoreboard, scoreboardsOf } from '../basin/scoreboard';
 import { TRUNK } from '../ledger/fork';
 import type { Spend } from '../ledger/messages';
@@ -10,24 +11,28 @@ import { lookOfVerdict } from './standing';
 
 /** Past this stress, a plane misleads about which attempts are neighbours. */
 const ROUGH = 0.2;
+/** With fewer attempts there are too few questions to hold any back. */
+const FEWEST_TO_JUDGE = 5;
 
-export function attemptsScreenOf(open: OpenTask, map: BasinMap): AttemptsScreen {
+export function attemptsScreenOf(open: OpenTask, map: BasinMap | JudgedMap): AttemptsScreen {
   const { events } = open.task;
   const { title, status } = open.state();
-  const adopted = events.findLast((event) => event.type === 'adopted')?.branch;
   const boards = scoreboardsOf(events);
   return {
     title,
     spots: map.attempts.map((attempt, index) => spotOf(attempt, index === map.latest)),
     moves: map.moves,
+    placedBy: 'agreement' in map ? 'model' : 'diffs',
+    judgeable: map.attempts.length >= FEWEST_TO_JUDGE,
     caveat: caveatOf(map),
     forks: boards
       .map((board, index) => {
-        const live = status === 'running' && board === boards.at(-1);
+        const latest = board === boards.at(-1);
+        const live = latest && status === 'running' && !board.ended;
         return {
           title: `Fork ${index + 1}: ${board.started.score === undefined ? 'tests passed' : 'score'} against spend`,
           outcome: outcomeOf(board, live),
-          ...resultsOf(board, adopted),
+          ...resultsOf(board, latest && !live),
         };
       })
       .reverse(),
@@ -51,23 +56,33 @@ function spotOf(attempt: BasinMap['attempts'][number], latest: boolean): Spot {
   return { snapshot, x, y, kind, title, detail: facts.join(' · '), latest };
 }
 
-function caveatOf({ stress, omitted }: BasinMap): string {
+function caveatOf(map: BasinMap | JudgedMap): string {
+  const trust = 'agreement' in map ? describeAgreement(map.agreement) : describeStress(map.stress);
+  return map.omitted > 0 ? `${trust} Not shown: ${plural(map.omitted, 'step')} in between.` : trust;
+}
+
+function describeStress(stress: number): string {
   const error = `On a plane, distances are off by about ${Math.round(stress * 100)}%`;
-  const trust = stress > ROUGH ? `${error}: compare the diffs of close points.` : `${error}.`;
-  return omitted > 0 ? `${trust} Not shown: ${plural(omitted, 'step')} in between.` : trust;
+  return stress > ROUGH ? `${error}: compare the diffs of close points.` : `${error}.`;
+}
+
+function describeAgreement(agreement: Agreement): string {
+  const { model, used, heldOut, onThisMap, onDiffMap, unanswered, tokens } = agreement;
+  const lost = unanswered > 0 ? ` It left ${plural(unanswered, 'question')} unanswered.` : '';
+  return `Placed by ${used} judgements of ${model}, for ${plural(tokens, 'token')}.${lost} Of ${heldOut} more that were held out, ${onThisMap} hold on this map and ${onDiffMap} on the map by diffs. Chance is half.`;
 }
 
 function outcomeOf({ started, contenders, winner }: Scoreboard, live: boolean): string {
   if (winner) return `Branch ${winner} won.`;
   if (winner === null) return 'No branch beat the trunk.';
-  if (!live) return 'It was stopped before it had a winner.';
+  if (!live) return 'It ended before it had a winner.';
   const judged = contenders.filter(({ id }) => id !== TRUNK).length;
   return `${judged} of ${started.branches.length} judged so far.`;
 }
 
 function resultsOf(
-  { started: { score, minimize }, contenders, winner }: Scoreboard,
-  adopted: string | undefined,
+  { started: { score, minimize }, contenders, winner, kept }: Scoreboard,
+  canAdopt: boolean,
 ): Pick<ForkSummary, 'axes' | 'scoreCommand' | 'rows'> {
   const priced =
     contenders.every(({ spend }) => spend.cost !== undefined) &&
@@ -79,14 +94,15 @@ function resultsOf(
         score === undefined ? 'Tests passed' : `Score (${minimize ? 'lower' : 'higher'} is better)`,
       spend: priced ? 'US dollars' : 'Tokens',
     },
-    rows: contenders.map(({ id, entry, value, spend, review, disqualified }) => ({
+    rows: contenders.map(({ id, entry, changed, value, spend, review, disqualified }) => ({
       id,
       entry,
+      changed,
       name: id === TRUNK ? 'Trunk' : `Branch ${id}`,
       trunk: id === TRUNK,
       won: id === (winner === null ? TRUNK : winner),
-      adopted: id === adopted,
-      adoptable: id !== adopted && id !== TRUNK,
+      kept: id === kept,
+      adoptable: canAdopt && id !== kept,
       value,
       spend: priced ? (spend.cost ?? 0) : spend.tokens,
       spendText: priced ? dollars(spend.cost ?? 0) : plural(spend.tokens, 'token'),

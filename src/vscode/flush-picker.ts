@@ -50,8 +50,7 @@ export async function pickFlush(
 async function pickCheckpoint(task: Task): Promise<FlushRequest | undefined> {
   const checkpoints = task
     .checkpoints()
-    .toReversed()
-    .sort((a, b) => Number(b.best) - Number(a.best))
+    .toSorted((a, b) => Number(b.best) - Number(a.best))
     .map(({ entry, label, best }) => ({
       rollBack: entry,
       label,

@@ -103,6 +103,8 @@ export class OpenTask implements vscode.Disposable {
     if (live !== this.live) this.around.onProgress();
     this.live = live;
     if (update.type !== 'event' && update.type !== 'idle') return;
+    // Another process can stop a task that waits for its log to be edited.
+    if (update.type === 'event' && update.event.type === 'work-ended') this.pauses.end('stop');
     this.around.onChange();
     this.recheck.request();
   }

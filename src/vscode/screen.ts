@@ -10,7 +10,9 @@ import type { Selection } from './selection';
 import { actionsFor, lookOfVerdict } from './standing';
 
 export function screenOf({ current, obstacle, problem }: Selection): Screen {
-  const model = vscode.workspace.getConfiguration('unprimed').get<string>('model');
+  const model =
+    (current && ownModelOf(current.task.events)) ??
+    vscode.workspace.getConfiguration('unprimed').get<string>('model');
   return {
     obstacle: current ? undefined : obstacle,
     problem,
@@ -20,6 +22,17 @@ export function screenOf({ current, obstacle, problem }: Selection): Screen {
     pause: current?.pauses.current,
     task: current && summaryOf(current),
   };
+}
+
+/** A model that was named for this task alone, by a flush or a flag, outranks the setting. */
+function ownModelOf(events: readonly LedgerEvent[]): string | undefined {
+  const named = (event: LedgerEvent): string | undefined => {
+    if (event.type === 'flushed') return event.model;
+    const model = event.type === 'work-started' && event.work !== 'fork' && event.settings.model;
+    return typeof model === 'string' ? model : undefined;
+  };
+  const latest = events.findLast(named);
+  return latest && named(latest);
 }
 
 function summaryOf(open: OpenTask): TaskSummary {
@@ -58,7 +71,8 @@ export function rowsOf(events: readonly LedgerEvent[]): Row[] {
     const { kind, label, detail, tone } = step;
     if (kind === 'words') return { seq, kind: 'user', text: label };
     if (kind === 'message') return { seq, kind: 'model', text: label };
-    const shape = kind === 'flush' || kind === 'review' ? 'boundary' : 'step';
+    const begins = kind === 'flush' || kind === 'review' || event.type === 'fork-started';
+    const shape = begins ? 'boundary' : 'step';
     return { seq, kind: shape, icon: iconOf(step), title: label, detail, tone };
   });
 }

@@ -73,7 +73,7 @@ class TaskPage implements vscode.Disposable {
       case 'go-on':
         return goOn(selection.require(), request.pause, request.way);
       case 'open-step':
-        return openEvidence(selection.require().task, { kind: 'entry', entry: entryId(request) });
+        return openStep(selection.require(), request.seq);
       case 'open-finding':
         return openFinding(selection.require(), request.id);
       case 'waive':
@@ -122,4 +122,10 @@ class TaskPage implements vscode.Disposable {
   private post(update: Update): void {
     void this.view.webview.postMessage(update);
   }
+}
+
+function openStep({ task }: OpenTask, seq: number): Thenable<unknown> {
+  const isFork = task.events.some((event) => event.seq === seq && event.type === 'fork-started');
+  if (isFork) return vscode.commands.executeCommand('unprimed.showAttempts');
+  return openEvidence(task, { kind: 'entry', entry: entryId({ seq }) });
 }

@@ -1,5 +1,6 @@
 // The ways out of a loop, as calls of the task API.
 import * as vscode from 'vscode';
+import { TRUNK } from '../ledger/fork';
 import { UserError } from '../support/errors';
 import { listSome, plural } from '../support/text';
 import type { WayOut } from '../webview/protocol';
@@ -15,7 +16,7 @@ export async function flush(
   const { task } = open;
   const hold = async (): Promise<void> => {
     await openDecisionLog(task);
-    if (!open.working) return;
+    if (open.state().status !== 'running') return;
     await open.pauses.holdForLog();
     const { fsPath } = vscode.Uri.file(task.logPath);
     await vscode.workspace.textDocuments.find(({ uri }) => uri.fsPath === fsPath)?.save();
@@ -28,20 +29,17 @@ export async function flush(
 export async function fork(open: OpenTask): Promise<void> {
   if (!(await confirmFork(open))) return;
   await vscode.commands.executeCommand('unprimed.task.focus', { preserveFocus: true });
-  const forked = open.working
-    ? open.task.fork(await open.host())
-    : open.work((task, host) => task.fork(host));
+  const forked =
+    open.state().status === 'running'
+      ? open.task.fork(await open.host())
+      : open.work((task, host) => task.fork(host));
   refuseConflicts((await forked)?.conflicts ?? []);
 }
 
 export async function adopt(open: OpenTask, branch: string): Promise<void> {
   const confirmed = await vscode.window.showWarningMessage(
-    `Adopt branch ${branch}?`,
-    {
-      modal: true,
-      detail:
-        "Its files replace the executor's, and the task goes on in its context. Your own edits are kept.",
-    },
+    branch === TRUNK ? 'Go back to the trunk?' : `Adopt branch ${branch}?`,
+    { modal: true, detail: "Its files replace the current branch's. Your own edits are kept." },
     'Adopt',
   );
   if (!confirmed) return;

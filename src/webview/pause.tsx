@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { Button, Icon, Plain } from './controls';
 import { act, send } from './extension';
+import { FlushOptions } from './prompts';
 import type { Pause, WayOut } from './protocol';
 
 /** Like an approval, it never takes the focus. */
@@ -27,13 +28,16 @@ function Stuck({ why, take }: Props & { why: string }): JSX.Element {
         <Plain text={why} />
       </p>
       <div class="buttons">
-        <Button
-          look="primary"
-          title="Go on from the decision log, in an empty context"
-          onClick={take('flush')}
-        >
-          Flush
-        </Button>
+        <span class="split">
+          <Button
+            look="primary"
+            title="Go on from the decision log, in an empty context"
+            onClick={take('flush')}
+          >
+            Flush
+          </Button>
+          <FlushOptions look="primary" />
+        </span>
         <Button
           look="secondary"
           title="Try several branches and keep the best"
@@ -42,7 +46,7 @@ function Stuck({ why, take }: Props & { why: string }): JSX.Element {
           Fork
         </Button>
         <Button look="secondary" title="Go on in the same context" onClick={take('continue')}>
-          Go On
+          Continue
         </Button>
         <Button look="secondary" onClick={take('stop')}>
           Stop

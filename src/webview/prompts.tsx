@@ -75,13 +75,27 @@ const TOOLS: { action: Action; label: string; icon: string; title: string }[] = 
   { action: 'undo', label: 'Undo', icon: 'discard', title: "Take back the executor's changes" },
 ];
 
+export function FlushOptions({ look }: { look: 'quiet' | 'primary' }): JSX.Element {
+  return (
+    <Button
+      look={look}
+      icon="chevron-down"
+      title="Flush With Options…"
+      onClick={() => act('flushWithOptions')}
+    />
+  );
+}
+
 export function Toolbar({ actions }: { actions: Action[] }): JSX.Element {
   return (
     <div class="toolbar" role="group" aria-label="Task actions">
       {TOOLS.filter(({ action }) => actions.includes(action)).map(({ action, label, ...look }) => (
-        <Button key={action} {...look} onClick={() => act(action)}>
-          {label}
-        </Button>
+        <span key={action} class="split">
+          <Button {...look} onClick={() => act(action)}>
+            {label}
+          </Button>
+          {action === 'flush' && <FlushOptions look="quiet" />}
+        </span>
       ))}
     </div>
   );

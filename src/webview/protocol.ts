@@ -6,6 +6,7 @@ import type { Finding, Reason, RequirementStatus } from '../ledger/review';
 export const Action = z.enum([
   'stop',
   'flush',
+  'flushWithOptions',
   'fork',
   'review',
   'resume',

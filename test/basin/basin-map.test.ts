@@ -120,3 +120,19 @@ test('a fork is plotted by its score, or by tests passed when it has no score co
   expect(values(tested)).toEqual([['4', 5]]);
   expect([scored.winner, tested.winner]).toEqual(['1', undefined]);
 });
+
+test('a fork that was stopped has no winner, and one that no branch won keeps the trunk', () => {
+  const lost = [
+    { type: 'fork-started', branches: ['1'] },
+    judged('trunk', 1),
+    judged('1', 0),
+    { type: 'fork-ended', winner: null },
+  ];
+  const after = (event) => scoreboardsOf(numbered([...lost, event]))[0];
+  expect(after({ type: 'work-ended', ending: 'stopped' }).winner).toBeUndefined();
+  expect(after({ type: 'work-ended', ending: 'forked' })).toMatchObject({
+    winner: null,
+    kept: 'trunk',
+  });
+  expect(after({ type: 'adopted', branch: '1' })).toMatchObject({ winner: null, kept: '1' });
+});

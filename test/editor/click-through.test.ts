@@ -1,17 +1,18 @@
 // Drives the packaged extension in a real VS Code, by clicks. Only the model is scripted.
 // The tests share one window and run in order, as one session of work.
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { createSample } from '../../src/sample';
-import { call, sendEvents, startModelServer } from '../support/model-server';
+import { call, startModelServer } from '../support/model-server';
 import type { ModelServer, ScriptedReply } from '../support/model-server';
 import { createRepo, type Repo } from '../support/repo';
 import { startCodeServer } from './support/code-server';
 import { findWebEditor, projectRoot } from './support/installed';
 import { createProfile, type Profile } from './support/profile';
 import { PROJECT } from './support/project';
+import { report, thinking } from './support/replies';
 import { workbench, type Workbench } from './support/workbench';
 
 const KEY = 'test-key';
@@ -35,18 +36,6 @@ let ui: Workbench;
 let repo: Repo;
 let sample: string;
 
-/** Streams some text and never ends, like a model in mid-thought. */
-function thinking(content: string): ScriptedReply {
-  return {
-    raw: (response) => sendEvents(response, [{ choices: [{ index: 0, delta: { content } }] }]),
-  };
-}
-
-function report(statuses: Record<string, string>, findings: object[] = []): ScriptedReply {
-  const requirements = Object.entries(statuses).map(([id, status]) => ({ id, status, quote: '' }));
-  return call('report', { requirements, findings });
-}
-
 beforeAll(async () => {
   if ('missing' in editor) return;
   profile = createProfile({
@@ -67,10 +56,8 @@ beforeAll(async () => {
     },
     { apiKey: KEY },
   );
-  const vsix = join(profile.root, 'unprimed.vsix');
-  execFileSync(process.execPath, ['scripts/package.js', vsix], { cwd: projectRoot });
   server = await startCodeServer(editor, profile, {
-    vsix,
+    packaged: true,
     env: { UNPRIMED_SAMPLE: sample, TMPDIR: profile.folder('tmp') },
   });
   ui = workbench(server.page);
@@ -263,7 +250,7 @@ test("an edit makes the verdict stale, and Undo keeps the user's own file", asyn
   await ui.screenshot('12-stale');
 
   await ui.button('Undo').click();
-  await ui.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Undo' }).click();
+  await ui.dialog.getByRole('button', { name: 'Undo' }).click();
   await ui.status.getByText('Undone').waitFor();
   expect(repo.git('status', '--porcelain')).toBe('?? NOTES.md\n');
 });

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { Button } from '../controls';
 import { send } from '../extension';
 import { moveFocus } from '../move-focus';
 import { arc, FRAME, type Point } from './geometry';
@@ -14,7 +15,8 @@ const KINDS: [Spot['kind'], string][] = [
   ['branch', 'Branch'],
 ];
 
-export function Basin({ spots, moves, caveat }: AttemptsScreen): JSX.Element {
+export function Basin({ spots, moves, caveat, placedBy, judgeable }: AttemptsScreen): JSX.Element {
+  const byDiffs = placedBy === 'diffs';
   const { place, unit } = fit(spots);
   const marks = spots.map((spot, index): Mark => ({
     ...place(spot),
@@ -28,7 +30,16 @@ export function Basin({ spots, moves, caveat }: AttemptsScreen): JSX.Element {
     <section aria-label="Basin map">
       <h2>Basin map</h2>
       <p class="muted">
-        Attempts with similar diffs lie close together. A tight knot is an agent circling one idea.
+        Attempts {byDiffs ? 'with similar diffs' : 'that the model finds alike'} lie close together.
+        A tight knot is an agent circling one idea.{' '}
+        {judgeable && (
+          <Button
+            look="link"
+            onClick={() => send({ type: 'place', by: byDiffs ? 'model' : 'diffs' })}
+          >
+            {byDiffs ? 'Place by Model…' : 'Place by Diffs'}
+          </Button>
+        )}
       </p>
       <div class="pair">
         <figure>
@@ -51,10 +62,7 @@ export function Basin({ spots, moves, caveat }: AttemptsScreen): JSX.Element {
                 marker-end="url(#head)"
               />
             ))}
-            <path class="axis" d={`M 10 ${FRAME.height - 14} v 4 h ${unit / 4} v -4`} />
-            <text class="start" x={16 + unit / 4} y={FRAME.height - 12}>
-              25% different
-            </text>
+            {byDiffs && <Scale unit={unit} />}
             <Marks marks={marks} />
           </svg>
           <Legend spots={spots} caveat={caveat} />
@@ -66,6 +74,17 @@ export function Basin({ spots, moves, caveat }: AttemptsScreen): JSX.Element {
         </ol>
       </div>
     </section>
+  );
+}
+
+function Scale({ unit }: { unit: number }): JSX.Element {
+  return (
+    <>
+      <path class="axis" d={`M 10 ${FRAME.height - 14} v 4 h ${unit / 4} v -4`} />
+      <text class="start" x={16 + unit / 4} y={FRAME.height - 12}>
+        25% different
+      </text>
+    </>
   );
 }
 

@@ -43,7 +43,19 @@ export function Fork(fork: ForkSummary): JSX.Element {
 }
 
 function Branch(row: BranchRow): JSX.Element {
-  const { id, entry, name, won, adopted, adoptable, value, spendText, verdict, disqualified } = row;
+  const {
+    id,
+    entry,
+    name,
+    won,
+    changed,
+    kept,
+    adoptable,
+    value,
+    spendText,
+    verdict,
+    disqualified,
+  } = row;
   return (
     <tbody aria-label={name}>
       <tr>
@@ -62,13 +74,15 @@ function Branch(row: BranchRow): JSX.Element {
         <td class="number">{spendText}</td>
         <td>
           <span class="links">
-            <Button look="link" onClick={() => send({ type: 'open-branch', entry })}>
-              Open Diff
-            </Button>
-            {adopted && <span class="muted">Adopted</span>}
+            {kept && <span class="muted">Kept</span>}
             {adoptable && (
               <Button look="link" onClick={() => send({ type: 'adopt', branch: id })}>
                 Adopt
+              </Button>
+            )}
+            {changed && (
+              <Button look="link" onClick={() => send({ type: 'open-branch', entry })}>
+                Open Diff
               </Button>
             )}
           </span>

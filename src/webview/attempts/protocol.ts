@@ -7,6 +7,7 @@ export const AttemptsRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('open-attempt'), snapshot: z.string() }),
   z.object({ type: z.literal('open-branch'), entry: z.string() }),
   z.object({ type: z.literal('adopt'), branch: z.string() }),
+  z.object({ type: z.literal('place'), by: z.enum(['diffs', 'model']) }),
 ]);
 export type AttemptsRequest = z.infer<typeof AttemptsRequest>;
 
@@ -15,6 +16,9 @@ export interface AttemptsScreen {
   spots: Spot[];
   /** Between spots, by their places in the list. */
   moves: { from: number; to: number; forked: boolean }[];
+  placedBy: 'diffs' | 'model';
+  /** Whether there are enough attempts to ask a model about. */
+  judgeable: boolean;
   /** How far the map can be trusted. */
   caveat: string;
   /** The latest first. */
@@ -48,8 +52,10 @@ export interface BranchRow {
   name: string;
   trunk: boolean;
   won: boolean;
-  /** It is the last one adopted. */
-  adopted: boolean;
+  /** Whether its files differ from the trunk's. */
+  changed: boolean;
+  /** The task went on from it. */
+  kept: boolean;
   adoptable: boolean;
   value?: number;
   spend: number;

@@ -4,8 +4,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
-import type { WebEditor } from './installed';
+import { projectRoot, type WebEditor } from './installed';
 import type { Profile } from './profile';
+
+const run = promisify(execFile);
 
 const SERVE = [
   '--auth=none',
@@ -17,8 +19,8 @@ const SERVE = [
 ];
 
 interface Options {
-  /** A package to install first. */
-  vsix?: string;
+  /** Package the extension and install it first. */
+  packaged?: boolean;
   env?: Record<string, string>;
 }
 
@@ -32,8 +34,10 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
     '--disable-update-check',
   ];
   const env = { ...process.env, EXTENSIONS_GALLERY: '{}', ...options.env };
-  if (options.vsix) {
-    await promisify(execFile)(program, [...args, '--install-extension', options.vsix], { env });
+  if (options.packaged) {
+    const vsix = join(profile.root, 'unprimed.vsix');
+    await run(process.execPath, ['scripts/package.js', vsix], { cwd: projectRoot });
+    await run(program, [...args, '--install-extension', vsix], { env });
   }
 
   const browser = await chromium.launch({

@@ -1,17 +1,36 @@
 // The editor as a user meets it: by what is on the screen.
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
+import { vi } from 'vitest';
 import { projectRoot } from './installed';
 
 export function workbench(page: Page) {
-  const view = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  const webview = (selector: string) =>
+    page.frameLocator(`iframe.webview.ready${selector}`).frameLocator('#active-frame');
+  const view = webview('[src*="purpose=webviewView"]');
   const quickInput = page.locator('.quick-input-widget');
   const editors = page.locator('.part.editor');
+  const option = (label: string) =>
+    quickInput.getByRole('option').filter({ hasText: label }).first();
+
+  /** The list closes if a view takes the focus, and never gains a command that is enabled late. */
+  async function search(query: string, label: string) {
+    const find = async () => {
+      if (await quickInput.isVisible()) await page.keyboard.press('Escape');
+      await page.locator('.command-center-center').first().click();
+      await quickInput.locator('input[type=text]').fill(query, { timeout: 15_000 });
+      await option(label).waitFor({ timeout: 15_000 });
+    };
+    await vi.waitFor(find, { timeout: 90_000 });
+    await option(label).click();
+  }
 
   const self = {
     page,
     view,
+    panel: webview(':not([src*="purpose=webviewView"])'),
     editors,
+    dialog: page.locator('.monaco-dialog-box'),
     composer: view.locator('textarea'),
     verdict: view.getByRole('region', { name: 'Verdict' }),
     status: page.locator('[id="unprimed.unprimed.unprimed.status"]'),
@@ -27,19 +46,9 @@ export function workbench(page: Page) {
       await self.composer.fill(text);
       await self.composer.press('Enter');
     },
-    async command(title: string) {
-      await page.locator('.command-center-center').first().click();
-      await quickInput.locator('input[type=text]').fill(`>${title}`);
-      await self.pick(title);
-    },
-    async open(file: string) {
-      await page.locator('.command-center-center').first().click();
-      await quickInput.locator('input[type=text]').fill(file);
-      await self.pick(file);
-    },
-    async pick(label: string) {
-      await quickInput.getByRole('option').filter({ hasText: label }).first().click();
-    },
+    command: (title: string) => search(`>${title}`, title),
+    open: (file: string) => search(file, file),
+    pick: (label: string) => option(label).click(),
     async answer(prompt: string, text: string) {
       await quickInput.getByText(prompt).first().waitFor();
       await page.keyboard.type(text);

@@ -1,0 +1,13 @@
+import { call, sendEvents, type ScriptedReply } from '../../support/model-server';
+
+/** Streams some text and never ends, like a model in mid-thought. */
+export function thinking(content: string): ScriptedReply {
+  return {
+    raw: (response) => sendEvents(response, [{ choices: [{ index: 0, delta: { content } }] }]),
+  };
+}
+
+export function report(statuses: Record<string, string>, findings: object[] = []): ScriptedReply {
+  const requirements = Object.entries(statuses).map(([id, status]) => ({ id, status, quote: '' }));
+  return call('report', { requirements, findings });
+}
