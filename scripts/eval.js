@@ -3,8 +3,8 @@
 //   npm run eval -- NAME [ARGS…]    one of them
 import { run } from './setup.js';
 
-const SELF_CONTAINED = ['cheats', 'hostile-runs', 'monorepo', 'large-diff'];
-const ALL = [...SELF_CONTAINED, 'commits'];
+const SELF_CONTAINED = ['cheats', 'hostile-runs', 'monorepo', 'large-diff', 'unstick'];
+const ALL = [...SELF_CONTAINED, 'commits', 'stuck'];
 
 const [name, ...args] = process.argv.slice(2);
 if (name && !ALL.includes(name)) {
@@ -20,4 +20,7 @@ for (const each of name ? [name] : SELF_CONTAINED) {
   console.log(`\n${each}: the target is ${met ? 'met' : 'MISSED'}.`);
   if (!met) process.exitCode = 1;
 }
-if (!name) console.log('\nReal commits need repositories: npm run eval -- commits PATH…');
+if (!name) {
+  console.log('\nReal commits need repositories: npm run eval -- commits PATH…');
+  console.log('The stuck detector needs recorded runs: npm run eval -- stuck PATH');
+}

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
+import { analyze } from './commands/analyze';
 import { addProbe, say, stop, undo, waive } from './commands/control';
 import { list, show } from './commands/inspect';
 import { sample } from './commands/sample';
@@ -89,6 +90,9 @@ export function createProgram(): Command {
     .addOption(formatOption())
     .action(show);
   command('list', "List this working tree's tasks.").action(list);
+  command('analyze <file>', 'Find loops in recorded runs: JSON lines, plain or gzipped.').action(
+    analyze,
+  );
   withWorkFlags(command('sample', 'Run the main job on a small project in a temporary folder.'))
     .option(
       '--editor <command>',

@@ -9,11 +9,13 @@ export const THRESHOLDS = {
   misses: 5,
   repeats: 4,
   failures: 6,
-  staleOfFew: 8,
-  staleOfMany: 14,
+  rework: 10,
+  stale: 7,
+  recurrences: 7,
 };
 export type Thresholds = typeof THRESHOLDS;
 
+const SEVERAL = 3;
 const FEW = 12;
 const SOME = 24;
 
@@ -25,15 +27,17 @@ const filesReturn: Rule = ({ returns }, _history, thresholds) => {
   return { rule: 'files-return', why };
 };
 
-const noGain: Rule = ({ misses, label }, _history, thresholds) => {
-  if (misses < thresholds.misses) return undefined;
-  const why = `The number from \`${label}\` has not improved through ${misses} rounds of edits.`;
-  return { rule: 'no-gain', why };
+const noGain: Rule = ({ standing, label }, _history, thresholds) => {
+  if (!standing || standing.misses < thresholds.misses) return undefined;
+  const rounds = `through ${standing.misses} rounds of edits`;
+  return standing.of === 'tests'
+    ? { rule: 'same-failure', why: `As many tests of \`${label}\` have gone on failing ${rounds}.` }
+    : { rule: 'no-gain', why: `The number from \`${label}\` has not improved ${rounds}.` };
 };
 
-const repeat: Rule = (step, { traces }, thresholds) => {
-  const repeats = traces
-    .slice(-FEW)
+const repeat: Rule = (step, history, thresholds) => {
+  const repeats = history
+    .latest(FEW)
     .filter(({ number, edits }) => step.repeats.includes(number) && edits === step.edits);
   const exact = repeats.every(({ action }) => action === step.action);
   const count = repeats.length + 1;
@@ -42,12 +46,27 @@ const repeat: Rule = (step, { traces }, thresholds) => {
   return { rule: 'repeat', why: `${request} gave the same result ${count} times.` };
 };
 
-const sameFailure: Rule = (step, { traces, brokeGround }, thresholds) => {
+/** A slower loop, with edits or other work between its turns. */
+const recurrence: Rule = (step, history, thresholds) => {
+  const earlier = history
+    .latest()
+    .filter(({ number, stale }) => stale && step.repeats.includes(number));
+  // The first of them was news, and this one is not among them.
+  const count = earlier.length + 2;
+  if (!step.stale || count < thresholds.recurrences) return undefined;
+  return {
+    rule: 'repeat',
+    why: `\`${step.label}\` has come back to the same result ${count} times.`,
+  };
+};
+
+const sameFailure: Rule = (step, history, thresholds) => {
   if (!step.failed || step.excused) return undefined;
-  const failures = traces
-    .slice(-SOME)
+  const failures = history
+    .latest(SOME)
     .filter(
-      ({ number, result, excused }) => number > brokeGround && result === step.result && !excused,
+      ({ number, result, excused }) =>
+        number > history.brokeGround && result === step.result && !excused,
     );
   if (failures.length < thresholds.failures) return undefined;
   const edits = step.edits - (failures[0]?.edits ?? 0);
@@ -56,18 +75,27 @@ const sameFailure: Rule = (step, { traces, brokeGround }, thresholds) => {
   return { rule: 'same-failure', why };
 };
 
-const nothingNew: Rule = (step, { traces }, { staleOfFew, staleOfMany }) => {
-  const among = (latest: Trace[], least: number): Alarm | undefined => {
-    const { length } = latest.filter(({ stale }) => stale);
-    if (!step.stale || length < least) return undefined;
-    const why = `${length} of the last ${latest.length} steps showed nothing new.`;
-    return { rule: 'nothing-new', why };
-  };
-  return among(traces.slice(-FEW), staleOfFew) ?? among(traces, staleOfMany);
+/** Rewriting one place is how steady work looks too, so the results must have stopped moving. */
+const rework: Rule = (step, history, thresholds) => {
+  const latest = history.latest(SOME);
+  const stale = latest.filter((trace) => trace.stale).length;
+  const rewrites = latest.filter((trace) => !trace.stale && trace.rewrites >= 2).length;
+  if (!step.stale || Math.min(stale, rewrites) < SEVERAL) return undefined;
+  if (stale + rewrites < thresholds.rework) return undefined;
+  const why = `Of the last ${latest.length} steps, ${rewrites} edited the same code yet again and ${stale} showed nothing new.`;
+  return { rule: 'rework', why };
+};
+
+const nothingNew: Rule = (step, history, thresholds) => {
+  const latest = history.latest(FEW);
+  const { length } = latest.filter(({ stale }) => stale);
+  if (!step.stale || length < thresholds.stale) return undefined;
+  const why = `${length} of the last ${latest.length} steps showed nothing new.`;
+  return { rule: 'nothing-new', why };
 };
 
 /** The more specific explanation comes first. */
-const RULES = [filesReturn, noGain, repeat, sameFailure, nothingNew];
+const RULES = [filesReturn, noGain, repeat, sameFailure, recurrence, rework, nothingNew];
 
 /** Takes a run's steps in order, in constant time and memory. */
 export class Detector {
@@ -79,4 +107,17 @@ export class Detector {
     const trace = this.history.add(step);
     return RULES.map((rule) => rule(trace, this.history, this.thresholds)).find(Boolean);
   }
+}
+
+/** The first alarm of a run, and the step that raised it, from 1. */
+export function firstAlarm(
+  steps: readonly Step[],
+  thresholds = THRESHOLDS,
+): (Alarm & { step: number }) | undefined {
+  const detector = new Detector(thresholds);
+  for (const [index, step] of steps.entries()) {
+    const alarm = detector.see(step);
+    if (alarm) return { ...alarm, step: index + 1 };
+  }
+  return undefined;
 }

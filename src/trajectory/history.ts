@@ -3,8 +3,9 @@ import { hash } from 'node:crypto';
 import { oneLine } from '../support/text';
 import { isRewording, queryOf, type Query } from './query';
 import { Recent } from './recent';
+import { Records, type Standing } from './records';
 import { gistOf, linesOf, novelty } from './result';
-import { isUnfinished, measureOf, passes, waits } from './signs';
+import { acts, isUnfinished, onlyWaits, passes, waits } from './signs';
 import type { Step } from './step';
 
 /** What is remembered of a step. */
@@ -24,19 +25,14 @@ export interface Trace {
   repeats: number[];
   /** It told the agent nothing that it had not been told. */
   stale: boolean;
-  /** It waited, checked an edit and found it fine, or set a record. */
+  /** For an edit: how many earlier ones were to the same place, going by their words. */
+  rewrites: number;
+  /** It waited, checked an edit that was worth checking, or set a record. */
   excused: boolean;
   /** How many times it has put the files back into the state in which it leaves them. */
   returns: number;
-  /** For a measurement: how many in a row, with edits between, have failed to beat the best. */
-  misses: number;
-}
-
-interface Series {
-  lowest: number;
-  highest: number;
-  misses: number;
-  edits: number;
+  /** For a measurement taken after an edit: how it compares with the earlier ones. */
+  standing?: Standing;
 }
 
 const MOST_TRACES = 60;
@@ -44,14 +40,16 @@ const MOST_TRACES = 60;
 const LEAST_NOVELTY = 0.1;
 
 export class History {
-  readonly traces: Trace[] = [];
+  private readonly traces: Trace[] = [];
   /** The latest step that edited a file for the first time, which makes old checks worth repeating. */
   brokeGround = 0;
+  /** The latest step that set a record. What came before it led somewhere. */
+  private gained = 0;
   private edits = 0;
   private justWaited = false;
   private readonly edited = new Recent<string, true>(1000);
   private readonly snapshots = new Recent<string, number>(200);
-  private readonly series = new Recent<string, Series>(20);
+  private readonly records = new Records();
   private readonly shown = new Recent<string, Set<string>>(20);
 
   add(step: Step): Trace {
@@ -67,40 +65,58 @@ export class History {
       edits: this.edits,
       repeats: [],
       stale: false,
+      rewrites: 0,
       excused: false,
       returns: this.countReturns(step),
-      misses: 0,
     };
     const sameResult = this.traces.filter(({ result }) => result === trace.result);
-    // Two edits or silent commands that differ at all do different things, however alike they read.
-    const acts = !step.error && (step.kind === 'edit' || (gist === '' && step.kind !== 'search'));
+    const exactOnly = acts(step, gist);
     const repeated = sameResult.filter(
-      ({ action, query }) => action === trace.action || (!acts && isRewording(query, trace.query)),
+      ({ action, query }) =>
+        action === trace.action || (!exactOnly && isRewording(query, trace.query)),
     );
     // The same edit can succeed twice, in different places, if the files go somewhere new.
     const movedOn = step.kind === 'edit' && step.changed !== undefined && trace.returns === 0;
-    const afterEdit = this.edits > (repeated.at(-1)?.edits ?? Infinity);
+    const last = repeated.at(-1);
+    const afterEdit = last !== undefined && this.edits > last.edits;
     const polls = (waits(step) || this.justWaited || isUnfinished(step)) && !afterEdit;
-    const checks = afterEdit && (step.kind === 'read' || passes(step, gist));
+    const checks =
+      afterEdit &&
+      (step.kind === 'read' ||
+        passes(step, gist) ||
+        (step.kind === 'run' && this.brokeGround > last.number));
     const seen = this.hasShown(step, trace, gist);
+    trace.standing = this.records.add(step, trace, this.brokeGround);
+    if (trace.standing?.record) this.gained = trace.number;
 
-    trace.excused = this.setsRecord(step, trace) || polls || checks || movedOn;
+    trace.excused = this.gained === trace.number || polls || checks || movedOn;
     if (!trace.excused) {
       trace.repeats = repeated.map(({ number }) => number);
-      trace.stale = repeated.length > 0 || seen;
+      trace.stale = (repeated.length > 0 || seen) && (step.kind !== 'other' || step.error);
     }
-    this.justWaited = waits(step) && gist === '';
-    if (step.changed ?? (step.kind === 'edit' && !step.error && !trace.stale)) this.noteEdit(trace);
+    if (step.kind === 'edit') trace.rewrites = this.countRewrites(trace);
+    this.justWaited = onlyWaits(step, gist);
+    if (step.changed ?? (step.kind === 'edit' && !step.error && !trace.stale))
+      this.noteEdit(step, trace);
     if (this.traces.push(trace) > MOST_TRACES) this.traces.shift();
     return trace;
   }
 
-  private noteEdit({ query, number }: Trace): void {
+  /** The latest steps, going back no further than the last record. */
+  latest(count = MOST_TRACES): Trace[] {
+    return this.traces.slice(-count).filter(({ number }) => number > this.gained);
+  }
+
+  private noteEdit({ changed }: Step, { query, number }: Trace): void {
     this.edits++;
-    const [file] = query.files;
-    if (file === undefined) return;
-    if (!this.edited.has(file)) this.brokeGround = number;
-    this.edited.set(file, true);
+    for (const file of changed?.files.map(({ path }) => path) ?? query.files.slice(0, 1)) {
+      if (!this.edited.has(file)) this.brokeGround = number;
+      this.edited.set(file, true);
+    }
+  }
+
+  private countRewrites({ query }: Trace): number {
+    return this.traces.filter((old) => old.kind === 'edit' && isRewording(old.query, query)).length;
   }
 
   private countReturns({ changed }: Step): number {
@@ -122,23 +138,5 @@ export class History {
     for (const line of lines) known.add(line);
     this.shown.set(file, known);
     return seen;
-  }
-
-  /** Only the score command says which way is better. For others, a new extreme either way counts. */
-  private setsRecord(step: Step, trace: Trace): boolean {
-    const value = step.gain ?? measureOf(step);
-    if (value === undefined) return false;
-    const key = step.gain === undefined ? trace.action : 'score';
-    const { edits } = this;
-    const series = this.series.get(key) ?? { lowest: value, highest: value, misses: 0, edits };
-    this.series.set(key, series);
-    if (series.edits === edits) return false;
-
-    const record = value > series.highest || (step.gain === undefined && value < series.lowest);
-    trace.misses = series.misses = record ? 0 : series.misses + 1;
-    series.lowest = Math.min(series.lowest, value);
-    series.highest = Math.max(series.highest, value);
-    series.edits = edits;
-    return record;
   }
 }

@@ -1,4 +1,8 @@
+export { firstAlarm } from './detector';
 export { fruitlessFlushes } from './fruitless';
-export { currentAlarm } from './live';
+export { currentAlarm, executorSteps } from './live';
+export { measureRun, measureSteps } from './measures';
+export type { Move, RunMeasures, StepMeasures } from './measures';
 export { nudgeFor } from './nudge';
-export type { Alarm } from './step';
+export { readRuns } from './recording';
+export type { Alarm, Step } from './step';

@@ -16,7 +16,7 @@ const KINDS = new Map<string, Step['kind']>([
 ]);
 
 /** `calls` are those of the reply that the result answers. */
-export function stepOf(event: EventOf<'tool-returned'>, calls: readonly ToolCall[]): Step {
+function stepOf(event: EventOf<'tool-returned'>, calls: readonly ToolCall[]): Step {
   const { tool, subject, failed, facts } = event;
   const call = calls.find(({ id }) => id === event.call);
   return {
@@ -86,6 +86,19 @@ const watch: Fold<Watch> = {
 function startAfresh(state: Watch): void {
   state.detector = new Detector();
   state.alarm = undefined;
+}
+
+/** Every step of a task's executors, in order, across its contexts. */
+export function executorSteps(ledger: Ledger): Step[] {
+  const calls = new Map<string, readonly ToolCall[]>();
+  return ledger.events.flatMap((event) => {
+    if (event.type === 'model-replied' && event.role === 'executor') {
+      calls.set(event.context, event.reply.calls);
+    }
+    if (event.type !== 'tool-returned') return [];
+    const made = calls.get(event.context);
+    return made ? [stepOf(event, made)] : [];
+  });
 }
 
 /** The alarm that the executor's latest step raised, until a `stuck` event answers it. */

@@ -1,4 +1,4 @@
-// What an action asks for, whichever agent's syntax it is in, and how that moves from step to step.
+// What an action asks for, whichever agent's syntax it is in.
 import { termsOf } from '../support/terms';
 
 export interface Query {
@@ -7,8 +7,6 @@ export interface Query {
   /** The files that it names, in order. */
   files: string[];
 }
-
-export type Move = 'specialising' | 'generalising' | 'exploring' | 'repeating';
 
 const MOST_CHARACTERS = 2000;
 const SYNTAX = /^\s*(?:cd \S+ *(?:&&|;) *)?[\w-]+(?=\s)|\s--?[a-z][\w-]*|"\w+":/gi;
@@ -32,18 +30,4 @@ export function sharedCount<Item>(a: ReadonlySet<Item>, b: ReadonlySet<Item>): n
 export function isRewording(a: Query, b: Query): boolean {
   const sameFile = a.files[0] === b.files[0];
   return sameFile && 4 * sharedCount(a.terms, b.terms) >= a.terms.size + b.terms.size;
-}
-
-/** A query specialises by keeping what the last one had and adding to it, and generalises by dropping. */
-export function moveBetween(before: Query, after: Query): Move {
-  const [old, now] = [partsOf(before), partsOf(after)];
-  const shared = sharedCount(old, now);
-  if (shared === old.size && shared === now.size) return 'repeating';
-  if (shared > 0 && shared === old.size) return 'specialising';
-  if (shared > 0 && shared === now.size) return 'generalising';
-  return isRewording(before, after) ? 'repeating' : 'exploring';
-}
-
-export function partsOf({ terms, files }: Query): Set<string> {
-  return new Set([...terms, ...files]);
 }

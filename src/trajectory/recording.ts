@@ -19,7 +19,7 @@ const hash = z.string().min(1).optional().catch(undefined);
 
 const RecordedStep = z
   .object({
-    kind: z.enum(STEP_KINDS).catch('other'),
+    kind: z.enum(STEP_KINDS).catch('run'),
     action: text,
     observation: text,
     error: z.boolean().catch(false),
@@ -29,6 +29,10 @@ const RecordedStep = z
       .union([z.number(), z.string().transform(Date.parse).pipe(z.number())])
       .optional()
       .catch(undefined),
+  })
+  // Steps in another format would all look alike, and so like a loop.
+  .refine(({ action, observation, ah, oh }) => action || observation || ah || oh, {
+    path: ['action'],
   })
   .transform(({ ah, oh, ...step }): Step => ({
     ...step,

@@ -43,8 +43,6 @@ export function overlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number 
 }
 
 /** The share of a result's lines that have not been seen. */
-export function novelty(lines: ReadonlySet<string>, seen: { has(line: string): boolean }): number {
-  let fresh = 0;
-  for (const line of lines) if (!seen.has(line)) fresh++;
-  return fresh === 0 ? 0 : fresh / lines.size;
+export function novelty(lines: ReadonlySet<string>, seen: ReadonlySet<string>): number {
+  return lines.size === 0 ? 0 : 1 - sharedCount(lines, seen) / lines.size;
 }

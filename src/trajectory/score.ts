@@ -1,4 +1,5 @@
 import type { EventOf } from '../ledger/events';
+import { lastNumber } from '../support/numbers';
 
 /** The user's score command, as a run was started with it. */
 export interface Scoring {
@@ -20,7 +21,6 @@ export function gainOf(
     return undefined;
   }
   // The first line is the tool's own, about the exit status.
-  const output = text.replace(/^.*/, '').slice(-1000);
-  const last = output.match(/-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?/gi)?.at(-1);
-  return last === undefined ? undefined : Number(last) * (scoring.minimize ? -1 : 1);
+  const last = lastNumber(text.replace(/^.*/, ''));
+  return last === undefined ? undefined : last * (scoring.minimize ? -1 : 1);
 }

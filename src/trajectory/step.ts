@@ -1,3 +1,6 @@
+import type { Change } from '../ledger/events';
+
+/** `other` is an agent's bookkeeping: notes, plans, changes of mode. */
 export const STEP_KINDS = ['read', 'search', 'edit', 'run', 'other'] as const;
 
 /** One tool call and its result, from a live task or from any agent's recording. */
@@ -11,14 +14,14 @@ export interface Step {
   observationHash?: string;
   /** When it ended, in milliseconds. */
   at?: number;
-  /** The snapshots on either side of it, when it changed files. */
-  changed?: { before: string; after: string };
+  /** What it did to the files, which only a live task knows. */
+  changed?: Change;
   /** What the score command printed, negated where the lowest is the best. */
   gain?: number;
 }
 
 export interface Alarm {
-  rule: 'files-return' | 'no-gain' | 'repeat' | 'same-failure' | 'nothing-new';
+  rule: 'files-return' | 'no-gain' | 'repeat' | 'same-failure' | 'rework' | 'nothing-new';
   /** One sentence, for the agent and the user alike. */
   why: string;
 }
