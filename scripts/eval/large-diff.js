@@ -27,6 +27,14 @@ function sources(files, version) {
   return Object.fromEntries(Array.from({ length: files }, entry));
 }
 
+/** The processor time of every process that this one has waited for. Only Linux tells. */
+function childCpuSeconds() {
+  if (process.platform !== 'linux') return NaN;
+  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1).split(' ');
+  const [user, system] = fields.slice(13, 15).map(Number);
+  return (user + system) / 100;
+}
+
 async function measure(files) {
   const { startModelServer, call } = await loadModelServer();
   const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
@@ -58,10 +66,11 @@ process.on('exit', () => writeFileSync(${JSON.stringify(peak)}, String(process.r
 
   const runs = [];
   while (runs.length < RUNS) {
-    const start = performance.now();
+    const [start, cpu] = [performance.now(), childCpuSeconds()];
     await review();
     runs.push({
       seconds: (performance.now() - start) / 1000,
+      cpu: childCpuSeconds() - cpu,
       mb: readFileSync(peak, 'utf8') / 1024,
     });
     server.requests.length = 0;
@@ -76,6 +85,7 @@ process.on('exit', () => writeFileSync(${JSON.stringify(peak)}, String(process.r
     parts: sent.length,
     tokens,
     seconds: median('seconds'),
+    cpu: median('cpu'),
     mb: median('mb'),
   };
 }
@@ -91,15 +101,17 @@ export async function evaluate() {
       'Parts',
       'Largest request, tokens',
       'Seconds',
+      'CPU seconds',
       'Peak MB',
     ],
-    ...[small, large].map(({ files, seen, parts, tokens, seconds, mb }) => [
+    ...[small, large].map(({ files, seen, parts, tokens, seconds, cpu, mb }) => [
       files,
       files * FUNCTIONS * 4,
       `${seen} of ${files * FUNCTIONS}`,
       parts,
       tokens,
       seconds.toFixed(1),
+      cpu.toFixed(1),
       Math.round(mb),
     ]),
   ]);

@@ -7,6 +7,7 @@ import { lastNumber } from '../support/numbers';
 import { oneLine } from '../support/text';
 import { changedFiles } from '../workspace/diff';
 import { runCommand } from '../workspace/process';
+import { dropRoot, moveRoot } from '../workspace/root-in-text';
 import type { Snapshot } from '../workspace/snapshots';
 import { listFilesAt, overlay } from '../workspace/trees';
 import { withCopy, type Copy } from './copy';
@@ -31,7 +32,7 @@ export async function openScorer(
   const follow = (snapshot: Snapshot): Promise<Scripts> =>
     followScripts(command, textAt(repository, snapshot));
   const [inBase, inTrunk] = await Promise.all([follow(base), follow(trunk)]);
-  const named = namedFiles(command.replaceAll(`${repository.root}/`, ''), inBase);
+  const named = namedFiles(dropRoot(command, repository.root), inBase);
   const fromBase = (await listFilesAt(repository, base)).filter((path) => named.has(path));
   // A manifest is more than its scripts, so it counts only where those differ.
   const rewritten = async (snapshot: Snapshot, since: Scripts): Promise<string[]> => {
@@ -81,7 +82,7 @@ async function runScorer(
   { root, env }: Copy,
 ): Promise<Scored> {
   let printed = '';
-  const { ending, exitCode, output } = await runCommand(command.replaceAll(repository.root, root), {
+  const { ending, exitCode, output } = await runCommand(moveRoot(command, repository.root, root), {
     cwd: root,
     env,
     timeoutMs: settings.commandTimeout * 1000,
