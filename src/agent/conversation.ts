@@ -17,31 +17,39 @@ export interface Conversation {
   unanswered: ToolCall[];
 }
 
-const conversations: Fold<Map<string, Conversation>> = {
-  start: () => new Map(),
-  step(byContext, event) {
-    if (event.type === 'context-opened') {
-      const { context, system } = event;
-      const tokens = estimateTokens(system);
-      byContext.set(context, { context, system, messages: [], tokens, steps: 0, unanswered: [] });
-    }
-    const conversation = 'context' in event && event.context && byContext.get(event.context);
-    const message = messageOf(event);
-    if (!conversation || !message) return;
+interface Context {
+  events: LedgerEvent[];
+  /** Built when first asked for, and let go once the context has ended. */
+  heard?: { conversation: Conversation; count: number };
+}
 
-    conversation.messages.push(message);
-    conversation.tokens += estimateTokens(message.text);
-    if (event.type === 'model-replied') {
-      const { calls } = event.reply;
-      conversation.steps++;
-      conversation.unanswered = calls;
-      const estimate = conversation.tokens + estimateTokens(JSON.stringify(calls));
-      conversation.tokens = Math.max(estimate, event.reply.usage ? event.tokens : 0);
-    } else if (event.type === 'tool-returned') {
-      conversation.unanswered = conversation.unanswered.filter(({ id }) => id !== event.call);
-    }
+const contexts: Fold<Map<string, Context>> = {
+  start: () => new Map(),
+  step(byId, event) {
+    if (event.type === 'context-opened') byId.set(event.context, { events: [] });
+    if ('context' in event && event.context) byId.get(event.context)?.events.push(event);
+    if (event.type === 'flushed' || event.type === 'verdict-given')
+      for (const context of byId.values()) context.heard = undefined;
   },
 };
+
+function hear(conversation: Conversation, event: LedgerEvent): void {
+  const message = messageOf(event);
+  if (!message) return;
+  conversation.messages.push(message);
+  conversation.tokens += estimateTokens(message.text);
+  if (event.type === 'context-opened') {
+    conversation.system = event.system;
+    conversation.tokens += estimateTokens(event.system);
+  } else if (event.type === 'model-replied' && message.role === 'assistant') {
+    conversation.steps++;
+    conversation.unanswered = message.calls;
+    const estimate = conversation.tokens + estimateTokens(JSON.stringify(message.calls));
+    conversation.tokens = Math.max(estimate, event.usage ? event.tokens : 0);
+  } else if (event.type === 'tool-returned') {
+    conversation.unanswered = conversation.unanswered.filter(({ id }) => id !== event.call);
+  }
+}
 
 function messageOf(event: LedgerEvent): Message | undefined {
   switch (event.type) {
@@ -65,13 +73,19 @@ export function openContext(
   ledger: Ledger,
   opening: { role: Role; model: string; system: string; prompt: string },
 ): string {
-  const context = `C${ledger.derive(conversations).size + 1}`;
+  const context = `C${ledger.all('context-opened').length + 1}`;
   ledger.append({ type: 'context-opened', context, ...opening });
   return context;
 }
 
 export function conversationOf(ledger: Ledger, context: string): Readonly<Conversation> {
-  const conversation = ledger.derive(conversations).get(context);
-  if (!conversation) throw new Error(`Context ${context} was never opened.`);
-  return conversation;
+  const known = ledger.derive(contexts).get(context);
+  if (!known) throw new Error(`Context ${context} was never opened.`);
+  const heard = (known.heard ??= {
+    conversation: { context, system: '', messages: [], tokens: 0, steps: 0, unanswered: [] },
+    count: 0,
+  });
+  for (const event of known.events.slice(heard.count)) hear(heard.conversation, event);
+  heard.count = known.events.length;
+  return heard.conversation;
 }

@@ -84,7 +84,7 @@ async function ask(stage: Stage, agent: Agent<unknown>): Promise<Reply> {
   const { system, messages, tokens: sent } = conversationOf(ledger, context);
 
   onProgress({ type: 'activity', text: ACTIVITY[role] });
-  const reply = await model.reply({
+  const { usage, ...reply } = await model.reply({
     system,
     messages,
     tools: agent.tools.map(({ spec }) => spec),
@@ -94,12 +94,20 @@ async function ask(stage: Stage, agent: Agent<unknown>): Promise<Reply> {
     onRetry: (text) => onProgress({ type: 'activity', text }),
   });
 
-  const { usage } = reply;
   const tokens = usage
     ? usage.inputTokens + usage.outputTokens
     : sent + estimateTokens(reply.text + JSON.stringify(reply.calls));
   const cost = costOf(usage, settings.prices[model.name]);
-  ledger.append({ type: 'model-replied', context, role, model: model.name, reply, tokens, cost });
+  ledger.append({
+    type: 'model-replied',
+    context,
+    role,
+    model: model.name,
+    reply,
+    usage,
+    tokens,
+    cost,
+  });
   return reply;
 }
 

@@ -25,7 +25,7 @@ export function planFork(
   const horizon = Math.min(settings.horizon, Math.floor(stepsLeft / branches));
   const used = ledger
     .all('model-replied')
-    .flatMap(({ role, reply }) => (role === 'executor' && reply.usage) || []);
+    .flatMap(({ role, usage }) => (role === 'executor' && usage) || []);
   const steps = used.length > 0 ? used : [TYPICAL_STEP];
   const total = (side: keyof typeof TYPICAL_STEP): number =>
     Math.round(

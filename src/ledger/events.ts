@@ -2,7 +2,7 @@
 // never change what an existing field means.
 import * as z from 'zod';
 import { Branch } from './fork';
-import { Reply } from './messages';
+import { Reply, Usage } from './messages';
 import { Evidence, Finding, Reason, TestRun, Verdict } from './review';
 
 export const FORMAT = 1;
@@ -132,7 +132,9 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     context: z.string(),
     role: Role,
     model: z.string(),
-    reply: Reply,
+    reply: Reply.omit({ usage: true }),
+    /** Missing means unknown, not zero. */
+    usage: Usage.optional(),
     /** The request and the reply together: as reported, or else estimated. */
     tokens: z.number(),
     /** In US dollars. Missing when the price or the usage is unknown. */

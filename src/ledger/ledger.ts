@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import type { Draft, EventOf, LedgerEvent } from './events';
+import { LineFile, OWNER_ONLY } from './file';
+import { formatLine, parseHead, parseLine, type Head } from './line';
 import { isLocked, tryLock } from './lock';
-import { parseEvent } from './parse';
 
 /** A pure function of the events, written as steps so that each event is visited only once. */
 export interface Fold<State> {
@@ -12,24 +13,24 @@ export interface Fold<State> {
 }
 
 const FILE = 'ledger.jsonl';
-const OWNER_ONLY = { mode: 0o600 };
-const NEWLINE = 0x0a;
 
 /**
  * A task's append-only event log, one JSON line an event. Anyone may read it; appending takes the
- * lock. Appends are synchronous, so nothing can act on an event that is not yet on disk.
+ * lock. Appends are synchronous, so nothing can act on an event that is not yet on disk. The
+ * bulk of a long event stays there too, behind a getter, so memory does not grow with the text.
  */
 export class Ledger {
   private readonly list: LedgerEvent[] = [];
+  private readonly byType = new Map<string, LedgerEvent[]>();
+  private readonly bulkGetters = new Map<string, PropertyDescriptor>();
   private readonly listeners = new Set<(event: LedgerEvent) => void>();
   private readonly folds = new Map<Fold<unknown>, { state: unknown; seen: number }>();
-  private readonly file: string;
+  private readonly file: LineFile;
   readonly lockFolder: string;
-  private bytesRead = 0;
   private writer: number | undefined;
 
   constructor(readonly folder: string) {
-    this.file = join(folder, FILE);
+    this.file = new LineFile(join(folder, FILE));
     this.lockFolder = join(folder, 'lock');
     this.refresh();
   }
@@ -43,12 +44,12 @@ export class Ledger {
     return this.list[Number(/^E(\d+)$/.exec(id)?.[1]) - 1];
   }
 
-  all<Type extends LedgerEvent['type']>(type: Type): EventOf<Type>[] {
-    return this.list.filter((event): event is EventOf<Type> => event.type === type);
+  all<Type extends LedgerEvent['type']>(type: Type): readonly EventOf<Type>[] {
+    return (this.byType.get(type) ?? []) as EventOf<Type>[];
   }
 
   last<Type extends LedgerEvent['type']>(type: Type): EventOf<Type> | undefined {
-    return this.list.findLast((event): event is EventOf<Type> => event.type === type);
+    return this.all(type).at(-1);
   }
 
   derive<State>(fold: Fold<State>): Readonly<State> {
@@ -67,11 +68,11 @@ export class Ledger {
 
   /** Takes in what other processes have appended. A line still being written waits. */
   refresh(): void {
-    const bytes = this.unread();
-    let start = 0;
-    for (let end; (end = bytes.indexOf(NEWLINE, start)) !== -1; start = end + 1) {
-      const event = parseEvent(bytes.toString('utf8', start, end), this.list.length + 1, this.file);
-      this.accept(event, end + 1 - start);
+    const known = this.list.length;
+    try {
+      this.file.readNew((line) => this.keep(parseHead(line, this.list.length + 1, this.file.path)));
+    } finally {
+      if (this.listeners.size > 0) this.list.slice(known).forEach((event) => this.announce(event));
     }
   }
 
@@ -85,7 +86,7 @@ export class Ledger {
     if (!release) return undefined;
     try {
       this.refresh();
-      const writer = (this.writer = fs.openSync(this.file, 'a', OWNER_ONLY.mode));
+      const writer = (this.writer = fs.openSync(this.file.path, 'a', OWNER_ONLY.mode));
       return () => {
         this.writer = undefined;
         fs.closeSync(writer);
@@ -99,18 +100,19 @@ export class Ledger {
 
   append<Event extends Draft>(draft: Event): Event & Pick<LedgerEvent, 'seq' | 'at'> {
     if (this.writer === undefined) throw new Error('Appending to a ledger takes its lock.');
-    this.setTornLineAside();
     const event = { seq: this.list.length + 1, at: new Date().toISOString(), ...draft };
-    const line = Buffer.from(`${JSON.stringify(event)}\n`);
-    fs.writeFileSync(this.writer, line);
-    this.accept(event, line.length);
+    const line = formatLine(event);
+    // What could not be read back is never written.
+    const head = parseHead(line, event.seq, this.file.path);
+    this.file.append(this.writer, line);
+    this.announce(this.keep(head));
     return event;
   }
 
   /** A new ledger that starts with the same events, already locked for writing. */
   async copyTo(folder: string): Promise<{ ledger: Ledger; release: () => void }> {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    fs.copyFileSync(this.file, join(folder, FILE));
+    fs.copyFileSync(this.file.path, join(folder, FILE));
     const ledger = new Ledger(folder);
     const release = await ledger.tryLock();
     if (!release) throw new Error(`${folder} is in use.`);
@@ -129,29 +131,29 @@ export class Ledger {
     return fs.readFileSync(join(this.folder, 'blobs', name), 'utf8');
   }
 
-  private accept(event: LedgerEvent, bytes: number): void {
+  private keep({ event: parsed, bulk }: Head): LedgerEvent {
+    const event = bulk ? this.withBulkOnDisk(parsed, bulk) : parsed;
     this.list.push(event);
-    this.bytesRead += bytes;
+    if (!this.byType.get(event.type)?.push(event)) this.byType.set(event.type, [event]);
+    return event;
+  }
+
+  private announce(event: LedgerEvent): void {
     for (const listener of this.listeners) listener(event);
   }
 
-  /** A crash or a full disk can leave half a line, which was never acknowledged. */
-  private setTornLineAside(): void {
-    const torn = this.unread();
-    if (torn.length === 0) return;
-    fs.appendFileSync(`${this.file}.torn`, Buffer.concat([torn, Buffer.of(NEWLINE)]), OWNER_ONLY);
-    fs.truncateSync(this.file, this.bytesRead);
-  }
-
-  private unread(): Buffer {
-    const size = fs.statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
-    const bytes = Buffer.alloc(Math.max(0, size - this.bytesRead));
-    if (bytes.length === 0) return bytes;
-    const reader = fs.openSync(this.file, 'r');
-    try {
-      return bytes.subarray(0, fs.readSync(reader, bytes, { position: this.bytesRead }));
-    } finally {
-      fs.closeSync(reader);
-    }
+  /** Events share one getter a field, and gain it last, so that the engine keeps them compact. */
+  private withBulkOnDisk(event: LedgerEvent, field: string): LedgerEvent {
+    const { file } = this;
+    const getter = this.bulkGetters.get(field) ?? {
+      enumerable: true,
+      get(this: LedgerEvent): unknown {
+        return Reflect.get(parseLine(file.line(this.seq), this.seq, file.path), field);
+      },
+    };
+    this.bulkGetters.set(field, getter);
+    const head: Record<string, unknown> = {};
+    for (const key in event) if (key !== field) head[key] = Reflect.get(event, key);
+    return Object.defineProperty(head, field, getter) as LedgerEvent;
   }
 }

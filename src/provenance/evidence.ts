@@ -142,7 +142,7 @@ function formatSteps(events: readonly LedgerEvent[]): string {
 }
 
 function findingExhibit(ledger: Ledger, id: string): Exhibit | undefined {
-  for (const { snapshot, evidence } of ledger.all('verdict-given').reverse()) {
+  for (const { snapshot, evidence } of ledger.all('verdict-given').toReversed()) {
     const finding = evidence.findings.find((candidate) => candidate.id === id);
     if (!finding) continue;
     const { path, line } = finding;

@@ -68,3 +68,30 @@ test('only the holder of the lock appends, and the next holder sees what it wrot
   expect(other.append(said('c')).seq).toBe(3);
   releaseOther();
 });
+
+test('long results stay on disk, and read back whole from any process', async () => {
+  const { folder, ledger, file } = await written();
+  const release = await ledger.tryLock();
+  const result = (text) => ({
+    type: 'tool-returned',
+    context: 'C1',
+    call: '1',
+    tool: 'read',
+    subject: 'a\tb',
+    text,
+  });
+  const texts = ['short', '\t",\t"text":"日本\n'.repeat(50), 'x'.repeat(3_000_000), 'last'];
+  for (const text of texts) ledger.append(result(text));
+  release();
+
+  const plain = readFileSync(file, 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(plain).toMatchObject(texts.map(result));
+  expect(ledger.events).toEqual(plain);
+  expect(new Ledger(folder).events.map((event) => ({ ...event }))).toEqual(plain);
+
+  writeFileSync(file, readFileSync(file, 'utf8').replace('xxx', 'x"x'));
+  expect(() => ledger.events[2].text).toThrow(/Line 3 .* is not JSON/);
+});

@@ -1,0 +1,77 @@
+// An event as a line of JSON. A long line puts its bulk last, after a tab, which JSON takes as
+// white space and never writes itself. A reader can then take the head alone.
+import { UserError } from '../support/errors';
+import { FORMAT, LedgerEvent } from './events';
+
+/** The field that makes an event long, with an empty value of its type. */
+const BULK: Partial<Record<LedgerEvent['type'], [field: string, empty: unknown]>> = {
+  'context-opened': ['prompt', ''],
+  'context-told': ['text', ''],
+  'model-replied': ['reply', { text: '', calls: [] }],
+  'tool-returned': ['text', ''],
+  flushed: ['log', ''],
+  'log-edited': ['log', ''],
+};
+
+const TAB = 0x09;
+/** Below this many characters, holding the bulk is cheaper than going back for it. */
+const SHORT = 200;
+
+export interface Head {
+  event: LedgerEvent;
+  /** The field that was left on disk. The event holds an empty value in its place. */
+  bulk?: string;
+}
+
+export function formatLine(event: LedgerEvent): Buffer {
+  const [field = ''] = BULK[event.type] ?? [];
+  const { [field]: value = '', ...head } = event as Record<string, unknown>;
+  const bulk = JSON.stringify(value);
+  return Buffer.from(
+    bulk.length < SHORT
+      ? `${JSON.stringify(event)}\n`
+      : `${JSON.stringify(head).slice(0, -1)},\t"${field}":${bulk}}\n`,
+  );
+}
+
+export function parseHead(line: Buffer, seq: number, file: string): Head {
+  const tab = line.indexOf(TAB);
+  const json = tab > 0 ? parseJson(`${line.toString('utf8', 0, tab - 1)}}`) : undefined;
+  const [bulk, empty] = BULK[json?.type as LedgerEvent['type']] ?? [];
+  if (json && bulk) {
+    json[bulk] = empty;
+    const event = LedgerEvent.safeParse(json).data;
+    if (event?.seq === seq) return { event, bulk };
+  }
+  return { event: parseLine(line, seq, file) };
+}
+
+/** Parses the line that must hold event number `seq`. Damage is reported, never skipped. */
+export function parseLine(line: Buffer, seq: number, file: string): LedgerEvent {
+  const damaged = (what: string): UserError =>
+    new UserError(
+      'damaged-ledger',
+      `Line ${seq} of ${file} ${what}. The file is untouched: repair that line, or update Unprimed if a newer release wrote it.`,
+    );
+
+  const json = parseJson(line.toString());
+  if (json === undefined) throw damaged('is not JSON');
+  if (Number(json?.format) > FORMAT) {
+    throw new UserError(
+      'newer-format',
+      `${file} has format ${Number(json?.format)}, and this release reads up to ${FORMAT}. Update Unprimed to open it.`,
+    );
+  }
+  const event = LedgerEvent.safeParse(json).data;
+  if (!event) throw damaged('is not a known event');
+  if (event.seq !== seq) throw damaged(`holds event ${event.seq}`);
+  return event;
+}
+
+function parseJson(text: string): Record<string, unknown> | null | undefined {
+  try {
+    return JSON.parse(text) as Record<string, unknown> | null;
+  } catch {
+    return undefined;
+  }
+}
