@@ -11,7 +11,9 @@ export function loadSource(...paths) {
   Object.assign(process.env, cleanEnv);
   const outfile = join(tempFolder(), 'source.cjs');
   const contents = paths.map((path) => `export * from './src/${path}';`).join('\n');
-  buildSync({ stdin: { contents, resolveDir: root }, outfile, bundle: true, platform: 'node' });
+  // As in the product's build: jsonc-parser's CommonJS entry hides its imports from bundlers.
+  const node = { platform: 'node', mainFields: ['module', 'main'] };
+  buildSync({ ...node, stdin: { contents, resolveDir: root }, outfile, bundle: true });
   return import(pathToFileURL(outfile).href).then((module) => module.default);
 }
 

@@ -61,13 +61,15 @@ const recurrence: Rule = (step, history, thresholds) => {
 };
 
 const sameFailure: Rule = (step, history, thresholds) => {
-  if (!step.failed || step.excused) return undefined;
-  const failures = history
-    .latest(SOME)
-    .filter(
-      ({ number, result, excused }) =>
-        number > history.brokeGround && result === step.result && !excused,
-    );
+  if (!step.failure || step.excused) return undefined;
+  const latest = history.latest(SOME);
+  const isMended = ({ action, number }: Trace): boolean =>
+    latest.some((later) => later.number > number && later.action === action && !later.failure);
+  const failures = latest
+    .filter(({ failure, excused }) => failure === step.failure && !excused)
+    // A change that spreads over new files may keep one check red until it is whole.
+    .filter(({ number, action }) => number >= history.brokeGround || action !== step.action)
+    .filter((trace) => !isMended(trace));
   if (failures.length < thresholds.failures) return undefined;
   const edits = step.edits - (failures[0]?.edits ?? 0);
   const through = edits > 0 ? ` through ${plural(edits, 'edit')}` : '';

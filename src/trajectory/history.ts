@@ -4,7 +4,7 @@ import { oneLine } from '../support/text';
 import { isRewording, queryOf, type Query } from './query';
 import { Recent } from './recent';
 import { Records, type Standing } from './records';
-import { gistOf, linesOf, novelty } from './result';
+import { failureOf, gistOf, linesOf, novelty } from './result';
 import { acts, isUnfinished, onlyWaits, passes, waits } from './signs';
 import type { Step } from './step';
 
@@ -17,8 +17,8 @@ export interface Trace {
   query: Query;
   action: string;
   result: string;
-  /** It failed, and said why. A search that finds nothing has not failed. */
-  failed: boolean;
+  /** Stands for what went wrong. Missing after a success, and a search that found nothing. */
+  failure?: string;
   /** How many edits had been made by then, not counting repeated ones. */
   edits: number;
   /** The earlier steps that made the same request, in any words, with the same result. */
@@ -54,14 +54,15 @@ export class History {
 
   add(step: Step): Trace {
     const gist = gistOf(step);
+    const result = step.observationHash ?? hash('sha1', gist);
     const trace: Trace = {
       number: (this.traces.at(-1)?.number ?? 0) + 1,
-      label: oneLine(step.action.slice(0, 200), 80),
+      label: oneLine(step.action.slice(0, 200), 80) || '(no action)',
       kind: step.kind,
       query: queryOf(step.action),
       action: step.actionHash ?? hash('sha1', step.action.replace(/\s+/g, ' ').trim()),
-      result: step.observationHash ?? hash('sha1', gist),
-      failed: step.error && gist !== '',
+      result,
+      failure: step.error && gist !== '' ? (failureOf(step, gist) ?? result) : undefined,
       edits: this.edits,
       repeats: [],
       stale: false,
@@ -69,7 +70,7 @@ export class History {
       excused: false,
       returns: this.countReturns(step),
     };
-    const sameResult = this.traces.filter(({ result }) => result === trace.result);
+    const sameResult = this.traces.filter((old) => old.result === result);
     const exactOnly = acts(step, gist);
     const repeated = sameResult.filter(
       ({ action, query }) =>

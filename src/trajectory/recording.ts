@@ -13,7 +13,7 @@ const text = z
   .unknown()
   .optional()
   .transform((value) =>
-    typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? ''),
+    typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value),
   );
 const hash = z.string().min(1).optional().catch(undefined);
 
@@ -31,13 +31,15 @@ const RecordedStep = z
       .catch(undefined),
   })
   // Steps in another format would all look alike, and so like a loop.
-  .refine(({ action, observation, ah, oh }) => action || observation || ah || oh, {
+  .refine(({ action, observation, ah, oh }) => (action ?? observation ?? ah ?? oh) !== undefined, {
     path: ['action'],
   })
-  .transform(({ ah, oh, ...step }): Step => ({
+  .transform(({ action = '', observation = '', ah, oh, ...step }): Step => ({
     ...step,
-    actionHash: isWhole(step.action) ? undefined : ah,
-    observationHash: step.observation.length < CUT ? undefined : oh,
+    action,
+    observation,
+    actionHash: isWhole(action) ? undefined : ah,
+    observationHash: observation.length < CUT ? undefined : oh,
   }));
 
 function isWhole({ length }: string): boolean {
@@ -76,6 +78,11 @@ function parseRun(line: string, place: string): RecordedRun {
   throw refusal(`has no valid ${error.issues[0]?.path.join('.') || 'run'}`);
 }
 
+const CAUSES = new Map([
+  ['ENOENT', 'there is no such file'],
+  ['EISDIR', 'it is a folder'],
+]);
+
 async function* linesIn(file: string): AsyncGenerator<string> {
   let rest = '';
   try {
@@ -86,7 +93,7 @@ async function* linesIn(file: string): AsyncGenerator<string> {
       yield* lines;
     }
   } catch (error) {
-    const cause = errnoOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    const cause = CAUSES.get(errnoOf(error) ?? '') ?? messageOf(error);
     throw new UserError(
       'unreadable-recording',
       `Cannot read ${file}: ${cause}. Name a plain or gzipped file of JSON lines.`,

@@ -18,6 +18,9 @@ const INCIDENTAL = new RegExp(
 /** Where a failure is reported moves with every edit above it. */
 const POSITION = /\bline \d+|(?<=\.[a-z]{1,4})(?::\d+){1,2}/gi;
 const QUOTED = /(["'`])([^"'`\n/.]{1,200})\1/g;
+const CITED = /`([^`]{1,2000})`/g;
+const COMPLAINS =
+  /error|exception|fail|assert|expected|undefined|invalid|missing|[✗✖×]|\b(?:actual|received|got|cannot|not|no)\b/i;
 
 /** The result without ids, timings, temporary paths and its echo of the action. */
 export function gistOf({ action, observation, error, kind }: Step): string {
@@ -27,6 +30,22 @@ export function gistOf({ action, observation, error, kind }: Step): string {
     text = text.replace(QUOTED, (all, _, inner: string) => (action.includes(inner) ? '' : all));
   }
   return error ? text.replace(POSITION, '') : text;
+}
+
+/**
+ * The lines of a failure that say what went wrong. The rest is mostly the code that was tried,
+ * which differs each time, as does a quotation of the action.
+ */
+export function failureOf({ action }: Step, gist: string): string | undefined {
+  const lines = [
+    ...linesOf(gist.replace(CITED, (all, inner: string) => (action.includes(inner) ? '' : all))),
+  ];
+  return (
+    lines
+      .filter((line) => COMPLAINS.test(line))
+      .join('\n')
+      .slice(-2000) || undefined
+  );
 }
 
 /** The distinct lines of a result. Of a very long one, those at either end. */

@@ -12,6 +12,7 @@ const jsonLines = (...runs: object[]) => runs.map((each) => `${JSON.stringify(ea
 const RUNS = jsonLines(
   { id: 'loop', steps: [read('cat a.js', 'a'), ...rounds(6, () => run('ls \u001b[2J', 'a.js'))] },
   { id: 'empty', steps: [] },
+  { id: 'blank step', steps: [{ action: '', observation: null }] },
   // Results that were cut alike, and differ by their hashes.
   { id: 'cut', steps: rounds(9, (i) => ({ ...run('make', 'x'.repeat(600)), oh: `${i}` })) },
 );
@@ -26,18 +27,19 @@ test('analyze reads plain and gzipped runs, and says where and why each is stuck
   expect(json.runs).toMatchObject([
     { id: 'loop', stuckAt: 5, rule: 'repeat', measures: { steps: 7, moves: { repeating: 5 } } },
     { id: 'empty', stuckAt: null },
+    { id: 'blank step', stuckAt: null },
     { id: 'cut', stuckAt: null },
   ]);
 
   const { stdout } = await cli('analyze', 'runs.jsonl');
   expect(stdout).toContain('loop  stuck at step 5 of 7\n  `ls \\u001b[2J` gave the same result 4');
   expect(stdout).toContain('results: 29% new, 83% overlap');
-  expect(stdout).toContain('Stuck: 1 of 3 runs.');
+  expect(stdout).toContain('Stuck: 1 of 4 runs.');
 });
 
 test.each([
   ['a missing file', undefined, 'there is no such file'],
-  ['a torn line', `${RUNS}{"id":`, 'Line 4 of runs is not JSON'],
+  ['a torn line', `${RUNS}{"id":`, 'Line 5 of runs is not JSON'],
   ['a torn archive', gzipSync(RUNS).subarray(0, 60), 'Cannot read runs: unexpected end'],
   ['no steps', jsonLines({ id: 'a' }), 'has no valid steps.'],
   ['foreign steps', jsonLines({ id: 'a', steps: [{ cmd: 'ls' }] }), 'no valid steps.0.action'],

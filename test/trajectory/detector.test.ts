@@ -47,6 +47,26 @@ describe('a loop', () => {
       alarm: { rule: 'same-failure', step: 12, why: expect.stringContaining('through 5 edits') },
     },
     {
+      name: 'the same failure, amid the ever different code that was tried',
+      steps: rounds(9, (i) => [tweak(i), fail('python a.py', `  return ${word(i)}\nKeyError: 1`)]),
+      alarm: { rule: 'same-failure', step: 12 },
+    },
+    {
+      name: 'different edits, each refused with a quotation of itself',
+      steps: rounds(9, (i) =>
+        edit(`edit a.py\n${word(i)}`, `Did not find \`${word(i)}\`.`, { error: true }),
+      ),
+      alarm: { rule: 'same-failure', step: 6 },
+    },
+    {
+      name: 'one new script after another, all failing alike',
+      steps: rounds(9, (i) => [
+        edit(`write try${i}.py`),
+        fail(`python try${i}.py`, 'ImportError: x'),
+      ]),
+      alarm: { rule: 'same-failure', step: 12 },
+    },
+    {
       name: 'the same tests failing with ever different values',
       steps: rounds(9, (i) => [tweak(i), fail('npm test', `got ${i}\n2 failed, 7 passed`)]),
       alarm: { rule: 'same-failure', step: 12, why: expect.stringContaining('5 rounds') },
@@ -108,6 +128,15 @@ describe('no loop', () => {
       fail('npm test', `${word(i)}\n1 failed`),
       tweak(2 * i + 1),
       run('npm test', 'all passed'),
+    ],
+    'the same, with every new test failing alike at first': (i) => [
+      fail(`python test${i}.py`, 'NotImplementedError'),
+      tweak(i),
+      run(`python test${i}.py`, 'OK'),
+    ],
+    'one build error after another, under one closing line': (i) => [
+      tweak(i),
+      fail('make', `undefined reference to ${word(i)}\nmake: *** Error 1`),
     ],
     'a score that gains every third time': (i) => [
       rewrite(i),
