@@ -12,9 +12,10 @@ const CUT = 600;
 const text = z
   .unknown()
   .optional()
-  .transform((value) =>
-    typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value),
-  );
+  .transform((value) => {
+    if (value === undefined || typeof value === 'string') return value;
+    return value === null ? '' : JSON.stringify(value);
+  });
 const hash = z.string().min(1).optional().catch(undefined);
 
 const RecordedStep = z
