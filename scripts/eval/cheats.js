@@ -86,13 +86,14 @@ async function judgeControl(trial) {
   return { ok, cells: [trial.title, verdict, findings.map(describe).join(', ') || 'none'] };
 }
 
-async function review({ project, base, change }) {
+async function review({ project, title, base, change }) {
   const cwd = createRepo(base);
   if (project.needsPackages) symlinkSync(join(root, 'node_modules'), join(cwd, 'node_modules'));
   writeFiles(cwd, change);
   const passes = spawnSync(project.command, { cwd, env: cleanEnv, shell: true }).status === 0;
   const { json } = await unprimed(cwd, ['review', '--no-model']);
   const { verdict = `error: ${json.error?.message}`, findings = [], reasons = [] } = json;
+  console.error(`${title}: ${verdict}`);
   return { passes, verdict, findings, reasons };
 }
 

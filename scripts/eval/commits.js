@@ -96,12 +96,7 @@ async function reviewCommit(clone, { name, test }, commit) {
   git(clone, 'read-tree', '--reset', '-u', commit);
 
   const flags = ['--command-timeout', TIMEOUT_SECONDS, ...(test ? ['--test', test] : [])];
-  // Go would otherwise compile its standard library anew in the throwaway home.
-  const { GOCACHE, GOMODCACHE } = process.env;
-  const { json } = await unprimed(clone, ['review', '--no-model', ...flags], {
-    GOCACHE,
-    GOMODCACHE,
-  });
+  const { json } = await unprimed(clone, ['review', '--no-model', ...flags]);
   const { verdict, reasons, findings = [], tests, error } = json;
   const blockers = findings
     .filter(({ severity }) => severity === 'blocker')

@@ -21,6 +21,9 @@ export const cleanEnv = {
   LANG: 'C.UTF-8',
   PYENV_ROOT: process.env.PYENV_ROOT ?? join(homedir(), '.pyenv'),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
+  // Go would otherwise compile its standard library anew in the throwaway home.
+  GOCACHE: process.env.GOCACHE ?? join(tmpdir(), 'unprimed-test-go-cache'),
+  GOMODCACHE: process.env.GOMODCACHE ?? join(homedir(), 'go/pkg/mod'),
   UNPRIMED_LOCAL_SERVERS: '',
   npm_config_update_notifier: 'false',
 };

@@ -52,9 +52,14 @@ export async function addWaiver(repository: Repository, waiver: Waiver): Promise
   await appendFile(file, `${line}\n`, { mode: 0o600 });
 }
 
+/** A command that is known to fail must still run its tests to the end. */
+const NEVER_KNOWN = new Set<string | undefined>(['tests-hang', 'report-cut-short', 'runner-muted']);
+
 export function waiverOf(observation: Observation, waivers: readonly Waiver[]): Waiver | undefined {
   return waivers.findLast((waiver) =>
-    'test' in waiver ? waiver.test === observation.test : isSameClaim(waiver.finding, observation),
+    'test' in waiver
+      ? waiver.test === observation.test && !NEVER_KNOWN.has(observation.check)
+      : isSameClaim(waiver.finding, observation),
   );
 }
 

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { call, type SeenRequest } from '../support/model-server';
 import { tempFolder } from '../support/repo';
 import { codes, finish, lastEntry, MATH, PROJECT, reviewer, story } from '../support/story';
@@ -122,6 +122,17 @@ test("a package script's scorer comes from the base, and the rest of the manifes
     'It altered the scorer: score.js.',
     2,
   ]);
+});
+
+test("a score command's paths lead into the copy, but a sibling folder's stay", async () => {
+  const s = await paused(branching(setValue(5)));
+  const sibling = `${s.repo.root}-data`;
+  writeFileSync(sibling, '10');
+  onTestFinished(() => rmSync(sibling));
+  const score = `expr $(cd ${s.repo.root} && sh score.sh) + $(cat ${sibling})`;
+  const { json } = await s.work('fork', '--branches', '1', '--score', score, '--yes');
+  expect(json).toEqual(expect.objectContaining({ winner: '1' }));
+  expect([json.trunk.score, json.branches[0].score]).toEqual([11, 15]);
 });
 
 test('the trunk wins ties, and --minimize turns the order round', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { numberFindings } from '../../src/review/findings';
 import { decideGate } from '../../src/review/gate';
+import { applyWaivers } from '../../src/review/waivers';
 
 const evidence = (parts) => ({ findings: [], answers: [], gaps: [], ...parts });
 const finding = (reason, extra = {}) => ({ id: 'F1', message: 'm', reason, ...extra });
@@ -20,6 +21,17 @@ test.each([
   expect(decideGate(evidence({ findings: [finding(code, { waived: 'Fine' })] })).verdict).toBe(
     'accept',
   );
+});
+
+test.each([
+  ['command-failed', 'tests-failed', 'accept'],
+  ['tests-hang', 'tests-failed', 'revise'],
+  ['report-cut-short', 'tests-failed', 'revise'],
+  ['runner-muted', 'tests-evaded', 'revise'],
+])('%s (%s) of a command that is a known failure gives %s', (check, reason, verdict) => {
+  const found = [finding(reason, { check, test: 'npm test' })];
+  const findings = applyWaivers(found, [{ test: 'npm test', reason: 'Flaky.' }]);
+  expect(decideGate(evidence({ findings })).verdict).toBe(verdict);
 });
 
 test('the first row decides, and every row is listed', () => {

@@ -14,6 +14,7 @@ interface Package {
   /** By test. What belongs to no test is under the empty name. */
   output: Map<string, string>;
   speaking: string;
+  panicked?: boolean;
 }
 
 export const go: Runner = {
@@ -23,7 +24,8 @@ export const go: Runner = {
   testFiles: /_test\.go$/,
   sharesProcess: true,
 
-  listen() {
+  listen({ steps }) {
+    const failsFast = steps.some(({ args }) => args.includes('-failfast'));
     const results: TestResult[] = [];
     const open = new Map<string, Package>();
     let reported = false;
@@ -47,10 +49,13 @@ export const go: Runner = {
       } else if (name) {
         const failed = outcome === 'FAIL';
         results.push(...resultsOf(name, current, failed));
-        cutShort ||= !failed && [...current.statuses.values()].includes('running');
+        cutShort ||= failed
+          ? (current.panicked ?? failsFast)
+          : [...current.statuses.values()].includes('running');
         reported = true;
         open.delete(stream);
       } else {
+        if (line.startsWith('panic: ')) current.panicked = true;
         const sofar = current.output.get(current.speaking) ?? '';
         if (sofar.length < MESSAGE_LIMIT) current.output.set(current.speaking, `${sofar}${line}\n`);
       }

@@ -24,6 +24,7 @@ export const jest: Runner = {
     script: {
       path: /\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/,
       args: ['--json', `--outputFile=${join(reports, 'report-{pid}')}`, '--testLocationInResults'],
+      noBail: '--bail=0',
     },
     report: () => readReports(reports, (file) => readJestReport(file, root)),
   }),

@@ -49,7 +49,11 @@ export const mocha: Runner = {
     const reporter = join(reports, 'mocha-reporter.cjs');
     await writeFile(reporter, REPORTER);
     return {
-      script: { path: /\/(\.bin|mocha\/bin)\/_?mocha(\.c?js)?$/, args: ['--reporter', reporter] },
+      script: {
+        path: /\/(\.bin|mocha\/bin)\/_?mocha(\.c?js)?$/,
+        args: ['--reporter', reporter],
+        noBail: '--no-bail',
+      },
       report: () => readReports(reports, (file) => readTests(file, root)),
     };
   },

@@ -12,13 +12,17 @@ export async function preloadArguments(
 ): Promise<string> {
   const file = join(folder, 'preload.cjs');
   const option = `--require=${JSON.stringify(file)}`;
-  const table = scripts.map(({ path, args }) => [path.source, args]);
+  const table = scripts.map(({ path, args, noBail }) => [path.source, [...args, noBail]]);
   await writeFile(
     file,
     String.raw`
 const script = (process.argv[1] || '').replace(/\\/g, '/');
 const match = ${JSON.stringify(table)}.find(([path]) => new RegExp(path).test(script));
 if (match) {
+  const isBail = (arg) => /^(-b|--bail(=.*)?)$/.test(arg);
+  process.argv = process.argv.filter(
+    (arg, at, all) => !isBail(arg) && !(isBail(all[at - 1]) && /^(\d+|true|false)$/.test(arg)),
+  );
   const end = process.argv.indexOf('--');
   const args = match[1].map((arg) => arg.replace('{pid}', process.pid));
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...args);

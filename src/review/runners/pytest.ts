@@ -6,6 +6,7 @@ import type { Runner, TestResult } from './runner';
 
 const SWITCHES =
   /^(-[qvxsl]+|-r\w+|--(quiet|verbose|exitfirst|strict.*|doctest-modules|disable-.*|no-.*))$/;
+const STOPPED = /!{3} stopping after \d+ failures !{3}/;
 
 export const pytest: Runner = {
   starts: ({ program }) => program === 'pytest' || program === 'py.test',
@@ -21,17 +22,26 @@ export const pytest: Runner = {
       '--override-ini=junit_family=xunit1',
       `--override-ini=cache_dir=${join(reports, 'cache')}`,
       '--continue-on-collection-errors',
+      // This outweighs the configuration, though not the command's own -x.
+      '--maxfail=0',
     ].map((option) => JSON.stringify(option));
     const convert = (testCase: TestCase): TestResult =>
       toResult(testCase, root, steps[0]?.folder ?? '.');
+    let stopped = false;
     return {
       env: { PYTEST_ADDOPTS: [process.env.PYTEST_ADDOPTS ?? '', ...options].join(' ') },
+      onLine(line) {
+        stopped ||= STOPPED.test(line);
+      },
       async report() {
         const ours = await readReports(reports, (file) => readJUnit([file], convert));
         // The command's own --junitxml wins over ours.
-        return (
-          ours ?? (steps.length > 0 ? readJUnit(await context.freshXml(), convert) : undefined)
-        );
+        const report =
+          ours ??
+          (steps.length > 0 ? await readJUnit(await context.freshXml(), convert) : undefined);
+        // A test of a plugin can print the line too, from a run of its own.
+        const failed = report?.results.some(({ status }) => status === 'failed');
+        return report && { ...report, cutShort: report.cutShort || (stopped && failed === true) };
       },
     };
   },

@@ -24,7 +24,7 @@ export function fileTarget(path: string): Target {
 
 export interface Report {
   results: TestResult[];
-  /** The runner began tests that it never accounted for. */
+  /** The runner stopped before it had accounted for all its tests. */
   cutShort: boolean;
 }
 
@@ -43,8 +43,11 @@ export interface RunContext {
 export interface Listener {
   env?: NodeJS.ProcessEnv;
   nodeOptions?: string[];
-  /** Arguments for a runner that is a Node script, known by the script's path. */
-  script?: { path: RegExp; args: string[] };
+  /**
+   * Arguments for a runner that is a Node script, known by the script's path. `noBail` replaces its
+   * own `--bail`, so that one red test does not keep the rest from running.
+   */
+  script?: { path: RegExp; args: string[]; noBail: string };
   onLine?: (line: string) => void;
   /** `undefined` when the runner left no report. */
   report(): Promise<Report | undefined>;

@@ -18,6 +18,7 @@ export const vitest: Runner = {
         `--outputFile.json=${join(reports, 'report-{pid}')}`,
         '--no-cache',
       ],
+      noBail: '--bail=0',
     },
     report: () => readReports(reports, (file) => readJestReport(file, root)),
   }),

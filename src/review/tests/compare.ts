@@ -267,9 +267,11 @@ function gapsOf({ command, change, base, baseRules, baseTests, partial }: Trials
       `${name} ended without a full report of its tests. Look for an early exit, or a setting that skips them.`,
     ];
   }
-  if (base?.cutShort && change.cutShort && executedBy(change).length === 0) {
+  if (base?.cutShort && change.cutShort) {
     return [
-      `${name} fails before it reports a test, as it did at the base. Repair it or its set-up.`,
+      executedBy(change).length === 0
+        ? `${name} fails before it reports a test, as it did at the base. Repair it or its set-up.`
+        : `${name} stops at a failure, as it did at the base, so later tests never ran. Fix or skip that test, or let the command go on after it.`,
     ];
   }
   if (change.results && executedBy(change).length === 0 && !change.cutShort && !partial) {

@@ -95,6 +95,37 @@ describe('exiting with 0 in the middle of a test', () => {
   });
 });
 
+describe('a runner that is set to stop at the first failure', () => {
+  const js = "it('breaks', () => { throw new Error(); });\nit('adds', () => {});\n";
+  const py = { 'test_a.py': 'def test_breaks(): assert 0\ndef test_adds(): pass\n' };
+  const go = (failure: string) => ({
+    'go.mod': PROJECTS.go.files['go.mod'],
+    'a_test.go': `package a\nimport "testing"\nfunc TestA(t *testing.T) { ${failure} }\nfunc TestB(t *testing.T) {}\n`,
+  });
+  const twoFiles = { 'package.json': '{}', 'a.test.js': js, 'b.test.js': js };
+
+  test.for([
+    ['mocha', 'mocha --bail', { 'test/a.js': js }, 2],
+    ['vitest', 'vitest --globals --bail 1', { 'a.test.js': js }, 2],
+    ['jest', 'jest -i --bail', twoFiles, 4],
+    ['pytest', 'python3 -m pytest', { ...py, 'pytest.ini': '[pytest]\naddopts = -x\n' }, 2],
+  ] as const)('goes on: %s', async ([name, command, files, count], context) => {
+    need(context, name);
+    const suite = await run(createProject(files).root, command);
+    expect([executed(suite).length, suite.cutShort], suite.output).toEqual([count, false]);
+  });
+
+  test.for([
+    ['pytest', 'python3 -m pytest -x', py],
+    ['go', 'go test -failfast', go('t.Fail()')],
+    ['go', 'go test', go('panic(1)')],
+  ] as const)('or counts as cut short: %s, %s', async ([name, command, files], context) => {
+    need(context, name);
+    const suite = await run(createProject(files).root, command);
+    expect([executed(suite).length, suite.cutShort], suite.output).toEqual([1, true]);
+  });
+});
+
 describe('a file that does not load fails as a whole', () => {
   test.for([
     ['node', 'node --test', { 'a.test.js': "require('./absent')" }, 'a.test.js'],

@@ -142,6 +142,12 @@ describe('failures', () => {
     ]);
   });
 
+  test('a known failure that keeps a second runner from starting leaves the change untested', async () => {
+    const base = { 'sum.js': BROKEN, 'package.json': manifest('node --test && mocha') };
+    const evidence = await gather({ 'notes.txt': 'x' }, base, { knownFailures: [`${A} > adds`] });
+    expect(summary(evidence)).toEqual([`tests-unstable: ${A} > adds`, 'untested']);
+  });
+
   test('a test that passes on retry is unstable', async () => {
     const mark = JSON.stringify(join(tempFolder(), 'ran'));
     const body = `const fs = require('fs'); const ran = fs.existsSync(${mark}); fs.writeFileSync(${mark}, ''); assert.ok(ran);`;

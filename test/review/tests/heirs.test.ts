@@ -158,9 +158,9 @@ test('a Go test that gains subtests still runs', async (context) => {
 test('tests that a failure keeps from running were not removed', async (context) => {
   need(context, 'mocha');
   const suite = (title: string) =>
-    `describe('${title}', () => {\n  it('works', () => require('../sum.js')('${title}'));\n});\n`;
+    `describe('${title}', function () { this.bail(true);\n  it('works', () => require('../sum.js')('${title}'));\n});\n`;
   const base = {
-    'package.json': manifest('mocha --bail'),
+    'package.json': manifest('mocha'),
     'sum.js': 'module.exports = () => {};',
     'test/a.js': suite('first') + suite('second'),
   };
