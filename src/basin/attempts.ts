@@ -12,7 +12,7 @@ export interface Attempt {
   step?: string;
   /** What became of it, such as "reviewed: revise". An intermediate state has no marks. */
   marks: string[];
-  kind: 'step' | 'context' | 'reviewed' | 'branch';
+  kind: 'step' | 'context' | 'reviewed' | 'branch' | 'disqualified';
   /** How often the working files came to this state. */
   visits: number;
 }
@@ -37,7 +37,7 @@ export interface Course {
 
 export const MAX_STEPS = 32;
 
-const RANK: Attempt['kind'][] = ['step', 'context', 'reviewed', 'branch'];
+const RANK: Attempt['kind'][] = ['step', 'context', 'reviewed', 'branch', 'disqualified'];
 
 export function courseOf(events: readonly LedgerEvent[]): Course {
   const { all, trail, forks } = walk(events);
@@ -111,10 +111,11 @@ function walk(events: readonly LedgerEvent[]): Walk {
         mark(origin, 'context', 'forked');
         break;
       case 'branch-judged': {
-        const { id, snapshot } = event.branch;
+        const { id, snapshot, disqualified } = event.branch;
         if (id === TRUNK) break;
         const attempt = reach(snapshot, event);
         mark(attempt, 'branch', `branch ${id}`);
+        if (disqualified) mark(attempt, 'disqualified', 'disqualified');
         if (origin) forks.push([origin, attempt]);
         break;
       }

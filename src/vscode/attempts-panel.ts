@@ -23,9 +23,7 @@ export function showAttempts(selection: Selection, extension: vscode.Uri): void 
     'unprimed.attempts',
     'Attempts',
     vscode.ViewColumn.Active,
-    {
-      retainContextWhenHidden: true,
-    },
+    { retainContextWhenHidden: true },
   );
   const page = new AttemptsPage(panel, selection, open);
   panel.onDidDispose(() => {

@@ -44,16 +44,20 @@ export function describeSpend({ tokens, cost }: Pick<Spend, 'tokens' | 'cost'>):
 }
 
 function dollars(cost: number): string {
+  if (cost === 0) return '$0';
   return `$${cost < 0.1 ? cost.toPrecision(2) : cost.toFixed(2)}`;
 }
 
 function spotOf(attempt: BasinMap['attempts'][number], latest: boolean): Spot {
   const { snapshot, x, y, kind, entry, step, marks, visits, added, removed } = attempt;
   const [name = entry, ...rest] = step ? [step, ...marks] : marks;
-  const facts = [`+${added} −${removed}`, ...rest];
-  if (visits > 1) facts.push(`reached ${visits} times`);
+  const facts = [
+    `+${added} −${removed}`,
+    ...(visits > 1 ? [`reached ${visits} times`] : []),
+    ...rest,
+  ];
   const title = oneLine(name.charAt(0).toUpperCase() + name.slice(1), 100);
-  return { snapshot, x, y, kind, title, detail: facts.join(' · '), latest };
+  return { snapshot, x, y, kind, visits, title, detail: facts.join(' · '), latest };
 }
 
 function caveatOf(map: BasinMap | JudgedMap): string {
@@ -69,7 +73,7 @@ function describeStress(stress: number): string {
 function describeAgreement(agreement: Agreement): string {
   const { model, used, heldOut, onThisMap, onDiffMap, unanswered, tokens } = agreement;
   const lost = unanswered > 0 ? ` It left ${plural(unanswered, 'question')} unanswered.` : '';
-  return `Placed by ${used} judgements of ${model}, for ${plural(tokens, 'token')}.${lost} Of ${heldOut} more that were held out, ${onThisMap} hold on this map and ${onDiffMap} on the map by diffs. Chance is half.`;
+  return `Placed by ${used} judgements from ${model}, for ${plural(tokens, 'token')}.${lost} Of ${heldOut} more that were held out, ${onThisMap} hold on this map and ${onDiffMap} on the map by diffs. Chance is half.`;
 }
 
 function outcomeOf({ started, contenders, winner }: Scoreboard, live: boolean): string {

@@ -9,7 +9,7 @@ import { pickTask, pickWaiver } from './pickers';
 import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
 import type { Selection } from './selection';
-import { flush, fork } from './unstick';
+import { flush, fork, offerSwitch } from './unstick';
 import { resume, review, reviewChanges, undo } from './work';
 
 const { executeCommand, registerCommand } = vscode.commands;
@@ -46,7 +46,10 @@ export function registerCommands(
     pickReview: async () => reviewChanges(selection, await pickReview()),
     exportVerdict: () => exportVerdict(selection.require().task),
     setApiKey: () => setApiKey(secrets),
-    selectModel: () => selectModel(secrets),
+    async selectModel() {
+      const picked = await selectModel(secrets);
+      if (picked && selection.current) await offerSwitch(selection.current);
+    },
     openSettings: () => executeCommand('workbench.action.openSettings', '@ext:unprimed.unprimed'),
     runSample: () => runSample(selection, extensionPath),
 

@@ -3,7 +3,7 @@ import { messageOf } from '../support/errors';
 import { API_KEY, apiKey, serverUrl } from './host';
 
 interface Choice extends vscode.QuickPickItem {
-  choose?: () => Promise<unknown>;
+  choose?: () => Promise<boolean>;
 }
 
 const ENTER_NAME = '$(edit) Enter a Model Name…';
@@ -20,13 +20,14 @@ export async function setApiKey(secrets: vscode.SecretStorage): Promise<boolean>
   return true;
 }
 
-export async function selectModel(secrets: vscode.SecretStorage): Promise<void> {
+/** `false` when the user backs out. */
+export async function selectModel(secrets: vscode.SecretStorage): Promise<boolean> {
   const picked = await vscode.window.showQuickPick(choices(secrets), {
     title: 'Select Model',
     placeHolder: 'The model that does the work, and reviews it unless another is set',
     matchOnDescription: true,
   });
-  await picked?.choose?.();
+  return (await picked?.choose?.()) ?? false;
 }
 
 /** A model of the server in the settings, which stay as they are. */
@@ -60,7 +61,7 @@ async function choices(secrets: vscode.SecretStorage): Promise<Choice[]> {
         description: server,
         async choose() {
           await save('baseUrl', baseUrl);
-          await save('model', model);
+          return save('model', model);
         },
       })),
     { label: '', kind: vscode.QuickPickItemKind.Separator },
@@ -99,12 +100,12 @@ async function ask(name: string, prompt: string): Promise<boolean> {
     ignoreFocusOut: true,
   });
   if (value === undefined) return false;
-  await save(name, value.trim() || undefined);
-  return true;
+  return save(name, value.trim() || undefined);
 }
 
-async function save(name: string, value: string | undefined): Promise<void> {
+async function save(name: string, value: string | undefined): Promise<true> {
   await settings().update(name, value, vscode.ConfigurationTarget.Global);
+  return true;
 }
 
 function settings(): vscode.WorkspaceConfiguration {

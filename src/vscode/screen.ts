@@ -25,7 +25,7 @@ export function screenOf({ current, obstacle, problem }: Selection): Screen {
 }
 
 /** A model that was named for this task alone, by a flush or a flag, outranks the setting. */
-function ownModelOf(events: readonly LedgerEvent[]): string | undefined {
+export function ownModelOf(events: readonly LedgerEvent[]): string | undefined {
   const named = (event: LedgerEvent): string | undefined => {
     if (event.type === 'flushed') return event.model;
     const model = event.type === 'work-started' && event.work !== 'fork' && event.settings.model;

@@ -8,6 +8,7 @@ import { describeSpend } from './attempts-screen';
 import { openDecisionLog } from './evidence';
 import type { FlushRequest } from './flush-picker';
 import type { OpenTask } from './open-task';
+import { ownModelOf } from './screen';
 
 export async function flush(
   open: OpenTask,
@@ -24,6 +25,19 @@ export async function flush(
   await inView(async () =>
     task.flush(await open.host(), { ...options, hold: edit ? hold : undefined }),
   );
+}
+
+/** A task with a model of its own does not follow the setting, and only a flush changes that. */
+export async function offerSwitch(open: OpenTask): Promise<void> {
+  const own = ownModelOf(open.task.events);
+  const model = vscode.workspace.getConfiguration('unprimed').get<string>('model');
+  if (!own || !model || own === model || !open.state().executed) return;
+  const confirmed = await vscode.window.showInformationMessage(
+    `Switch this task to ${model}?`,
+    { modal: true, detail: `It keeps ${own} until a flush switches it.` },
+    'Flush and Switch',
+  );
+  if (confirmed) await flush(open, { model });
 }
 
 export async function fork(open: OpenTask): Promise<void> {

@@ -17,7 +17,7 @@ interface Props {
 
 export function Feed({ task, rows, live, waiting }: Props): JSX.Element {
   const { running, interrupted, question, verdict } = task;
-  const frame = useFollowing();
+  const frame = useFollowing(rows.findLast(({ kind }) => kind === 'user')?.seq);
   // Streaming text redraws the feed many times a second. The rows need not follow.
   const items = useMemo(() => rows.map((row) => <RowItem key={row.seq} row={row} />), [rows]);
   return (
@@ -95,8 +95,8 @@ function LiveStep({ live, waiting }: { live: Live; waiting: boolean }): JSX.Elem
   );
 }
 
-/** Keeps the end in sight as the feed grows, unless the user has scrolled up to read. */
-function useFollowing(): RefObject<HTMLDivElement> {
+/** Keeps the end in sight as the feed grows, unless the user has scrolled up since they last spoke. */
+function useFollowing(lastWords?: number): RefObject<HTMLDivElement> {
   const ref = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const frame = ref.current;
@@ -116,6 +116,6 @@ function useFollowing(): RefObject<HTMLDivElement> {
     observer.observe(frame);
     observer.observe(frame.firstElementChild);
     return () => observer.disconnect();
-  }, []);
+  }, [lastWords]);
   return ref;
 }

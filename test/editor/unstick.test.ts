@@ -201,6 +201,12 @@ test('a flush rolls back to the best files, waits for an edit to the log and swi
   executor = ({ body }) => thinking(`This is ${body.model}.`);
   await ui.say('Keep it short.');
   await ui.view.getByText('This is scripted.').waitFor();
+  // The feed was scrolled up to the fork, and new words bring it back to its end.
+  const below = () =>
+    ui.view
+      .locator('.feed')
+      .evaluate((feed) => feed.scrollHeight - feed.scrollTop - feed.clientHeight);
+  await expect.poll(below).toBeLessThan(2);
 
   await ui.button('Flush With Options…').click();
   for (const option of ['Edit the log', 'Roll the files back', 'Switch model'])

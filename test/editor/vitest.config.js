@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/editor/*.test.ts'],
+    globalSetup: ['test/editor/support/package-once.ts'],
     setupFiles: ['test/support/isolate.ts'],
     // One editor at a time: each is a server, a browser and an extension host.
     fileParallelism: false,

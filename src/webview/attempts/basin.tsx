@@ -11,8 +11,9 @@ const MARGIN = 30;
 const KINDS: [Spot['kind'], string][] = [
   ['step', 'Step'],
   ['context', 'End of a context'],
-  ['reviewed', 'Judged'],
+  ['reviewed', 'Verdict'],
   ['branch', 'Branch'],
+  ['disqualified', 'Disqualified'],
 ];
 
 export function Basin({ spots, moves, caveat, placedBy, judgeable }: AttemptsScreen): JSX.Element {
@@ -54,6 +55,9 @@ export function Basin({ spots, moves, caveat, placedBy, judgeable }: AttemptsScr
             >
               <path d="M 0 -2.5 l 6 2.5 l -6 2.5 z" />
             </marker>
+            {spots.map((spot) => (
+              <Halo key={spot.snapshot} {...place(spot)} visits={spot.visits} />
+            ))}
             {moves.map(({ from, to, forked }) => (
               <path
                 key={`${from} ${to}`}
@@ -75,6 +79,12 @@ export function Basin({ spots, moves, caveat, placedBy, judgeable }: AttemptsScr
       </div>
     </section>
   );
+}
+
+/** Its area grows with the returns, so that going back and forth shows where arrows have no room. */
+function Halo({ x, y, visits }: Point & { visits: number }): JSX.Element | null {
+  if (visits < 2) return null;
+  return <circle class="halo" cx={x} cy={y} r={Math.min(MARGIN - 2, 8 * Math.sqrt(visits))} />;
 }
 
 function Scale({ unit }: { unit: number }): JSX.Element {
@@ -100,6 +110,11 @@ function Legend({ spots, caveat }: Pick<AttemptsScreen, 'spots' | 'caveat'>): JS
         <span>
           <Glyph ringed /> Latest
         </span>
+        {spots.some(({ visits }) => visits > 1) && (
+          <span>
+            <Glyph halo /> Returned to
+          </span>
+        )}
       </p>
       <p>{caveat}</p>
     </figcaption>

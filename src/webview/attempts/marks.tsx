@@ -57,9 +57,18 @@ export function Marks({ marks }: { marks: Mark[] }): JSX.Element {
 }
 
 /** A mark as it appears in a line of text. */
-export function Glyph({ shape, ringed }: { shape?: Shape; ringed?: boolean }): JSX.Element {
+export function Glyph({
+  shape,
+  ringed,
+  halo,
+}: {
+  shape?: Shape;
+  ringed?: boolean;
+  halo?: boolean;
+}): JSX.Element {
   return (
     <svg class="glyph" viewBox="-11 -11 22 22" aria-hidden="true">
+      {halo && <circle class="halo" r="10" />}
       {ringed && <circle class="ring" r="9.5" />}
       {shape && <path class={`shape-${shape}`} d={SHAPES[shape]} />}
     </svg>

@@ -30,7 +30,9 @@ export interface Spot {
   snapshot: string;
   x: number;
   y: number;
-  kind: 'step' | 'context' | 'reviewed' | 'branch';
+  kind: 'step' | 'context' | 'reviewed' | 'branch' | 'disqualified';
+  /** How often the working files came to it. */
+  visits: number;
   title: string;
   detail: string;
   latest: boolean;

@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
-import { projectRoot, type WebEditor } from './installed';
+import { inject } from 'vitest';
+import type { WebEditor } from './installed';
 import type { Profile } from './profile';
 
 const run = promisify(execFile);
@@ -19,7 +20,7 @@ const SERVE = [
 ];
 
 interface Options {
-  /** Package the extension and install it first. */
+  /** Install the packaged extension first. */
   packaged?: boolean;
   env?: Record<string, string>;
 }
@@ -34,11 +35,8 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
     '--disable-update-check',
   ];
   const env = { ...process.env, EXTENSIONS_GALLERY: '{}', ...options.env };
-  if (options.packaged) {
-    const vsix = join(profile.root, 'unprimed.vsix');
-    await run(process.execPath, ['scripts/package.js', vsix], { cwd: projectRoot });
-    await run(program, [...args, '--install-extension', vsix], { env });
-  }
+  if (options.packaged)
+    await run(program, [...args, '--install-extension', inject('vsix')], { env });
 
   const browser = await chromium.launch({
     executablePath: editor.chromium,
@@ -67,7 +65,10 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
     throw error;
   });
 
-  const page = await browser.newPage({ viewport: { width: 1440, height: 960 } });
+  const page = await browser.newPage({
+    viewport: { width: 1440, height: 960 },
+    reducedMotion: 'reduce',
+  });
   page.setDefaultTimeout(90_000);
   const open = (query: Record<string, string>) =>
     page.goto(`http://${address}/?${new URLSearchParams(query).toString()}`);

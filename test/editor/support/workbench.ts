@@ -11,9 +11,9 @@ export function workbench(page: Page) {
   const quickInput = page.locator('.quick-input-widget');
   const editors = page.locator('.part.editor');
   const option = (label: string) =>
-    quickInput.getByRole('option').filter({ hasText: label }).first();
+    quickInput.locator('.monaco-list-row', { hasText: label }).first();
 
-  /** The list closes if a view takes the focus, and never gains a command that is enabled late. */
+  /** An open list never gains a command that is enabled late, so it is opened again. */
   async function search(query: string, label: string) {
     const find = async () => {
       if (await quickInput.isVisible()) await page.keyboard.press('Escape');
