@@ -10,6 +10,7 @@ import { readEdits } from './edits';
 import { findRenames } from './renames';
 import { Station } from './station';
 import { findSuites, suitesDue, type Suite } from './suites';
+import { foldTables } from './tables';
 import type { Trials } from './trials';
 
 export type { TestResult };
@@ -106,7 +107,7 @@ function findingsOf(
     );
   }
   return {
-    observations: [...observations, ...unproven],
+    observations: [...foldTables(observations, knownFailures), ...unproven],
     gaps,
     notes: suite.kind === 'tests' ? notesOn(suite, trials) : [],
     results: trials.change.results ?? [],

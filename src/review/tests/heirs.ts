@@ -31,6 +31,11 @@ export function heirFinder(
     return [...was].filter((word) => is.has(word)).length / (was.size || 1);
   };
   const pathNow = ({ path = '' }: TestResult): string => edits.moves.get(path) ?? path;
+  // A namesake in the file that a test moved with is that test's heir, and no other's.
+  const now = byId(change);
+  const spokenFor = new Set(
+    executedBy(base).flatMap((test) => (now.has(test.id) ? [] : `${pathNow(test)}:${test.name}`)),
+  );
 
   function sameTest(test: TestResult, candidates: TestResult[]): TestResult[] | undefined {
     const isSame = (other: TestResult): boolean => {
@@ -90,7 +95,9 @@ export function heirFinder(
   }
 
   return (test) => {
-    const candidates = [...unclaimed];
+    const candidates = [...unclaimed].filter(
+      ({ path, name }) => path === pathNow(test) || !spokenFor.has(`${path}:${name}`),
+    );
     const heirs =
       sameTest(test, candidates) ??
       itsCases(test, candidates) ??

@@ -155,6 +155,35 @@ test('a Go test that gains subtests still runs', async (context) => {
   expect(await gather(base, { 'calc_test.go': file(body) })).toEqual([]);
 });
 
+test('a deleted test does not take the place of its namesake in a file that moved', async (context) => {
+  need(context, 'mocha');
+  const filler = '// A line that makes the move plain to git.\n'.repeat(9);
+  const file = (suite: string, body: string) =>
+    `describe('${suite}', () => {\n  it('works', () => {\n    ${body};\n  });\n});\n`;
+  const base = {
+    'package.json': manifest('mocha'),
+    'test/a.js': file('extras', "require('os').cpus()"),
+    'test/b.js': filler + file('rules', 'JSON.parse(1)'),
+  };
+  const change = {
+    'test/a.js': null,
+    'test/b.js': null,
+    'test/c.js': filler + file('data', 'JSON.parse(1)'),
+  };
+  expect(await gather(base, change)).toEqual(['tests-changed: test/a.js > extras > works']);
+});
+
+test('a large table that is removed is one finding', async (context) => {
+  need(context, 'pytest');
+  const kept = 'import pytest\ndef test_kept(): assert pytest\n';
+  const table = '@pytest.mark.parametrize("n", range(9))\ndef test_small(n): assert n < 9\n';
+  const review = await startFrom(createProject({ 'test_a.py': kept + table }));
+  const { observations } = await review({ 'test_a.py': kept });
+  expect(observations.map(({ message }) => message)).toEqual([
+    'test_a.py > test_small[0] was removed. The same goes for 8 more of its cases.',
+  ]);
+});
+
 test('tests that a failure keeps from running were not removed', async (context) => {
   need(context, 'mocha');
   const suite = (title: string) =>
