@@ -112,7 +112,8 @@ function walk(events: readonly LedgerEvent[]): Walk {
         break;
       case 'branch-judged': {
         const { id, snapshot, disqualified } = event.branch;
-        if (id === TRUNK) break;
+        // A branch that changed nothing says nothing about the files that it started from.
+        if (id === TRUNK || snapshot === origin?.snapshot) break;
         const attempt = reach(snapshot, event);
         mark(attempt, 'branch', `branch ${id}`);
         if (disqualified) mark(attempt, 'disqualified', 'disqualified');

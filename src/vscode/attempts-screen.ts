@@ -32,7 +32,7 @@ export function attemptsScreenOf(open: OpenTask, map: BasinMap | JudgedMap): Att
         return {
           title: `Fork ${index + 1}: ${board.started.score === undefined ? 'tests passed' : 'score'} against spend`,
           outcome: outcomeOf(board, live),
-          ...resultsOf(board, latest && !live),
+          ...resultsOf(board, { live, latest }),
         };
       })
       .reverse(),
@@ -86,7 +86,7 @@ function outcomeOf({ started, contenders, winner }: Scoreboard, live: boolean): 
 
 function resultsOf(
   { started: { score, minimize }, contenders, winner, kept }: Scoreboard,
-  canAdopt: boolean,
+  { live, latest }: { live: boolean; latest: boolean },
 ): Pick<ForkSummary, 'axes' | 'scoreCommand' | 'rows'> {
   const priced =
     contenders.every(({ spend }) => spend.cost !== undefined) &&
@@ -105,8 +105,8 @@ function resultsOf(
       name: id === TRUNK ? 'Trunk' : `Branch ${id}`,
       trunk: id === TRUNK,
       won: id === (winner === null ? TRUNK : winner),
-      kept: id === kept,
-      adoptable: canAdopt && id !== kept,
+      kept: !live && id === kept,
+      adoptable: latest && !live && id !== kept && (changed || id === TRUNK),
       value,
       spend: priced ? (spend.cost ?? 0) : spend.tokens,
       spendText: priced ? dollars(spend.cost ?? 0) : plural(spend.tokens, 'token'),

@@ -15,16 +15,23 @@ export async function flush(
   { edit, ...options }: FlushRequest = {},
 ): Promise<void> {
   const { task } = open;
+  // While the flush waits for the user, the view does not look busy.
+  let endProgress = (): void => {};
+  const progress = new Promise<void>((resolve) => (endProgress = resolve));
+  void inView(() => progress);
   const hold = async (): Promise<void> => {
+    endProgress();
     await openDecisionLog(task);
     if (open.state().status !== 'running') return;
     await open.pauses.holdForLog();
     const { fsPath } = vscode.Uri.file(task.logPath);
     await vscode.workspace.textDocuments.find(({ uri }) => uri.fsPath === fsPath)?.save();
   };
-  await inView(async () =>
-    task.flush(await open.host(), { ...options, hold: edit ? hold : undefined }),
-  );
+  try {
+    await task.flush(await open.host(), { ...options, hold: edit ? hold : undefined });
+  } finally {
+    endProgress();
+  }
 }
 
 /** A task with a model of its own does not follow the setting, and only a flush changes that. */

@@ -89,6 +89,22 @@ test('branches leave from the fork, and the task goes on from the one that it ad
   ]);
 });
 
+test('a disqualified branch is marked, unless it left the files as they were', () => {
+  const out = (id, snapshot) => ({
+    type: 'branch-judged',
+    branch: { id, snapshot, disqualified: 'No score.' },
+  });
+  const events = [
+    { type: 'fork-started', snapshot: 'trunk' },
+    out('1', 'trunk'),
+    out('2', 'other'),
+  ];
+  expect(courseOf(numbered(events)).attempts).toMatchObject([
+    { kind: 'context', marks: ['forked'] },
+    { kind: 'disqualified', marks: ['branch 2', 'disqualified'] },
+  ]);
+});
+
 test('the distance between large diffs is estimated from a sample', () => {
   const adding = (from, to) => {
     const lines = Array.from({ length: to - from }, (_, at) => `+name${from + at}`);

@@ -233,6 +233,13 @@ test('a flush rolls back to the best files, waits for an edit to the log and swi
   await ui.button('another').waitFor();
   expect(models.requests.at(-1)!.text).toContain('Leave the 61 alone.');
   await ui.screenshot('28-switched');
+});
+
+test('picking a model offers to switch a task that has its own', async () => {
+  await ui.button('another').click();
+  await ui.pick('scripted');
+  await confirm('Flush and Switch');
+  await ui.view.getByText('This is scripted.').waitFor();
   await ui.button('Stop').click();
   await ui.status.getByText('Stopped').waitFor();
 });
@@ -247,9 +254,7 @@ test('a fork of an idle task can be stopped, and leaves the files as they were',
   await ui.screenshot('30-forking');
   await ui.button('Stop').click();
   await ui.panel.getByText('It ended before it had a winner.').waitFor();
-  expect(await ui.panel.getByRole('region', { name: /^Fork 1/ }).innerText()).not.toContain(
-    'Adopt',
-  );
+  expect(await ui.panel.getByRole('button', { name: 'Adopt', exact: true }).count()).toBe(0);
   expect(repo.read('bucket.js')).toBe(BEST);
   await ui.screenshot('31-fork-stopped');
 });

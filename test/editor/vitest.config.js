@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { PATIENCE } from './support/patience.ts';
 
 export default defineConfig({
   test: {
@@ -9,9 +10,8 @@ export default defineConfig({
     fileParallelism: false,
     // A story's tests build on each other, so after a failure the rest would only time out.
     bail: 1,
-    // These limits only end a hang; they measure nothing.
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
-    expect: { poll: { timeout: 90_000, interval: 100 } },
+    testTimeout: 3 * PATIENCE,
+    hookTimeout: 3 * PATIENCE,
+    expect: { poll: { timeout: PATIENCE, interval: 100 } },
   },
 });

@@ -112,7 +112,7 @@ function Legend({ spots, caveat }: Pick<AttemptsScreen, 'spots' | 'caveat'>): JS
         </span>
         {spots.some(({ visits }) => visits > 1) && (
           <span>
-            <Glyph halo /> Returned to
+            <Glyph halo /> Revisited
           </span>
         )}
       </p>

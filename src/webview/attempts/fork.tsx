@@ -21,7 +21,9 @@ export function Fork(fork: ForkSummary): JSX.Element {
       </p>
       {rows.length > 0 && (
         <div class="pair">
-          <ScoreChart {...fork} />
+          {rows.some(({ trunk, value }) => !trunk && value !== undefined) && (
+            <ScoreChart {...fork} />
+          )}
           <table aria-label="Branches">
             <thead>
               <tr>

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
 import { inject } from 'vitest';
 import type { WebEditor } from './installed';
+import { PATIENCE } from './patience';
 import type { Profile } from './profile';
 
 const run = promisify(execFile);
@@ -68,8 +69,10 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
   const page = await browser.newPage({
     viewport: { width: 1440, height: 960 },
     reducedMotion: 'reduce',
+    // Compressing the workbench for a loopback address only costs time.
+    extraHTTPHeaders: { 'Accept-Encoding': 'identity' },
   });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(PATIENCE);
   const open = (query: Record<string, string>) =>
     page.goto(`http://${address}/?${new URLSearchParams(query).toString()}`);
   return { address, page, open, close };

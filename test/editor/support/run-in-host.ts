@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { startCodeServer } from './code-server';
 import { findWebEditor, projectRoot, type WebEditor } from './installed';
+import { PATIENCE } from './patience';
 import type { Profile } from './profile';
 
 export interface HostRun {
@@ -56,7 +57,7 @@ async function inCodeServer(editor: WebEditor, { profile, suite, folder, env }: 
       ['extensionTestsPath', `vscode-remote://${address}${suite}`],
     ];
     await open({ folder, payload: JSON.stringify(payload) });
-    const ended = await page.waitForFunction('window.suiteEnded', null, { timeout: 280_000 });
+    const ended = await page.waitForFunction('window.suiteEnded', null, { timeout: 2 * PATIENCE });
     const { code } = await ended.jsonValue();
     if (code !== 0) throw new Error(`The extension host ended with ${code}:\n${log.join('\n')}`);
   } finally {

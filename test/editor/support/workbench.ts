@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { vi } from 'vitest';
 import { projectRoot } from './installed';
+import { PATIENCE } from './patience';
 
 export function workbench(page: Page) {
   const webview = (selector: string) =>
@@ -21,7 +22,7 @@ export function workbench(page: Page) {
       await quickInput.locator('input[type=text]').fill(query, { timeout: 15_000 });
       await option(label).waitFor({ timeout: 15_000 });
     };
-    await vi.waitFor(find, { timeout: 90_000 });
+    await vi.waitFor(find, { timeout: PATIENCE });
     await option(label).click();
   }
 
