@@ -7,7 +7,11 @@ import { createRepo, git, printTable, tempFolder, writeFiles } from './support.j
 
 const BRANCHES = 4;
 const ROUNDS = 3;
+const FLUSHES = 5;
 const range = (count) => Array.from({ length: count }, (_, index) => index);
+
+const ms = (value) => `${Math.round(value)} ms`;
+const spread = (times) => `${ms(median(times))} (of ${times.map(Math.round).join(', ')})`;
 
 function sources(count, lines, folder = 'src') {
   const text = (n) => range(lines).map((line) => `export const v${n}_${line} = ${n * line};\n`);
@@ -20,18 +24,18 @@ export async function evaluate() {
   const product = await loadSource('task', 'fork/copy', 'settings/schema');
   const flush = await measureFlush(product);
   const fork = await measureFork(product);
-  const ms = (value) => `${Math.round(value)} ms`;
+  const [flushed, worktrees, tracked] = [flush.times, fork.worktrees, fork.tracked].map(median);
   printTable([
     ['Measure', 'Result'],
-    ['Flush of a running task, 500 files', ms(flush.time)],
+    ['Flush of a running task, 500 files', spread(flush.times)],
     ['o200k tokens before and after it', `${flush.before} → ${flush.after}`],
-    ['Four `git worktree add`, 25,000 files', ms(fork.worktrees)],
-    ['Four branches', `${ms(fork.tracked)}, ${(fork.tracked / fork.worktrees).toFixed(2)} ×`],
+    ['Four `git worktree add`, 25,000 files', spread(fork.worktrees)],
+    ['Four branches', `${spread(fork.tracked)}, ${(tracked / worktrees).toFixed(2)} ×`],
     ['Four branches with 10,000 ignored files as well', ms(fork.withIgnored)],
     ["Each branch's dependencies are usable and its own", fork.isolated ? 'yes' : 'NO'],
   ]);
   const shrinks = flush.before >= 100_000 && flush.after < 5000;
-  return flush.time < 200 && shrinks && fork.tracked <= fork.worktrees && fork.isolated;
+  return flushed < 200 && shrinks && tracked <= worktrees && fork.isolated;
 }
 
 /** Reads and takes notes until the context holds 100,000 tokens, then hangs until it is flushed. */
@@ -49,7 +53,8 @@ async function measureFlush({ Tasks }) {
     const size = () => countTokens(JSON.stringify([system, tools, ...messages]));
     const step = (messages.length - 1) / 2;
     if (step === 0 && sizes.length > 0) sizes.push(size());
-    if (sizes.length === 2 * ROUNDS) return call('finish', { status: 'blocked', summary: 'Over.' });
+    if (sizes.length === 2 * FLUSHES)
+      return call('finish', { status: 'blocked', summary: 'Over.' });
     if (step % 3 === 2) {
       const [cite] = /E\d+/.exec(messages.at(-1).text);
       const kind = ['constraint', 'decision', 'fact', 'dead-end'][step % 4];
@@ -72,7 +77,7 @@ async function measureFlush({ Tasks }) {
     models: { executor: model },
   };
   await task.run(host);
-  return { time: median(times), before: sizes.at(-2), after: sizes.at(-1) };
+  return { times, before: sizes.at(-2), after: sizes.at(-1) };
 }
 
 async function measureFork({ Tasks, Settings, withCopy }) {
@@ -115,5 +120,5 @@ async function measureFork({ Tasks, Settings, withCopy }) {
   const isolated = [...seen, readFileSync(dependency(root), 'utf8')].every(
     (text) => text === original,
   );
-  return { worktrees: median(worktrees), tracked: median(tracked), withIgnored, isolated };
+  return { worktrees, tracked, withIgnored, isolated };
 }

@@ -43,7 +43,7 @@ export async function copyIgnoredFiles(
   root: string,
   onlyIncluded: boolean,
 ): Promise<string[]> {
-  const ignored = await ignoredPaths(repository.root);
+  const ignored = await sharedIgnoredPaths(repository.root);
   const narrowed = onlyIncluded && existsSync(join(repository.root, INCLUDE));
   const paths = (narrowed ? await includedPaths(repository, ignored) : ignored).filter(
     (path) =>
@@ -91,6 +91,15 @@ async function ignoredPaths(root: string): Promise<string[]> {
     }
   }
   return paths;
+}
+
+const listings = new Map<string, Promise<string[]>>();
+
+/** A fork makes its copies at once, so a listing that is under way serves them all. */
+function sharedIgnoredPaths(root: string): Promise<string[]> {
+  const listing = listings.get(root) ?? ignoredPaths(root).finally(() => listings.delete(root));
+  listings.set(root, listing);
+  return listing;
 }
 
 async function copy(source: string, target: string): Promise<void> {
