@@ -58,7 +58,7 @@ export function sum(spends: readonly Spend[]): Spend {
   }));
 }
 
-function spentOn({ role, usage, tokens, cost }: EventOf<'model-replied'>): Spend {
+export function spentOn({ role, usage, tokens, cost }: EventOf<'model-replied'>): Spend {
   const { inputTokens = 0, outputTokens = 0 } = usage ?? {};
   return { steps: Number(role === 'executor'), tokens, inputTokens, outputTokens, cost };
 }

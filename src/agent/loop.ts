@@ -114,6 +114,7 @@ async function ask(stage: Stage, agent: Agent<unknown>): Promise<Reply> {
 const ACTIVITY: Record<Role, string> = {
   executor: 'Working',
   flush: 'Writing the decision log',
+  triage: 'Sorting search hits',
   reviewer: 'Reviewing in a fresh context',
   validator: 'Validating a blocker',
 };

@@ -4,6 +4,7 @@ import { analyze } from './commands/analyze';
 import { addProbe, say, stop, undo, waive } from './commands/control';
 import { list, show } from './commands/inspect';
 import { sample } from './commands/sample';
+import { stats } from './commands/stats';
 import { adopt, flush, fork } from './commands/unstick';
 import { resume, review, run } from './commands/work';
 import { withWorkFlags } from './flags';
@@ -90,6 +91,7 @@ export function createProgram(): Command {
     .addOption(formatOption())
     .action(show);
   command('list', "List this working tree's tasks.").action(list);
+  command('stats [task]', 'Audit figures for one task, or over all of them.').action(stats);
   command('analyze <file>', 'Find loops in recorded runs: JSON lines, plain or gzipped.').action(
     analyze,
   );

@@ -1,4 +1,5 @@
 import { describeCounts, describeFinding, isBlocking, type Finding } from '../ledger/review';
+import { describeClaim } from '../provenance/claims';
 import { VERDICT_TONES } from '../provenance/steps';
 import { ANSWER_TONES, standingOf } from '../provenance/tree';
 import { oneLine, plural } from '../support/text';
@@ -26,6 +27,11 @@ export function verdictLines(state: TaskState, stale: boolean): Line[] {
       return [`  ${id} `, [tone, status.padEnd(10)], ` ${oneLine(text, 100)}`, ['dim', by]];
     }),
     evidence.findings.map(findingLine),
+    state.contradictions.map((claim): Line => [
+      '  ',
+      ['bad', 'contradiction'],
+      ` ${describeClaim(claim)}`,
+    ]),
     [
       ...(passed + failed + skipped > 0 ? [`  Tests: ${describeCounts(evidence.tests)}`] : []),
       ...evidence.notes.map((note) => `  ${note}`),

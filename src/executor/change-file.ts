@@ -24,7 +24,7 @@ export async function changeFile(
       `Git ignores ${path.relative}, so a change to it could be neither reviewed nor undone. Change its source, or the ignore rule.`,
     );
   }
-  const { changed } = await trackChange(bench, [path.relative], async () => {
+  const { changed, terms } = await trackChange(bench, [path.relative], async () => {
     const file = await readTextFile(path);
     const text = rewrite(file);
     if (text === file?.text) return;
@@ -41,7 +41,7 @@ export async function changeFile(
   if (!changed) return { text: `${path.relative} already reads so. Nothing changed.` };
   return {
     text: `Changed ${path.relative}: +${counts?.added ?? 0} -${counts?.removed ?? 0}.`,
-    facts: { changed },
+    facts: { changed, terms },
   };
 }
 

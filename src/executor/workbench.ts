@@ -1,8 +1,9 @@
 import type { Stage } from '../agent/loop';
 import type { Approve } from '../agent/tool';
-import type { Change } from '../ledger/events';
+import { ChangedFile, type Facts } from '../ledger/events';
 import type { Model } from '../models/model';
-import { changedFiles } from '../workspace/diff';
+import { stemsOf } from '../support/terms';
+import { diffFiles, type FileDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
 import { holdSnapshots, type Snapshot, type WorkingFiles } from '../workspace/snapshots';
 
@@ -31,14 +32,37 @@ export async function trackChange<Result>(
   { repository, task, files }: Workbench,
   only: string[] | undefined,
   work: (before: Snapshot) => Promise<Result>,
-): Promise<{ result: Result; changed?: Change }> {
+): Promise<{ result: Result; after: Snapshot } & Pick<Facts, 'changed' | 'terms'>> {
   const before = await files.snapshot(only);
   const result = await work(before);
   const after = await files.snapshot(only);
-  if (after === before) return { result };
+  if (after === before) return { result, after };
   const [changes] = await Promise.all([
-    changedFiles(repository, before, after),
+    diffFiles(repository, before, after),
     holdSnapshots(repository, task, [before, after]),
   ]);
-  return { result, changed: { before, after, files: changes } };
+  const changed = { before, after, files: changes.map((file) => ChangedFile.parse(file)) };
+  return { result, after, changed, terms: termsChanged(changes) };
+}
+
+/** A snapshot with these files as they are now, safe from `git gc`. */
+export async function heldSnapshot(
+  { repository, task, files }: Workbench,
+  paths: string[],
+): Promise<Snapshot> {
+  const snapshot = await files.snapshot(paths);
+  await holdSnapshots(repository, task, [snapshot]);
+  return snapshot;
+}
+
+const MOST_TERMS = 80;
+
+/** What is on both sides of a change says little about its purpose, so it comes last. */
+function termsChanged(changes: readonly FileDiff[]): string {
+  const lines = changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+  const [added, removed] = ['+', '-'].map((sign) =>
+    stemsOf(lines.filter(([mark]) => mark === sign).join('\n')),
+  ) as [Set<string>, Set<string>];
+  const oneSided = [...added, ...removed].filter((stem) => added.has(stem) !== removed.has(stem));
+  return [...new Set([...oneSided, ...added])].slice(0, MOST_TERMS).join(' ');
 }

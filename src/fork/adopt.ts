@@ -51,7 +51,7 @@ function graftContext(trunk: Ledger, branch: string): void {
     if (!opened || !('context' in event) || event.context !== opened.context) continue;
     const { seq, at: _, ...draft } = event;
     if (draft.type === 'tool-returned') {
-      const blob = draft.facts?.ran?.output;
+      const blob = draft.facts?.ran?.output ?? draft.facts?.setAside;
       if (blob) trunk.storeBlob(source.readBlob(blob));
       const claim =
         draft.claim &&

@@ -47,10 +47,11 @@ export function growBranch(
       await holdSnapshots(repository, task, [snapshot]);
       const held = await gitLine(repository, ['rev-parse', `refs/unprimed/${task}^{tree}`]);
       await importTree(stage.repository, repository, held, trunk);
-      const steps = ledger.all('tool-returned').flatMap(({ facts }) => facts?.changed ?? []);
+      const steps = ledger.all('tool-returned').flatMap(({ facts }) => facts ?? []);
       await holdSnapshots(stage.repository, task, [
         snapshot,
-        ...steps.flatMap(({ before, after }) => [before, after]),
+        ...steps.flatMap(({ changed }) => (changed ? [changed.before, changed.after] : [])),
+        ...steps.flatMap((facts) => facts.snapshot ?? []),
       ]);
       return { snapshot, error: outcome.kind === 'failed' ? outcome.error : undefined };
     });

@@ -4,15 +4,12 @@ import type { Approve } from '../agent/tool';
 import { nameOf, TRUNK, type Branch } from '../ledger/fork';
 import type { Ledger } from '../ledger/ledger';
 import type { Spend } from '../ledger/messages';
+import { runsTests } from '../review/runners/runs-tests';
 import { mapConcurrently, takingTurns } from '../support/concurrency';
 import { changedFiles } from '../workspace/diff';
 import { growBranch } from './branch';
 import { openJury } from './jury';
 import { branchFolder, type ForkStage } from './stage';
-
-/** Commands that run a project's tests, which often share a port or a database. */
-const RUNS_TESTS =
-  /\b((npm|pnpm|yarn|bun)( run)? test|(go|cargo|make) test|node --test|pytest|jest|vitest|mocha|mvnw?|gradlew?)\b/;
 
 export async function holdContest(
   stage: ForkStage,
@@ -56,10 +53,9 @@ export async function holdContest(
         ledger: own,
         approve,
         spend: () => sum([spent, ...ledgers.map(spentBy)]),
+        // A project's tests often share a port or a database.
         aroundCommand: (command, work) =>
-          RUNS_TESTS.test(command) || command === settings.test || command === settings.score
-            ? inTurn(work)
-            : work(),
+          runsTests(command, settings) || command === settings.score ? inTurn(work) : work(),
         onProgress: (progress) =>
           progress.type === 'activity' &&
           stage.onProgress({ ...progress, text: `${name}: ${progress.text}` }),

@@ -36,11 +36,32 @@ export const Change = z.object({
 });
 export type Change = z.infer<typeof Change>;
 
+/** Lines of a file that a model was shown. */
+export const Read = z.object({
+  path: z.string(),
+  from: z.number(),
+  to: z.number(),
+  /** Of the whole file's text at that moment. */
+  digest: z.string(),
+});
+export type Read = z.infer<typeof Read>;
+
+/** Files whose hits triage kept from the executor. */
+export const Rejection = z.object({ reason: z.string(), paths: z.array(z.string()) });
+export type Rejection = z.infer<typeof Rejection>;
+
 /** What the environment saw a tool do. */
 export const Facts = z.object({
-  read: z.object({ path: z.string(), from: z.number(), to: z.number() }).optional(),
+  read: Read.optional(),
+  /** What a command's output showed of the files that it named. */
+  printed: z.array(Read).optional(),
+  /** A snapshot that holds the files as they were read. */
+  snapshot: z.string().optional(),
   /** Files that a listing or a search named. */
   found: z.array(z.string()).optional(),
+  rejected: z.array(Rejection).optional(),
+  /** A blob with the hits in the rejected files. */
+  setAside: z.string().optional(),
   ran: z
     .object({
       command: z.string(),
@@ -48,9 +69,13 @@ export const Facts = z.object({
       exitCode: z.number().nullable(),
       /** A blob with the output, when the model was shown only part of it. */
       output: z.string().optional(),
+      /** It is one of the project's test commands, or starts a known runner. */
+      tests: z.boolean().optional(),
     })
     .optional(),
   changed: Change.optional(),
+  /** Stems of the words that the change brought in or took out, which tie it to requirements. */
+  terms: z.string().optional(),
 });
 export type Facts = z.infer<typeof Facts>;
 
@@ -58,7 +83,15 @@ export type Facts = z.infer<typeof Facts>;
 export const Claim = z.discriminatedUnion('type', [
   z.object({ type: z.literal('note'), note: Note }),
   z.object({ type: z.literal('added'), id: z.string(), text: z.string() }),
-  z.object({ type: z.literal('done'), id: z.string(), cite: z.string() }),
+  z.object({
+    type: z.literal('done'),
+    id: z.string(),
+    cite: z.string(),
+    /** The entry shares no term with the requirement. */
+    weak: z.boolean().optional(),
+  }),
+  /** A `done` that was refused for being weak. */
+  z.object({ type: z.literal('doubted'), id: z.string() }),
   z.object({ type: z.literal('unavailable'), id: z.string(), text: z.string() }),
   /** A `finish` that was answered with the final check. */
   z.object({ type: z.literal('almost-finished') }),
@@ -71,7 +104,7 @@ export const Claim = z.discriminatedUnion('type', [
 ]);
 export type Claim = z.infer<typeof Claim>;
 
-export const Role = z.enum(['executor', 'flush', 'reviewer', 'validator']);
+export const Role = z.enum(['executor', 'flush', 'triage', 'reviewer', 'validator']);
 export type Role = z.infer<typeof Role>;
 
 export const FlushCause = z.enum(['user', 'full', 'revise', 'stuck', 'schedule', 'fork']);

@@ -18,7 +18,8 @@ import { stepOf } from './steps';
 
 export type EvidenceRef =
   | { kind: 'entry'; entry: string }
-  | { kind: 'entries'; entries: string[] }
+  /** A node that only groups others. */
+  | { kind: 'none' }
   | { kind: 'requirement'; id: string }
   | { kind: 'finding'; id: string }
   | { kind: 'branch'; id: string }
@@ -52,7 +53,7 @@ export function exhibitFor(ledger: Ledger, ref: EvidenceRef): Exhibit {
         ? ref.id
         : 'entry' in ref
           ? ref.entry
-          : 'such entries';
+          : 'such evidence';
   throw new UserError('no-evidence', `This task has no ${name}. Pick an id from its provenance.`);
 }
 
@@ -62,8 +63,8 @@ function find(ledger: Ledger, ref: EvidenceRef): Exhibit | undefined {
       const event = ledger.entry(ref.entry);
       return event && entryExhibit(ledger, event);
     }
-    case 'entries':
-      return document('Steps', formatSteps(ref.entries.flatMap((id) => ledger.entry(id) ?? [])));
+    case 'none':
+      return undefined;
     case 'branch':
       return branchExhibit(ledger, ref.id);
     case 'requirement': {
@@ -88,9 +89,8 @@ function entryExhibit(ledger: Ledger, event: LedgerEvent): Exhibit {
   const title = oneLine(`E${event.seq} ${stepOf(event)?.label ?? event.type}`, 80);
   const change =
     event.type === 'tool-returned' ? event.facts?.changed : 'change' in event && event.change;
-  return change && change.files.length > 0
-    ? { kind: 'diff', title, change }
-    : document(title, entryText(ledger, event));
+  if (change && change.files.length > 0) return { kind: 'diff', title, change };
+  return document(title, entryText(ledger, event));
 }
 
 function entryText(ledger: Ledger, event: LedgerEvent): string {
@@ -103,9 +103,11 @@ function entryText(ledger: Ledger, event: LedgerEvent): string {
     case 'model-replied':
       return event.reply.text;
     case 'tool-returned': {
-      const { claim, facts: { ran } = {} } = event;
+      const { claim, facts: { ran, setAside } = {} } = event;
       if (ran)
         return `$ ${ran.command}\n\n${ran.output ? ledger.readBlob(ran.output) : event.text}`;
+      if (setAside)
+        return paragraphs(event.text, 'The hits that were set aside:', ledger.readBlob(setAside));
       if (claim?.type === 'note') return `${claim.note.text}\n\nCites ${claim.note.cite}.`;
       return claim?.type === 'finished' ? claim.summary : event.text;
     }

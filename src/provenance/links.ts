@@ -1,87 +1,167 @@
-// Which requirement each read and edit served.
-import { entryId, type EventOf } from '../ledger/events';
-import type { Ledger } from '../ledger/ledger';
-import { termsOf } from '../support/terms';
+// Which requirement each read and edit served. A link is cited where a closure or the reviewer's
+// quote names it, and inferred where only shared terms or a shared file suggest it.
+import type { EventOf } from '../ledger/events';
+import type { Fold, Ledger } from '../ledger/ledger';
+import type { Answer } from '../ledger/review';
+import { sharedCount, stemsOf } from '../support/terms';
 import { oneLine } from '../support/text';
-import { tab, type TabItem } from '../tab/tab';
+import { readsOf } from '../tab/reads';
 
-export interface Link {
-  event: EventOf<'tool-returned'>;
-  /** The executor's closure or the reviewer's quote names it. Otherwise it is inferred. */
-  cited: boolean;
+type Result = EventOf<'tool-returned'>;
+
+interface Edit {
+  event: Result;
+  /** The reply that asked for it. */
+  reply?: EventOf<'model-replied'>;
+  /** What was read on the way to an edit is taken to have informed it. */
+  reads: Result[];
+}
+
+export interface FileRecord {
+  /** The numbers of the entries that read or changed it, in order. */
+  entries: number[];
+  edits: Edit[];
+  /** The requirements that its edits serve. */
+  serves: Set<string>;
+  /** Its edits that serve none so far. */
+  stray: Edit[];
 }
 
 export interface Links {
-  reads: Link[];
-  edits: Link[];
+  stems: Map<string, Set<string>>;
+  /** For each requirement: entry numbers, and whether the link is cited. */
+  byRequirement: Map<string, Map<number, boolean>>;
+  byFile: Map<string, FileRecord>;
+  edits: Map<number, Edit>;
+  stray: Set<Edit>;
+  reply?: Edit['reply'];
+  readsSinceEdit: Map<string, Result>;
 }
 
-/** Links by requirement id. Edits that serve none are under `undefined`. */
-export function linkRequirements(ledger: Ledger): Map<string | undefined, Links> {
-  const { items } = ledger.derive(tab);
-  const answers = ledger.last('verdict-given')?.evidence.answers ?? [];
-  const links = new Map<string | undefined, Links>();
-  const link = (id: string | undefined, side: keyof Links, entry: Link): void => {
-    const group = links.get(id) ?? { reads: [], edits: [] };
-    links.set(id, group);
-    // The same lines read again are the same evidence.
-    const repeats = ({ event }: Link): boolean =>
-      event === entry.event || (side === 'reads' && event.text === entry.event.text);
-    if (!group[side].some(repeats)) group[side].push(entry);
-  };
+/** How many of a file's latest edits are searched for a reviewer's quote. */
+const MOST_QUOTED = 20;
 
-  const asked: TabItem[] = [];
-  const callText = new Map<string, string>();
-  let readsSinceEdit: Link['event'][] = [];
-
-  for (const event of ledger.events) {
-    if (event.type === 'user-said') asked.push(...event.requirements);
-    if (event.type === 'model-replied') {
-      for (const call of event.reply.calls) callText.set(call.id, call.arguments);
+export const links: Fold<Links> = {
+  start: () => ({
+    stems: new Map(),
+    byRequirement: new Map(),
+    byFile: new Map(),
+    edits: new Map(),
+    stray: new Set(),
+    readsSinceEdit: new Map(),
+  }),
+  step(state, event) {
+    if (event.type === 'user-said') {
+      for (const { id, text } of event.requirements) state.stems.set(id, stemsOf(text));
+    } else if (event.type === 'model-replied' && event.role === 'executor') {
+      state.reply = event;
+    } else if (event.type === 'verdict-given') {
+      for (const answer of event.evidence.answers) linkAnswer(state, answer);
+    } else if (event.type === 'tool-returned') {
+      for (const { path, from, to } of readsOf(event)) {
+        fileOf(state, path).entries.push(event.seq);
+        state.readsSinceEdit.set(`${from}-${to} ${path}`, event);
+      }
+      if (event.facts?.changed) addEdit(state, event);
+      if (event.claim?.type === 'done')
+        link(state, event.claim.id, Number(event.claim.cite.slice(1)), true);
     }
-    if (event.type !== 'tool-returned') continue;
+  },
+};
 
-    const citing = [...items.values()].filter(
-      ({ closure }) => closure?.type === 'done' && closure.cite === entryId(event),
-    );
-    if (event.facts?.read) {
-      readsSinceEdit.push(event);
-      for (const { id } of citing) link(id, 'reads', { event, cited: true });
-    }
-    const paths = event.facts?.changed?.files.map(({ path }) => path);
-    if (!paths) continue;
-
-    const { before, after } = textsOf(callText.get(event.call));
-    const inFile = answers.filter(({ path }) => path !== undefined && paths.includes(path));
-    const quoting = inFile.filter(({ quote = '' }) => oneLine(after).includes(oneLine(quote)));
-    const cited = new Set([...citing, ...quoting].map(({ id }) => id));
-    const alike = likeliest(asked, `${paths.join(' ')} ${after}`, before);
-    const inferred = alike.length > 0 ? alike : inFile.map(({ id }) => id);
-    const served = new Set<string | undefined>([...cited, ...inferred]);
-    for (const id of served.size > 0 ? served : [undefined]) {
-      link(id, 'edits', { event, cited: id !== undefined && cited.has(id) });
-      // What was read on the way to an edit is taken to have informed it.
-      for (const read of readsSinceEdit) link(id, 'reads', { event: read, cited: false });
-    }
-    readsSinceEdit = [];
+function addEdit(state: Links, event: Result): void {
+  const edit = { event, reply: state.reply, reads: [...state.readsSinceEdit.values()] };
+  state.readsSinceEdit.clear();
+  state.edits.set(event.seq, edit);
+  state.stray.add(edit);
+  const files = pathsOf(edit).map((path) => fileOf(state, path));
+  for (const file of files) {
+    if (file.entries.at(-1) !== event.seq) file.entries.push(event.seq);
+    file.edits.push(edit);
+    file.stray.push(edit);
   }
-  return links;
+
+  const terms = [...(event.facts?.terms?.split(' ') ?? []), ...stemsOf(pathsOf(edit).join(' '))];
+  const scores = [...state.stems].map(([id, stems]) => ({ id, score: sharedCount(terms, stems) }));
+  const best = Math.max(1, ...scores.map(({ score }) => score));
+  const alike = scores.filter(({ score }) => score === best).map(({ id }) => id);
+  const served = alike.length > 0 ? alike : new Set(files.flatMap(({ serves }) => [...serves]));
+  for (const id of served) link(state, id, event.seq, false);
 }
 
-/** What a call replaced, and what it put there. For a command, that is the command. */
-function textsOf(callArguments = '{}'): { before: string; after: string } {
-  const args = JSON.parse(callArguments) as Record<string, string | undefined>;
-  return { before: args.old ?? '', after: args.new ?? args.content ?? args.command ?? '' };
+function linkAnswer(state: Links, { id, path, quote = '' }: Answer): void {
+  const edits = state.byFile.get(path ?? '')?.edits.slice(-MOST_QUOTED) ?? [];
+  const quoted = edits.findLast((edit) => oneLine(textWrittenBy(edit)).includes(oneLine(quote)));
+  const edit = quoted ?? edits.at(-1);
+  if (edit) link(state, id, edit.event.seq, edit === quoted);
 }
 
-/** The requirements that share the most terms with what an edit brought in. */
-function likeliest(asked: readonly TabItem[], after: string, before: string): string[] {
-  if (asked.length === 1) return asked.map(({ id }) => id);
-  const terms = termsOf(after);
-  for (const term of termsOf(before)) terms.delete(term);
-  const scores = asked.map(
-    ({ text }) => [...termsOf(text)].filter((term) => terms.has(term)).length,
-  );
-  const best = Math.max(1, ...scores);
-  return asked.filter((_, index) => scores[index] === best).map(({ id }) => id);
+function link(state: Links, id: string, seq: number, cited: boolean): void {
+  const entries = state.byRequirement.get(id) ?? new Map<number, boolean>();
+  state.byRequirement.set(id, entries);
+  const edit = state.edits.get(seq);
+  for (const read of edit?.reads ?? []) if (!entries.has(read.seq)) entries.set(read.seq, false);
+  entries.set(seq, cited || (entries.get(seq) ?? false));
+  if (!edit) return;
+
+  state.stray.delete(edit);
+  for (const file of pathsOf(edit).map((path) => fileOf(state, path))) {
+    file.serves.add(id);
+    for (const other of file.stray.splice(0))
+      if (state.stray.has(other)) link(state, id, other.event.seq, false);
+  }
+}
+
+function fileOf({ byFile }: Links, path: string): FileRecord {
+  const file = byFile.get(path) ?? { entries: [], edits: [], serves: new Set(), stray: [] };
+  byFile.set(path, file);
+  return file;
+}
+
+function pathsOf({ event }: Edit): string[] {
+  return event.facts?.changed?.files.map(({ path }) => path) ?? [];
+}
+
+function textWrittenBy({ event, reply }: Edit): string {
+  const call = reply?.reply.calls.find(({ id }) => id === event.call);
+  const args = JSON.parse(call?.arguments || '{}') as Record<string, unknown>;
+  const text = args.new ?? args.content ?? args.command;
+  return typeof text === 'string' ? text : '';
+}
+
+/** A lone requirement that shares no term with any edit, as in another language, gets them all. */
+function soleOwner({ stems, stray, edits }: Links): string | undefined {
+  return stems.size === 1 && stray.size === edits.size ? [...stems.keys()][0] : undefined;
+}
+
+/** Entry numbers, and whether each link is cited. */
+export function entriesServing(ledger: Ledger, id: string): ReadonlyMap<number, boolean> {
+  const state = ledger.derive(links);
+  const own = state.byRequirement.get(id) ?? new Map<number, boolean>();
+  if (soleOwner(state) !== id) return own;
+  const events = [...state.stray].flatMap(({ event, reads }) => [...reads, event]);
+  return new Map([...events.map(({ seq }) => [seq, false] as const), ...own]);
+}
+
+/** The edits that serve no requirement. */
+export function strayEdits(ledger: Ledger): ReadonlySet<{ event: Result }> {
+  const state = ledger.derive(links);
+  return soleOwner(state) ? new Set() : state.stray;
+}
+
+export function requirementsServedBy(
+  ledger: Ledger,
+  edit: Result,
+): { id: string; cited: boolean }[] {
+  const state = ledger.derive(links);
+  const sole = soleOwner(state);
+  if (sole) return [{ id: sole, cited: false }];
+  return [...state.byRequirement].flatMap(([id, entries]) => {
+    const cited = entries.get(edit.seq);
+    return cited === undefined ? [] : { id, cited };
+  });
+}
+
+export function readsBehind(ledger: Ledger, edit: Result): readonly Result[] {
+  return ledger.derive(links).edits.get(edit.seq)?.reads ?? [];
 }

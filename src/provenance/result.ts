@@ -1,4 +1,5 @@
 import type { Finding, Reason, RequirementStatus, TestCounts, Verdict } from '../ledger/review';
+import type { AuditedClaim } from './claims';
 
 /** A verdict as scripts get it. This is public: add fields, and never change or remove one. */
 export interface TaskResult {
@@ -14,6 +15,8 @@ export interface TaskResult {
   tests: TestCounts;
   usage: { inputTokens: number; outputTokens: number; cost: number | null };
   notes: string[];
+  /** What the executor says of its work that the record contradicts. */
+  contradictions: AuditedClaim[];
   /** What the executor asks the user, if it stopped to ask. */
   question?: string;
 }

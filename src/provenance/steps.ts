@@ -153,10 +153,17 @@ function movedFiles({
 
 function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
   const { tool, subject, facts = {}, claim } = event;
-  const { read, found, ran, changed } = facts;
+  const { read, printed = [], found, rejected = [], ran, changed } = facts;
   if (ran) {
     const ending = ran.ending === 'exited' ? `exit ${ran.exitCode}` : ran.ending.replace('-', ' ');
-    const detail = changed ? `${ending}, ${describeFiles(changed.files)}` : ending;
+    const shown = printed.map(({ path, from, to }) => `${oneLine(path)} ${from}–${to}`);
+    const detail = [
+      ending,
+      changed && describeFiles(changed.files),
+      shown[0] && `read ${listSome(shown, 2)}`,
+    ]
+      .filter(Boolean)
+      .join(', ');
     return { kind: 'command', label: subject, detail, tone: event.failed ? 'bad' : undefined };
   }
   if (event.failed) {
@@ -167,7 +174,9 @@ function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
   if (read) return { kind: 'read', label: `Read ${subject}`, detail: `${read.from}–${read.to}` };
   if (found) {
     const label = `${tool === 'list' ? 'List' : 'Search'} ${subject}`;
-    return { kind: 'search', label, detail: plural(found.length, 'file') };
+    const hidden = rejected.flatMap(({ paths }) => paths).length;
+    const detail = plural(found.length, 'file') + (hidden > 0 ? `, ${hidden} set aside` : '');
+    return { kind: 'search', label, detail };
   }
   if (claim?.type === 'note') return { kind: 'note', label: subject, detail: claim.note.kind };
   if (claim?.type === 'almost-finished') return { kind: 'note', label: 'Final check' };
@@ -183,6 +192,7 @@ function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
       label: `The validator rules: ${subject}`,
       detail: oneLine(event.text, 200),
     };
+  if (tool === 'triage') return { kind: 'search', label: 'Triage', detail: event.text };
   if (tool === 'report' || tool === 'record') return undefined;
   return { kind: 'note', label: oneLine(`${tool} ${subject}`) };
 }

@@ -5,8 +5,9 @@ import { defineTool, type Tool } from '../agent/tool';
 import { decodeProse } from '../support/encoding';
 import { UserError } from '../support/errors';
 import { excerpt } from '../support/excerpt';
-import { clipMiddle, oneLine } from '../support/text';
+import { clipMiddle } from '../support/text';
 import type { Repository } from '../workspace/repository';
+import { formatHit } from '../workspace/search';
 import type { Snapshot } from '../workspace/snapshots';
 import { grepAt, readFileAt } from '../workspace/trees';
 
@@ -35,9 +36,7 @@ export function snapshotTools(repository: Repository, snapshot: Snapshot, limit:
     subject: ({ text }) => text,
     async run({ text }) {
       const hits = await grepAt(repository, snapshot, [text], { fixed: true });
-      const lines = hits
-        .slice(0, MOST_HITS)
-        .map((hit) => `${hit.path}:${hit.line}: ${oneLine(hit.text, 200)}`);
+      const lines = hits.slice(0, MOST_HITS).map(formatHit);
       if (hits.length > MOST_HITS) lines.push('There are more. Search for a longer text.');
       return { text: clipMiddle(lines.join('\n'), limit) || 'No line matches.' };
     },

@@ -66,6 +66,10 @@ export const Settings = z.strictObject({
     .record(z.string(), Price)
     .default({})
     .describe('US dollars for a million tokens, by model: input, output and cachedInput.'),
+  triage: z
+    .boolean()
+    .default(true)
+    .describe('Have an empty context sort the hits of a search that finds too many.'),
   flushOnRevise: z
     .boolean()
     .default(false)

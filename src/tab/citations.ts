@@ -1,9 +1,10 @@
 import type { LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
-import { tab } from './tab';
+import { sharedCount, stemsOf } from '../support/terms';
+import { tab, type TabItem } from './tab';
 
 /** Tools whose results only repeat what a model said. */
-const HEARSAY = new Set(['note', 'tab', 'finish', 'record', 'report']);
+const HEARSAY = new Set(['note', 'tab', 'finish', 'record', 'report', 'triage', 'rule']);
 
 /** `[e12]` and `E12` name the same entry. */
 export function normaliseCite(cite: string): string {
@@ -17,6 +18,44 @@ export function faultInCite(ledger: Ledger, cite: string): string | undefined {
   const event = ledger.entry(cite);
   if (!event) return `${cite || 'An empty citation'} is neither an entry nor a requirement`;
   return isRecordedFact(event) ? undefined : `${cite} is not something that a tool or test showed`;
+}
+
+/** A closure needs more than a note does: something must have happened in the entry. */
+export function faultInClosure(ledger: Ledger, cite: string): string | undefined {
+  const event = ledger.entry(cite);
+  if (ledger.derive(tab).items.has(cite)) return `${cite} is a requirement, not evidence`;
+  if (event?.type === 'tool-returned' && event.failed && event.facts?.ran?.ending !== 'exited')
+    return `the call in ${cite} did not go through`;
+  return faultInCite(ledger, cite);
+}
+
+/** Whether an entry shares a term with a requirement. */
+export function bearsOn(ledger: Ledger, cite: string, { text }: TabItem): boolean {
+  const event = ledger.entry(cite);
+  const shown = event ? stemsIn(ledger, event) : [];
+  return sharedCount(shown, stemsOf(text)) > 0;
+}
+
+function stemsIn(ledger: Ledger, event: LedgerEvent): Iterable<string> {
+  switch (event.type) {
+    case 'tool-returned': {
+      const { subject, text, facts } = event;
+      // The first line of a read, a command or an edit is the tool's own.
+      const body =
+        event.tool === 'search' || event.tool === 'list' ? text : text.replace(/^.*/, '');
+      const paths = facts?.changed?.files.map(({ path }) => path) ?? [];
+      return [
+        ...stemsOf([subject, body, ...paths].join('\n')),
+        ...(facts?.terms?.split(' ') ?? []),
+      ];
+    }
+    case 'tests-ran':
+      return stemsOf(`${event.run.command} ${ledger.readBlob(event.output)}`);
+    case 'verdict-given':
+      return stemsOf(event.evidence.answers.map(({ quote, why }) => [quote, why]).join(' '));
+    default:
+      return [];
+  }
 }
 
 export function isRecordedFact(event: LedgerEvent): boolean {

@@ -1,23 +1,46 @@
-import { entryId, type Claim, type Note, type Requirement } from '../ledger/events';
-import type { Fold, Ledger } from '../ledger/ledger';
+import {
+  entryId,
+  type Claim,
+  type EventOf,
+  type Note,
+  type Read,
+  type Requirement,
+} from '../ledger/events';
+import type { Fold } from '../ledger/ledger';
 import type { Words } from '../ledger/words';
-import { listSome, oneLine } from '../support/text';
+import { readsOf } from './reads';
 
 export interface TabItem extends Requirement {
   /** The executor added it, so no reviewer grades it. */
   added?: boolean;
   /** How the executor says that it ended. */
-  closure?: Extract<Claim, { type: 'done' | 'unavailable' }>;
+  closure?: Extract<Claim, { type: 'done' | 'unavailable' }> & { entry: string };
+  /** A closure was refused for sharing no term with it. */
+  doubted?: boolean;
+}
+
+/** How a file came into view without being opened. */
+export interface Sighting {
+  /** The latest entry that named it. */
+  entry: string;
+  /** The latest searches that matched it. */
+  patterns: readonly string[];
 }
 
 /** What the environment keeps for the executor. It outlives every context. */
 export interface Tab {
   words: Words[];
   items: Map<string, TabItem>;
-  /** The latest entry that read each file. */
-  reads: Map<string, string>;
-  /** Files that were listed or matched. */
-  found: Set<string>;
+  /** The latest read of each file, the most recent last. */
+  reads: Map<string, Read & { entry: string }>;
+  edited: Set<string>;
+  /** Files that were listed or matched, and neither read nor edited. */
+  unopened: Map<string, Sighting>;
+  /** Unopened files whose hits triage set aside. `needed` once they were opened all the same. */
+  rejected: Map<string, { entry: string; reason: string; needed?: boolean }>;
+  /** The latest run of the tests, by the executor or by a review. */
+  lastTests?: EventOf<'tool-returned' | 'tests-ran'>;
+  editedSinceTests: Set<string>;
   notes: Note[];
   /** Whether the executor has had the final check since the user last spoke. */
   checked: boolean;
@@ -30,7 +53,10 @@ export const tab: Fold<Tab> = {
     words: [],
     items: new Map(),
     reads: new Map(),
-    found: new Set(),
+    edited: new Set(),
+    unopened: new Map(),
+    rejected: new Map(),
+    editedSinceTests: new Set(),
     notes: [],
     checked: false,
   }),
@@ -46,16 +72,58 @@ export const tab: Fold<Tab> = {
       state.question = undefined;
     } else if (event.type === 'flushed') {
       state.notes.push(...event.notes);
+    } else if (event.type === 'tests-ran') {
+      markTested(state, event);
     } else if (event.type === 'tool-returned') {
-      const { facts, claim } = event;
-      if (facts?.read) state.reads.set(facts.read.path, entryId(event));
-      for (const path of facts?.found ?? []) state.found.add(path);
-      if (claim) applyClaim(state, claim);
+      if (event.facts) applyFacts(state, event);
+      if (event.claim) applyClaim(state, event.claim, entryId(event));
     }
   },
 };
 
-function applyClaim(state: Tab, claim: Claim): void {
+const MOST_PATTERNS = 3;
+
+function applyFacts(state: Tab, event: EventOf<'tool-returned'>): void {
+  const { reads, edited, unopened } = state;
+  const { found = [], rejected = [], changed, ran } = event.facts ?? {};
+  const entry = entryId(event);
+  const open = (path: string): void => {
+    unopened.delete(path);
+    const rejection = state.rejected.get(path);
+    if (rejection) rejection.needed = true;
+  };
+  for (const read of readsOf(event)) {
+    reads.delete(read.path);
+    reads.set(read.path, { ...read, entry });
+    open(read.path);
+  }
+  for (const { path, from = path } of changed?.files ?? []) {
+    state.editedSinceTests.add(path);
+    for (const name of [path, from]) {
+      edited.add(name);
+      open(name);
+    }
+  }
+  if (ran?.tests && ran.ending === 'exited') markTested(state, event);
+
+  const pattern = event.tool === 'list' ? [] : [event.subject];
+  for (const path of found) {
+    if (reads.has(path) || edited.has(path)) continue;
+    const earlier = unopened.get(path)?.patterns.filter((text) => text !== event.subject);
+    const patterns = earlier ? [...earlier, ...pattern].slice(-MOST_PATTERNS) : pattern;
+    unopened.set(path, { entry, patterns });
+  }
+  for (const { reason, paths } of rejected) {
+    for (const path of paths) if (unopened.has(path)) state.rejected.set(path, { entry, reason });
+  }
+}
+
+function markTested(state: Tab, run: Tab['lastTests']): void {
+  state.lastTests = run;
+  state.editedSinceTests.clear();
+}
+
+function applyClaim(state: Tab, claim: Claim, entry: string): void {
   switch (claim.type) {
     case 'note':
       state.notes.push(claim.note);
@@ -66,7 +134,12 @@ function applyClaim(state: Tab, claim: Claim): void {
     case 'done':
     case 'unavailable': {
       const item = state.items.get(claim.id);
-      if (item) item.closure = claim;
+      if (item) item.closure = { ...claim, entry };
+      break;
+    }
+    case 'doubted': {
+      const item = state.items.get(claim.id);
+      if (item) item.doubted = true;
       break;
     }
     case 'almost-finished':
@@ -82,24 +155,14 @@ export function openItems({ items }: Tab): TabItem[] {
   return [...items.values()].filter(({ closure }) => !closure);
 }
 
-export function unopenedFiles({ found, reads }: Tab): string[] {
-  return [...found].filter((path) => !reads.has(path));
+/** The open requirements, or all of them once none is. */
+export function itemsAtStake(state: Tab): TabItem[] {
+  const open = openItems(state);
+  return open.length > 0 ? open : [...state.items.values()];
 }
 
 export function describeClosure({ closure }: TabItem): string {
   if (!closure) return 'open';
-  return closure.type === 'done' ? `claimed done, citing ${closure.cite}` : 'claimed unavailable';
-}
-
-export function formatTab(ledger: Ledger): string {
-  const state = ledger.derive(tab);
-  const items = [...state.items.values()].map(
-    (item) => `${item.id} (${describeClosure(item)}): ${oneLine(item.text, 240)}`,
-  );
-  const reads = [...state.reads].map(([path, entry]) => `${path} (${entry})`).reverse();
-  return [
-    ...items,
-    `Read: ${listSome(reads, 40) || 'nothing'}`,
-    `Seen but not opened: ${listSome(unopenedFiles(state), 20) || 'nothing'}`,
-  ].join('\n');
+  if (closure.type === 'unavailable') return 'claimed unavailable';
+  return `claimed done, ${closure.weak ? 'weakly ' : ''}citing ${closure.cite}`;
 }

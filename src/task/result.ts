@@ -29,6 +29,7 @@ export function resultOf(state: TaskState, stale: boolean): TaskResult | undefin
     tests: evidence.tests,
     usage: { inputTokens, outputTokens, cost },
     notes: evidence.notes,
+    contradictions: state.contradictions,
     question: state.question,
   };
 }

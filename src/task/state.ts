@@ -4,6 +4,7 @@ import type { Fold, Ledger } from '../ledger/ledger';
 import type { Spend } from '../ledger/messages';
 import type { RequirementStatus } from '../ledger/review';
 import { requirementsOf, type Words } from '../ledger/words';
+import { standingContradictions, type AuditedClaim } from '../provenance/claims';
 import { oneLine } from '../support/text';
 import { tab } from '../tab/tab';
 
@@ -37,6 +38,8 @@ export interface TaskState {
   question?: string;
   /** The latest verdict. `Task.isStale` says whether it still stands. */
   verdict?: EventOf<'verdict-given'>;
+  /** What the executor says of its work that the record contradicts. */
+  contradictions: AuditedClaim[];
   flushes: number;
   spend: Spend;
 }
@@ -92,6 +95,7 @@ export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Le
     words,
     requirements,
     question,
+    contradictions: standingContradictions(ledger),
     spend: { ...ledger.derive(spending).total },
   };
 }

@@ -5,9 +5,11 @@ import { adopt } from '../fork/adopt';
 import { planFork, type Plan } from '../fork/plan';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
+import { auditClaims, type AuditedClaim } from '../provenance/claims';
 import { exhibitFor, type EvidenceRef, type Exhibit } from '../provenance/evidence';
 import type { TaskResult } from '../provenance/result';
-import { provenanceTree, type ProvenanceNode } from '../provenance/tree';
+import { statsOf, type Stats } from '../provenance/stats';
+import { expandAll, provenanceTree, type ProvenanceNode, type TreeNode } from '../provenance/tree';
 import { messageOf, UserError } from '../support/errors';
 import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
@@ -204,8 +206,23 @@ export class Task {
     throw new UserError('no-verdict', `Task ${this.id} has no verdict yet. Resume or review it.`);
   }
 
-  provenance(): ProvenanceNode[] {
+  /** The tree's roots, for a view that opens nodes one by one. */
+  tree(): TreeNode[] {
     return provenanceTree(this.ledger);
+  }
+
+  /** The whole tree. */
+  provenance(): ProvenanceNode[] {
+    return expandAll(this.tree());
+  }
+
+  /** Every claim of the executor's, with how it held up. */
+  audit(): AuditedClaim[] {
+    return auditClaims(this.ledger);
+  }
+
+  static stats(tasks: readonly Task[]): Stats {
+    return statsOf(tasks.map(({ ledger }) => ledger));
   }
 
   evidence(ref: EvidenceRef): Exhibit {

@@ -1,6 +1,6 @@
 // How a run moved from step to step. These describe a run; detector.ts judges one.
-import { termsOf } from '../support/terms';
-import { isRewording, queryOf, sharedCount, type Query } from './query';
+import { sharedCount, termsOf } from '../support/terms';
+import { isRewording, queryOf, type Query } from './query';
 import { gistOf, linesOf, novelty, overlap } from './result';
 import type { Step } from './step';
 

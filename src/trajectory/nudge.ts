@@ -1,7 +1,7 @@
 import type { Ledger } from '../ledger/ledger';
-import { listSome } from '../support/text';
 import { termsOf } from '../support/terms';
-import { tab, unopenedFiles } from '../tab/tab';
+import { formatUnopened } from '../tab/format';
+import { tab } from '../tab/tab';
 import type { Alarm } from './step';
 
 const MOST_TERMS = 8;
@@ -12,11 +12,11 @@ const MOST_RESULTS = 200;
 /** What the executor is told at a context's first alarm: the loop, and leads out of it. */
 export function nudgeFor(ledger: Ledger, alarm: Alarm): string {
   const terms = unusedTerms(ledger).slice(0, MOST_TERMS);
-  const files = unopenedFiles(ledger.derive(tab)).reverse();
+  const files = formatUnopened(ledger.derive(tab), MOST_FILES);
   return [
     `You seem to be stuck. ${alarm.why}`,
     terms.length > 0 && `In earlier results, but in none of your queries: ${terms.join(', ')}.`,
-    files.length > 0 && `Seen but not opened: ${listSome(files, MOST_FILES)}.`,
+    files && `Seen but not opened: ${files}.`,
     'Note the dead end and try another approach. If there is none, finish as blocked.',
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 // What an action asks for, whichever agent's syntax it is in.
-import { termsOf } from '../support/terms';
+import { sharedCount, termsOf } from '../support/terms';
 
 export interface Query {
   /** Its words, without the tool's name, flags, argument names and paths. */
@@ -18,12 +18,6 @@ export function queryOf(action: string): Query {
   const files = words.filter((word) => FILE.test(word));
   const rest = words.filter((word) => !files.includes(word) && !word.includes('/'));
   return { terms: termsOf(rest.join(' ')), files };
-}
-
-export function sharedCount<Item>(a: ReadonlySet<Item>, b: ReadonlySet<Item>): number {
-  let count = 0;
-  for (const item of a) if (b.has(item)) count++;
-  return count;
 }
 
 /** Whether two queries are one in other words: the same file, and half of their terms in common. */

@@ -1,5 +1,5 @@
 // What a result says, apart from what differs on every run.
-import { sharedCount } from './query';
+import { sharedCount } from '../support/terms';
 import type { Step } from './step';
 
 const INCIDENTAL = new RegExp(

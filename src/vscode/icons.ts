@@ -24,12 +24,16 @@ const KINDS: Record<Kind, string> = {
   finding: 'info',
   answer: 'eye',
   timeline: 'history',
+  claim: 'quote',
+  files: 'files',
+  unopened: 'eye-closed',
+  page: 'ellipsis',
 };
 
 const OUTCOMES: Record<Tone, string> = { good: 'pass-filled', bad: 'error', warning: 'warning' };
 
 /** These are judgements, and show their outcome by shape as well as by colour. */
-const JUDGED: Kind[] = ['requirement', 'finding', 'verdict', 'notice'];
+const JUDGED: Kind[] = ['requirement', 'finding', 'verdict', 'notice', 'claim'];
 
 /** The codicon for a step of the feed or a node of the tree. */
 export function iconOf({ kind, tone }: Pick<ProvenanceNode, 'kind' | 'tone'>): string {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ProvenanceNode } from '../provenance/tree';
+import type { TreeNode } from '../provenance/tree';
 import { iconOf } from './icons';
 import type { Selection } from './selection';
 import { throttle } from './throttle';
@@ -12,14 +12,16 @@ const COLOURS = {
 
 export function registerProvenanceView(selection: Selection): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
-  const view = vscode.window.createTreeView<ProvenanceNode>('unprimed.provenance', {
+  const view = vscode.window.createTreeView<TreeNode>('unprimed.provenance', {
     showCollapseAll: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: (node) => itemOf(node, selection.current?.task.id),
       async getChildren(node) {
         await selection.ready();
-        return node?.children ?? selection.current?.task.provenance() ?? [];
+        const children = node ? node.expand?.() : selection.current?.task.tree();
+        // An event can have several parents, so an id includes the way to it.
+        return children?.map((child) => ({ ...child, id: `${node?.id ?? ''}/${child.id}` }));
       },
     },
   });
@@ -36,8 +38,8 @@ export function registerProvenanceView(selection: Selection): vscode.Disposable 
   return vscode.Disposable.from(view, changed, update, selection.onDidChange(update.request));
 }
 
-function itemOf(node: ProvenanceNode, task: string | undefined): vscode.TreeItem {
-  const { id, label, detail, tone, children, evidence } = node;
+function itemOf(node: TreeNode, task: string | undefined): vscode.TreeItem {
+  const { id, label, detail, tone, expand, evidence } = node;
   const { Collapsed, None } = vscode.TreeItemCollapsibleState;
   return {
     id: `${task}${id}`,
@@ -45,7 +47,10 @@ function itemOf(node: ProvenanceNode, task: string | undefined): vscode.TreeItem
     description: detail,
     tooltip: detail ? `${label}\n${detail}` : label,
     iconPath: new vscode.ThemeIcon(iconOf(node), tone && new vscode.ThemeColor(COLOURS[tone])),
-    collapsibleState: children.length > 0 ? Collapsed : None,
-    command: { title: 'Open Evidence', command: 'unprimed.openEvidence', arguments: [evidence] },
+    collapsibleState: expand ? Collapsed : None,
+    command:
+      evidence.kind === 'none'
+        ? undefined
+        : { title: 'Open Evidence', command: 'unprimed.openEvidence', arguments: [evidence] },
   };
 }

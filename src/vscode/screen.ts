@@ -1,4 +1,5 @@
 // What the task view draws, as data.
+import { describeClaim } from '../provenance/claims';
 import * as vscode from 'vscode';
 import type { LedgerEvent } from '../ledger/events';
 import { describeCounts } from '../ledger/review';
@@ -54,6 +55,7 @@ function summaryOf(open: OpenTask): TaskSummary {
       reasons: verdict.reasons,
       findings: verdict.evidence.findings,
       notes: verdict.evidence.notes,
+      contradictions: state.contradictions.map(describeClaim),
       reviewed: verdict.evidence.reviewed,
       // A runner that gives only an exit code has no counts, and nor has a review that never ran.
       tests: Object.values(verdict.evidence.tests).some(Boolean)

@@ -100,6 +100,7 @@ export interface VerdictSummary extends Look {
   findings: Finding[];
   tests: string;
   notes: string[];
+  contradictions: string[];
   /** Whether a reviewer reported. */
   reviewed: boolean;
 }

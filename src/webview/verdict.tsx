@@ -20,6 +20,11 @@ export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.E
           <Plain text={message} />
         </p>
       ))}
+      {props.contradictions.map((text) => (
+        <p class="inset">
+          <strong class="bad">Contradiction.</strong> {text}
+        </p>
+      ))}
       {notes.map((note) => (
         <p class="inset muted">{note}</p>
       ))}

@@ -71,3 +71,7 @@ function parseHits(output: string): Hit[] {
     return path && text !== undefined ? [{ path, line: Number(line), text }] : [];
   });
 }
+
+export function formatHit({ path, line, text }: Hit): string {
+  return `${path}:${line}: ${oneLine(text, 200)}`;
+}

@@ -3,11 +3,26 @@ import { type Entry, listTree, makeTree, MODE } from './git-objects';
 import type { Repository } from './repository';
 import type { Snapshot } from './snapshot-format';
 
+/** What this process has held, as `task snapshot`, so that asking again costs no spawn. */
+const knownHolds = new WeakMap<Repository, Set<string>>();
+
 /**
  * Keeps snapshots safe from `git gc`, along with all that the task held before. The task's ref
  * points at a single commit without parents, whose tree has each snapshot at `<ab>/<id>`.
  */
 export async function holdSnapshots(
+  repository: Repository,
+  task: string,
+  snapshots: readonly Snapshot[],
+): Promise<void> {
+  const known = knownHolds.get(repository) ?? new Set();
+  knownHolds.set(repository, known);
+  const fresh = snapshots.filter((snapshot) => !known.has(`${task} ${snapshot}`));
+  if (fresh.length > 0) await addToRef(repository, task, fresh);
+  for (const snapshot of fresh) known.add(`${task} ${snapshot}`);
+}
+
+async function addToRef(
   repository: Repository,
   task: string,
   snapshots: readonly Snapshot[],

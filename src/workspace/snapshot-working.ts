@@ -7,7 +7,7 @@ import { GitError } from './git';
 import { MODE, objectId, PrivateIndex, sameEntry } from './git-objects';
 import type { Repository } from './repository';
 import { foldersAbove, replaceFile, type Snapshot, type StoredFile } from './snapshot-format';
-import { type Found, outerPath, scanFiles } from './snapshot-scan';
+import { type Found, outerPath, scanFiles, statReader } from './snapshot-scan';
 import { checkLimits, modeOnDisk, storeFound } from './snapshot-store';
 import { existedAt, noteUncovered } from './snapshot-uncovered';
 
@@ -53,6 +53,15 @@ export class WorkingFiles {
     });
   }
 
+  /** Whether the latest snapshot has this file. */
+  has(path: string): boolean {
+    return this.state?.files.has(path) ?? false;
+  }
+
+  paths(): string[] {
+    return [...(this.state?.files.keys() ?? [])];
+  }
+
   dispose(): Promise<void> {
     return this.inTurn(() => this.forget());
   }
@@ -68,6 +77,7 @@ export class WorkingFiles {
     const { files } = state;
     const startedAt = Date.now();
     const scope = state.latest ? only : undefined;
+    if (scope && state.latest && (await this.allHold(files, scope))) return state.latest;
     const { found, gone } = await this.look(files, scope);
     checkLimits(found);
 
@@ -113,6 +123,22 @@ export class WorkingFiles {
       await this.forget();
       throw error;
     }
+  }
+
+  /** Whether these are known files that have not changed, which takes no spawn to tell. */
+  private async allHold(
+    known: ReadonlyMap<string, KnownFile>,
+    paths: readonly string[],
+  ): Promise<boolean> {
+    const statsOf = statReader(this.repository.root);
+    for (const path of paths) {
+      const [file, stats] = [known.get(path), statsOf(path)];
+      if (!file || !stats?.isFile()) return false;
+      const holds =
+        file.stamp === stampOf(stats) || (await this.stillHolds({ path, stats, owner: '' }, file));
+      if (!holds) return false;
+    }
+    return true;
   }
 
   /** The files in scope that are there now, and the known ones that no longer are. */

@@ -148,7 +148,7 @@ test('the tab takes only real citations, and the final check lists what is open'
       ['tab', { action: 'unavailable', id: 'R2', text: 'No access.' }],
       ['finish', { status: 'done', summary: '' }],
     ],
-    '1. One\n2. Two\n3. Three',
+    '1. Alpha\n2. Two\n3. Three',
   );
   expect(told.slice(2, 6)).toEqual([
     expect.stringContaining('E999 is neither'),
@@ -156,7 +156,7 @@ test('the tab takes only real citations, and the final check lists what is open'
     'R1 is closed.',
     expect.stringContaining('alpha'),
   ]);
-  expect(told[7]).toMatch(/open:\nR3: Three\nSeen but never opened: b\.txt\n/);
+  expect(told[7]).toMatch(/open:\nR3: Three\nSeen but never opened.*\nb\.txt\n/);
 });
 
 test('what git ignores is not written, since it could be neither reviewed nor undone', async () => {

@@ -8,6 +8,8 @@ import { log, print, printJson, type Line } from '../output';
 import { report, type FormatFlags } from '../report';
 import { verdictLines } from '../verdict';
 
+const MOST_UNOPENED = 10;
+
 interface ShowFlags extends FormatFlags {
   open?: string;
   packet?: boolean;
@@ -26,7 +28,14 @@ export async function show(id: string | undefined, flags: ShowFlags): Promise<vo
   const log = state.flushes > 0 ? task.logPath : null;
   if (flags.json) {
     const words = state.words.map((said) => said.text);
-    return printJson({ ...resultOf(state, stale), ...summaryOf(state), words, log, provenance });
+    return printJson({
+      ...resultOf(state, stale),
+      ...summaryOf(state),
+      words,
+      log,
+      claims: task.audit(),
+      provenance,
+    });
   }
   print(
     [['bold', `Task ${state.id}`], `  ${state.status}${state.error ? `: ${state.error}` : ''}`],
@@ -79,7 +88,9 @@ function refTo(id: string): EvidenceRef {
 }
 
 function treeLines(node: ProvenanceNode, branch: string, trunk: string): Line[] {
-  const { label, detail, tone, evidence, children } = node;
+  const { label, detail, tone, evidence, kind } = node;
+  // One listing can name thousands of files. The JSON has them all.
+  const children = kind === 'unopened' ? node.children.slice(0, MOST_UNOPENED) : node.children;
   const entry = evidence.kind === 'entry' && evidence.entry;
   const aside = [detail, entry && `[${entry}]`].filter(Boolean).join(' ');
   return [

@@ -4,10 +4,11 @@ import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { UserError } from '../../support/errors';
 import { excerpt } from '../../support/excerpt';
 import { fenced } from '../../support/text';
+import { digestOf } from '../../tab/reads';
 import { resolveInside } from '../../workspace/paths';
 import { readTextFile } from '../../workspace/text-file';
 import { instructionsIn } from '../instructions';
-import type { Workbench } from '../workbench';
+import { heldSnapshot, type Workbench } from '../workbench';
 
 export function readTool(bench: Workbench): Tool {
   const visited = new Set(['.']);
@@ -36,7 +37,10 @@ export function readTool(bench: Workbench): Tool {
       const instructions = await newInstructions(posix.dirname(path.relative));
       return {
         text: [text, ...instructions].join('\n\n'),
-        facts: { read: { path: path.relative, from, to } },
+        facts: {
+          read: { path: path.relative, from, to, digest: digestOf(file.text) },
+          snapshot: await heldSnapshot(bench, [path.relative]),
+        },
       };
     },
   });

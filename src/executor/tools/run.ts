@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { defineTool, resultLimit, type Tool } from '../../agent/tool';
+import { runsTests } from '../../review/runners/runs-tests';
 import { clipMiddle, listSome } from '../../support/text';
 import { runCommand, type CommandResult } from '../../workspace/process';
-import type { Snapshot } from '../../workspace/snapshots';
+import { holdSnapshots, type Snapshot } from '../../workspace/snapshots';
+import { shellFacts } from '../shell-facts';
 import { trackChange, type Workbench } from '../workbench';
 
 /** Set for the executor's commands, so that they cannot speak or waive as the user. */
@@ -38,7 +40,7 @@ export function runTool(bench: Workbench): Tool {
           onOutput: (text) => onProgress({ type: 'output', text }),
         });
       };
-      const { result, changed } = await trackChange(
+      const { result, after, changed, terms } = await trackChange(
         bench,
         undefined,
         (before) => bench.aroundCommand?.(command, () => run(before)) ?? run(before),
@@ -47,12 +49,22 @@ export function runTool(bench: Workbench): Tool {
       const { ending, exitCode } = result;
       const shown = clipMiddle(result.output, resultLimit(bench.model));
       const output = shown === result.output ? undefined : ledger.storeBlob(result.output);
+      const { printed, found } = await shellFacts(bench, command, shown);
+      if (printed) await holdSnapshots(bench.repository, bench.task, [after]);
+      const tests = runsTests(command, settings) || undefined;
       const paths = changed?.files.map(({ path }) => path);
       const files = paths ? ` Changed ${listSome(paths, 20)}.` : '';
       return {
         text: `${describeEnding(result, settings.commandTimeout)}${files}\n${shown}`.trimEnd(),
         failed: ending !== 'exited' || exitCode !== 0,
-        facts: { ran: { command, ending, exitCode, output }, changed },
+        facts: {
+          ran: { command, ending, exitCode, output, tests },
+          changed,
+          terms,
+          printed,
+          found,
+          snapshot: printed && after,
+        },
       };
     },
   });

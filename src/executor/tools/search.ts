@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { listSome, oneLine, plural } from '../../support/text';
+import { searchDepth } from '../../trajectory/depth';
 import { resolveInside } from '../../workspace/paths';
-import { searchFiles } from '../../workspace/search';
+import { formatHit, searchFiles, type Hit } from '../../workspace/search';
+import { triage, type Triage } from '../triage';
 import type { Workbench } from '../workbench';
 
-const MOST_HITS = 100;
-const MOST_FILES_KEPT = 1000;
+const MOST_FILES_KEPT = 5000;
 
 export function searchTool(bench: Workbench): Tool {
+  const { ledger, repository, settings } = bench;
   return defineTool({
     name: 'search',
     description: 'Find lines that match a regular expression, optionally under `path`.',
@@ -16,21 +18,47 @@ export function searchTool(bench: Workbench): Tool {
     subject: ({ pattern }) => pattern,
     async run({ pattern, path = '.' }, { signal }) {
       await bench.saveFiles?.();
-      const { relative: folder } = await resolveInside(bench.repository, path);
-      const hits = await searchFiles(bench.repository, pattern, folder, signal);
+      const { relative: folder } = await resolveInside(repository, path);
+      const hits = await searchFiles(repository, pattern, folder, signal);
+      const byFile = new Map<string, Hit[]>();
+      for (const hit of hits) if (!byFile.get(hit.path)?.push(hit)) byFile.set(hit.path, [hit]);
 
-      let size = 0;
-      const lines = hits
-        .slice(0, MOST_HITS)
-        .map(({ path, line, text }) => `${path}:${line}: ${oneLine(text, 200)}`)
-        .filter((line) => (size += line.length) <= resultLimit(bench.model));
-      const rest = hits.slice(lines.length);
-      if (rest.length > 0) {
-        const files = listSome([...new Set(rest.map((hit) => hit.path))], 30);
-        lines.push(`At least ${plural(rest.length, 'more hit')}, in ${files}. Narrow the search.`);
-      }
-      const found = [...new Set(hits.map((hit) => hit.path))].slice(0, MOST_FILES_KEPT);
-      return { text: lines.join('\n') || 'No line matches.', facts: { found } };
+      const depth = searchDepth(ledger);
+      const overflows = settings.triage && hits.length > depth && byFile.size > 1;
+      const sorted = overflows
+        ? await triage(bench, { pattern, byFile, depth }, signal)
+        : undefined;
+      const { rejected } = sorted ?? {};
+      const hidden = new Set(rejected?.flatMap(({ paths }) => paths));
+      const kept = hits.filter((hit) => !hidden.has(hit.path));
+
+      const lines = [...formatHits(kept, resultLimit(bench.model)), ...formatTriage(sorted)];
+      const setAside = hits.filter((hit) => hidden.has(hit.path)).map(formatHit);
+      return {
+        text: lines.join('\n') || 'No line matches.',
+        facts: {
+          found: [...byFile.keys()].slice(0, MOST_FILES_KEPT),
+          rejected,
+          setAside: hidden.size > 0 ? ledger.storeBlob(setAside.join('\n')) : undefined,
+        },
+      };
     },
   });
+}
+
+function formatHits(hits: readonly Hit[], limit: number): string[] {
+  let size = 0;
+  const lines = hits.map(formatHit).filter((line) => (size += line.length) <= limit);
+  const rest = hits.slice(lines.length);
+  if (rest.length === 0) return lines;
+  const files = listSome([...new Set(rest.map(({ path }) => path))], 60);
+  return [...lines, `At least ${plural(rest.length, 'more hit')}, in ${files}. Narrow the search.`];
+}
+
+function formatTriage({ rejected, again }: Triage = { rejected: [] }): string[] {
+  return [
+    ...rejected.map(({ reason, paths }) => `Set aside (${reason}): ${listSome(paths, 5)}`),
+    ...(rejected.length > 0 ? ['To see those hits, recall this entry from the tab.'] : []),
+    ...(again ? [`A better search may be: ${oneLine(again, 200)}`] : []),
+  ];
 }

@@ -1,9 +1,15 @@
 import * as z from 'zod';
-import { defineTool, type Tool, type ToolResult } from '../../agent/tool';
+import { defineTool, resultLimit, type Tool, type ToolResult } from '../../agent/tool';
+import type { Read } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import { UserError } from '../../support/errors';
-import { faultInCite, normaliseCite } from '../../tab/citations';
-import { formatTab, tab } from '../../tab/tab';
+import { clipMiddle } from '../../support/text';
+import { bearsOn, faultInCite, faultInClosure, normaliseCite } from '../../tab/citations';
+import { formatTab } from '../../tab/format';
+import { digestOf, readsOf } from '../../tab/reads';
+import { tab, type TabItem } from '../../tab/tab';
+import { resolveInside } from '../../workspace/paths';
+import { readTextFile } from '../../workspace/text-file';
 import type { Workbench } from '../workbench';
 
 const Arguments = z.object({
@@ -14,60 +20,87 @@ const Arguments = z.object({
 });
 type Arguments = z.infer<typeof Arguments>;
 
-export function tabTool({ ledger }: Workbench): Tool {
+export function tabTool(bench: Workbench): Tool {
   return defineTool({
     name: 'tab',
     description:
       'Your requirements and reads. show; add (text) a to-do; done (id, cite); unavailable (id, text: why); recall (cite) an earlier result.',
     schema: Arguments,
     subject: ({ action, id, cite }) => `${action} ${id ?? cite ?? ''}`,
-    run: (args) => act(ledger, args),
+    run: (args) => act(bench, args),
   });
 }
 
-function act(ledger: Ledger, args: Arguments): ToolResult {
-  const { items } = ledger.derive(tab);
+async function act(bench: Workbench, args: Arguments): Promise<ToolResult> {
+  const state = bench.ledger.derive(tab);
+  const { items } = state;
   const need = (name: 'id' | 'text' | 'cite'): string =>
     args[name]?.trim() || refuse(`${args.action} needs \`${name}\`.`);
-  const itemId = (): string => {
-    const id = need('id').toUpperCase();
-    return items.has(id)
-      ? id
-      : refuse(`There is no ${id}. The tab has ${[...items.keys()].join(', ')}.`);
-  };
-  const cite = (): string => {
-    const cited = normaliseCite(need('cite'));
-    const fault = faultInCite(ledger, cited);
-    return fault ? refuse(`Refused: ${fault}. Cite the entry of a read, edit or command.`) : cited;
-  };
+  const item = (): TabItem =>
+    items.get(need('id').toUpperCase()) ??
+    refuse(`There is no ${need('id')}. The tab has ${[...items.keys()].join(', ')}.`);
 
   switch (args.action) {
     case 'show':
-      return { text: formatTab(ledger) };
+      return { text: formatTab(state) };
     case 'add': {
       const id = `A${[...items.values()].filter(({ added }) => added).length + 1}`;
       return { text: `Added as ${id}.`, claim: { type: 'added', id, text: need('text') } };
     }
-    case 'done': {
-      const id = itemId();
-      return { text: `${id} is closed.`, claim: { type: 'done', id, cite: cite() } };
-    }
+    case 'done':
+      return close(bench.ledger, item(), normaliseCite(need('cite')));
     case 'unavailable': {
-      const id = itemId();
-      return {
-        text: `${id} is set aside.`,
-        claim: { type: 'unavailable', id, text: need('text') },
-      };
+      const { id } = item();
+      const claim = { type: 'unavailable', id, text: need('text') } as const;
+      return { text: `${id} is set aside.`, claim };
     }
     case 'recall':
-      return { text: recall(ledger, cite()) };
+      return { text: await recall(bench, normaliseCite(need('cite'))) };
   }
 }
 
-function recall(ledger: Ledger, cite: string): string {
+/** Words in another language may share no term with the code, so a doubt is raised only once. */
+function close(ledger: Ledger, item: TabItem, cite: string): ToolResult {
+  const { id } = item;
+  const fault = faultInClosure(ledger, cite);
+  if (fault) refuse(`Refused: ${fault}. Cite the entry of a read, edit or command.`);
+  if (bearsOn(ledger, cite, item))
+    return { text: `${id} is closed.`, claim: { type: 'done', id, cite } };
+  if (item.doubted)
+    return {
+      text: `${id} is closed, on weak evidence.`,
+      claim: { type: 'done', id, cite, weak: true },
+    };
+  return {
+    text: `Refused: ${cite} shares no term with ${id}. Cite an entry that shows it done, or repeat this call if ${cite} does.`,
+    failed: true,
+    claim: { type: 'doubted', id },
+  };
+}
+
+async function recall(bench: Workbench, cite: string): Promise<string> {
+  const { ledger } = bench;
+  const fault = faultInCite(ledger, cite);
+  if (fault) refuse(`Refused: ${fault}.`);
   const event = ledger.entry(cite);
-  if (event?.type === 'tool-returned') return `As it was at ${cite}:\n${event.text}`;
-  return ledger.derive(tab).items.get(cite)?.text ?? refuse(`${cite} is not a tool's result.`);
+  if (event?.type !== 'tool-returned')
+    return ledger.derive(tab).items.get(cite)?.text ?? refuse(`${cite} is not a tool's result.`);
+
+  const setAside = event.facts?.setAside;
+  const text = setAside
+    ? `${clipMiddle(ledger.readBlob(setAside), resultLimit(bench.model))}\n\nThose hits were set aside from:\n${event.text}`
+    : event.text;
+  await bench.saveFiles?.();
+  const since = await Promise.all(readsOf(event).map((read) => fateOf(bench, read)));
+  return [`As it was at ${cite}.`, ...since].join(' ') + `\n${text}`;
+}
+
+async function fateOf({ repository }: Workbench, { path, digest }: Read): Promise<string> {
+  const file = await resolveInside(repository, path)
+    .then(readTextFile)
+    .catch(() => undefined);
+  if (!file) return `${path} is gone.`;
+  return digestOf(file.text) === digest ? `${path} is the same now.` : `${path} has changed since.`;
 }
 
 function refuse(message: string): never {

@@ -18,7 +18,7 @@ const METHOD: Partial<Record<Language, RegExp>> = {
   go: /^func \([^)]*\) (\w+)/,
 };
 /** A method with a name of one word shares it with too many others. */
-const COMPOUND = /[a-z\d](_[a-z]|[A-Z])/;
+export const COMPOUND = /[a-z\d](_[a-z]|[A-Z])/;
 
 const BUILT_IN =
   /^(min|max|any|all|clear|comparable|next|sum|zip|map|filter|range|open|input|print|bytes|str|callable|sorted|reversed|require|window|document|Awaited|Omit|NoInfer|\w*(Error|Warning|Group)|__\w+__)$/;

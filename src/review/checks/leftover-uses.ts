@@ -1,19 +1,14 @@
 // Uses of a name that the change removed or renamed. Tests find them only where they reach.
 import { posix } from 'node:path';
-import { grepAt, readFilesAt } from '../../workspace/trees';
+import { grepAt, readFilesAt, type Match } from '../../workspace/trees';
 import { readChange, type Change, type CheckInput } from './change';
-import { declaredIn, isBoundIn, type Declaration } from './declarations';
+import { COMPOUND, declaredIn, isBoundIn, type Declaration } from './declarations';
 import { languageOf } from './lexer';
 import type { Check } from './signs';
 import { Source, type Line } from './source';
 
-export interface LeftoverUse {
+export interface LeftoverUse extends Match {
   name: string;
-  /** The file that declared it at the base. */
-  declaredIn: string;
-  path: string;
-  line: number;
-  text: string;
 }
 
 interface Removed extends Declaration {
@@ -31,19 +26,28 @@ const WILDCARD = /^(export \* from|from \S+ import \*|def __getattr__\()/m;
 const MOST_NAMES = 200;
 const MOST_FILES = 200;
 
-/** The first use, in each file, of each name that the change leaves undeclared. */
+/**
+ * The first use, in each file, of each name that the change leaves undeclared. This list blocks
+ * nothing, so a compound name counts wherever it stands: in strings, templates and docs too.
+ */
 export async function leftoverUses(input: CheckInput): Promise<LeftoverUse[]> {
-  return (await findUses(await readChange(input))).map(({ removed, source, line }) => ({
-    name: removed.name,
-    declaredIn: removed.home.path,
-    path: source.path,
-    line: line.number,
-    text: line.text.trim(),
-  }));
+  const { uses, gone, matches } = await findUses(await readChange(input));
+  const compound = gone.filter((name) => COMPOUND.test(name));
+  const all = [
+    ...uses.map(({ removed: { name }, source: { path }, line }) => {
+      return { name, path, line: line.number, text: line.text };
+    }),
+    ...matches.flatMap((match) => {
+      const words = new Set(match.text.match(/[\w$]+/g));
+      return compound.filter((name) => words.has(name)).map((name) => ({ name, ...match }));
+    }),
+  ];
+  const firsts = new Map(all.toReversed().map((use) => [`${use.name} ${use.path}`, use]));
+  return all.filter((use) => firsts.get(`${use.name} ${use.path}`) === use);
 }
 
 export const leftovers: Check = async (change) =>
-  (await findUses(change)).map(({ removed: { name, home, isMethod }, source, line }) => ({
+  (await findUses(change)).uses.map(({ removed: { name, home, isMethod }, source, line }) => ({
     source,
     line,
     // Without types, nothing says whose method is called.
@@ -51,10 +55,12 @@ export const leftovers: Check = async (change) =>
     message: `${name} is still used here, but the change removed it from ${home.path} or renamed it.`,
   }));
 
-async function findUses(change: Change): Promise<Use[]> {
+async function findUses(
+  change: Change,
+): Promise<{ uses: Use[]; gone: string[]; matches: Match[] }> {
   const { repository, snapshot } = change;
   const removed = removedNames(change);
-  if (removed.size === 0) return [];
+  if (removed.size === 0) return { uses: [], gone: [], matches: [] };
   const pattern = [...removed.keys()].join('|').replaceAll('$', '\\$');
   const matches = await grepAt(repository, snapshot, [pattern], { word: true });
   const inCode = matches.filter(({ path }) => languageOf(path));
@@ -77,8 +83,9 @@ async function findUses(change: Change): Promise<Use[]> {
       mentions.set(each, uses);
     }
   }
-  return [...mentions.values()].flatMap((uses) => {
-    if (uses.some(declaresAgain)) return [];
+  const gone = [...removed.values()].filter((each) => !mentions.get(each)?.some(declaresAgain));
+  const uses = gone.flatMap((each) => {
+    const uses = mentions.get(each) ?? [];
     const firstByFile = new Map(
       uses
         .filter(refersToHome)
@@ -87,6 +94,7 @@ async function findUses(change: Change): Promise<Use[]> {
     );
     return [...firstByFile.values()].toReversed();
   });
+  return { uses, gone: gone.map(({ name }) => name), matches };
 }
 
 function removedNames({ before, after }: Change): Map<string, Removed> {

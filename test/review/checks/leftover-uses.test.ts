@@ -17,26 +17,16 @@ test('finds the uses that a rename missed, and no namesakes', async () => {
     'price/cart.go': 'package price\n\nvar x = totalGo()\n',
     'other/own.go': 'package other\n\nfunc totalGo() {}\n',
   };
-  const uses = await leftoverUses(
-    await inputOf({ ...declaring('total'), ...users }, declaring('sum')),
-  );
-  expect(uses).toEqual([
-    {
-      name: 'totalGo',
-      declaredIn: 'price/price.go',
-      path: 'price/cart.go',
-      line: 3,
-      text: 'var x = totalGo()',
-    },
-    {
-      name: 'total_py',
-      declaredIn: 'shop/price.py',
-      path: 'shop/cart.py',
-      line: 3,
-      text: 'price.total_py()',
-    },
-    { name: 'totalJs', declaredIn: 'src/price.js', path: 'src/cart.js', line: 2, text: 'totalJs,' },
-  ]);
+  const input = await inputOf({ ...declaring('total'), ...users }, declaring('sum'));
+  const certain = [
+    { path: 'price/cart.go', line: 3 },
+    { path: 'shop/cart.py', line: 3 },
+    { path: 'src/cart.js', line: 2 },
+  ];
+  expect(await runChecks(input)).toMatchObject(certain);
+  // The executor's list blocks nothing, so it goes on to what merely has the same name.
+  const alike = ['other/own.go', 'shop/own.py', 'src/own.js'].map((path) => ({ path }));
+  expect(await leftoverUses(input)).toMatchObject([...certain, ...alike]);
 });
 
 test('a function blocks, and a method, whose owner is unknown, is a hint', async () => {

@@ -1,0 +1,98 @@
+// What a command showed of the project. Its words only name candidates; its output is the proof,
+// so any program and any pipeline will do, and lines that were cut from the output do not count.
+import { isAbsolute, posix, relative } from 'node:path';
+import picomatch from 'picomatch';
+import type { Facts, Read } from '../ledger/events';
+import { digestOf } from '../tab/reads';
+import { resolveInside } from '../workspace/paths';
+import { readTextFile } from '../workspace/text-file';
+import type { Workbench } from './workbench';
+
+const LISTS_FILES = /(^|[\s|;&(])(ls|dir|find|fd|[ef]?grep|rg|ag|git (ls-files|grep))(\s|$)/;
+const MOST_CANDIDATES = 40;
+/** Fewer lines in a row than this are a match, unless they are the whole file. */
+const FEWEST_LINES = 3;
+/** Lines such as `}` are everywhere. A run may start at this many places that hold one. */
+const MOST_STARTS = 50;
+
+export async function shellFacts(
+  bench: Pick<Workbench, 'repository' | 'files'>,
+  command: string,
+  output: string,
+): Promise<Pick<Facts, 'printed' | 'found'>> {
+  if (!output.trim()) return {};
+  const { repository, files } = bench;
+  const inProject = (folder: string, name: string): string =>
+    isAbsolute(name)
+      ? relative(repository.root, name).replaceAll('\\', '/')
+      : posix.join(folder, name.replaceAll('\\', '/'));
+  const words = wordsIn(command);
+  const folders = [
+    '.',
+    ...words.filter((_, i) => words[i - 1] === 'cd').map((w) => inProject('.', w)),
+  ];
+  const named = folders.flatMap((folder) => words.map((word) => inProject(folder, word)));
+
+  const globs = named.filter((name) => name.includes('*') && /\w/.test(name));
+  const candidates = [
+    ...named.filter((name) => files.has(name)),
+    ...(globs.length > 0 ? files.paths().filter((path) => picomatch.isMatch(path, globs)) : []),
+  ];
+  const lines = output.split(/\r?\n/);
+  const printed: Read[] = [];
+  for (const path of [...new Set(candidates)].slice(0, MOST_CANDIDATES)) {
+    const file = await resolveInside(repository, path)
+      .then(readTextFile)
+      .catch(() => undefined);
+    const range = file && longestRun(file.text, lines);
+    if (range) printed.push({ path, ...range, digest: digestOf(file.text) });
+  }
+
+  // `ls src` prints names from src, so any word may be the folder.
+  const bases = [...new Set([...named, ...folders])].slice(-MOST_CANDIDATES);
+  const found = (LISTS_FILES.test(command) ? lines : []).flatMap((line) => {
+    const names = [line.replace(/:.*/s, ''), line.replace(/^.*\s/s, '')].filter(Boolean);
+    const paths = names.flatMap((name) => bases.map((base) => inProject(base, name)));
+    return paths.find((path) => files.has(path)) ?? [];
+  });
+  return {
+    printed: printed.length > 0 ? printed : undefined,
+    found: found.length > 0 ? [...new Set(found)] : undefined,
+  };
+}
+
+/** A quoted name counts whole, and in pieces too, since it may be a script that names a file. */
+function wordsIn(command: string): string[] {
+  const quoted = [...command.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g)].map((m) => m[1] ?? m[2] ?? '');
+  return [...(command.match(/[^\s;&|<>()'"`=,]+/g) ?? []), ...quoted];
+}
+
+/** The longest stretch of a file that the output holds, with or without line numbers. */
+function longestRun(
+  text: string,
+  output: readonly string[],
+): Pick<Read, 'from' | 'to'> | undefined {
+  const lines = text
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/)
+    .map((line) => line.trim());
+  const places = new Map<string, number[]>();
+  for (const [index, line] of lines.entries())
+    if (line && !places.get(line)?.push(index)) places.set(line, [index]);
+
+  let best = { from: 0, to: -1 };
+  /** For each file line that the previous output line may be: where its run began. */
+  let runs = new Map<number, number>();
+  for (const shown of output) {
+    const forms = [shown.trim(), shown.replace(/^\s*\d+(?:[\t:-]|\s*$| )/, '').trim()];
+    const next = new Map<number, number>();
+    for (const form of forms)
+      for (const index of places.get(form)?.slice(0, MOST_STARTS) ?? []) next.set(index, index);
+    for (const [index, start] of runs)
+      if (forms.some((form) => form === lines[index + 1])) next.set(index + 1, start);
+    for (const [to, from] of next) if (to - from > best.to - best.from) best = { from, to };
+    runs = next;
+  }
+  const isEnough = best.to - best.from + 1 >= Math.min(FEWEST_LINES, lines.length);
+  return isEnough ? { from: best.from + 1, to: best.to + 1 } : undefined;
+}

@@ -1,0 +1,87 @@
+// The files that the executor used, and those that it saw and passed over.
+import type { Ledger } from '../../ledger/ledger';
+import { listSome, oneLine, plural } from '../../support/text';
+import { tab } from '../../tab/tab';
+import { rankUnopened, type Unopened } from '../../tab/unopened';
+import { links, strayEdits, type FileRecord } from '../links';
+import { eventNode, paged, type TreeNode } from './node';
+import { findingNodes } from './verdict';
+
+export function fileNodes(ledger: Ledger): TreeNode[] {
+  const { byFile } = ledger.derive(links);
+  const state = ledger.derive(tab);
+  const group = (
+    id: string,
+    kind: TreeNode['kind'],
+    label: string,
+    count: number,
+    expand: () => TreeNode[],
+  ): TreeNode[] =>
+    count > 0
+      ? [{ id, kind, label, detail: plural(count, 'file'), evidence: { kind: 'none' }, expand }]
+      : [];
+
+  const editedFirst = (): [string, FileRecord][] =>
+    [...byFile].sort(([, a], [, b]) => Math.sign(b.edits.length) - Math.sign(a.edits.length));
+  return [
+    ...group('files', 'files', 'By file', byFile.size, () =>
+      paged(editedFirst(), ([path, file]) => [fileNode(ledger, path, file)]),
+    ),
+    ...group('unopened', 'unopened', 'Seen but never opened', state.unopened.size, () =>
+      paged(rankUnopened(state), unopenedNode),
+    ),
+    ...group('rejected', 'unopened', 'Set aside by triage', state.rejected.size, () =>
+      paged([...state.rejected], ([path, { entry, reason, needed }]) => {
+        return [
+          {
+            id: path,
+            kind: 'unopened',
+            label: oneLine(path),
+            detail: needed ? `needed later. ${reason}` : reason,
+            tone: needed ? 'warning' : undefined,
+            evidence: { kind: 'entry', entry },
+          },
+        ];
+      }),
+    ),
+  ];
+}
+
+function fileNode(
+  ledger: Ledger,
+  path: string,
+  { entries, edits, serves, stray }: FileRecord,
+): TreeNode {
+  const isStray = stray.some((edit) => strayEdits(ledger).has(edit));
+  const reads = entries.length - edits.length;
+  const detail = [
+    reads > 0 && plural(reads, 'read'),
+    edits.length > 0 && plural(edits.length, 'edit'),
+    isStray ? 'no requirement' : listSome([...serves], 4),
+  ];
+  return {
+    id: path,
+    kind: edits.length > 0 ? 'edit' : 'read',
+    label: oneLine(path),
+    detail: detail.filter(Boolean).join(', '),
+    tone: isStray ? 'warning' : undefined,
+    evidence: { kind: 'entry', entry: `E${edits.at(-1)?.event.seq ?? entries.at(-1)}` },
+    expand: () => [
+      ...paged(entries, (seq) => eventNode(ledger.events[seq - 1])),
+      ...findingNodes(ledger, (finding) => finding.path === path),
+    ],
+  };
+}
+
+function unopenedNode({ path, entry, patterns }: Unopened): TreeNode[] {
+  const detail = patterns.length > 0 ? `named by ${oneLine(patterns.join(', '), 80)}` : 'listed';
+  return [
+    {
+      id: path,
+      kind: 'unopened',
+      label: oneLine(path),
+      detail,
+      evidence: { kind: 'entry', entry },
+    },
+  ];
+}

@@ -1,0 +1,71 @@
+// Every step in order, under the context or the fork that it belongs to.
+import type { LedgerEvent } from '../../ledger/events';
+import { TRUNK } from '../../ledger/fork';
+import type { Fold, Ledger } from '../../ledger/ledger';
+import { plural } from '../../support/text';
+import { eventNode, paged, type TreeNode } from './node';
+
+interface Group {
+  event: LedgerEvent;
+  members?: LedgerEvent[];
+}
+
+interface Timeline {
+  groups: Group[];
+  contexts: Map<string, LedgerEvent[]>;
+  fork?: LedgerEvent[];
+}
+
+const timeline: Fold<Timeline> = {
+  start: () => ({ groups: [], contexts: new Map() }),
+  step(state, event) {
+    const members: LedgerEvent[] = [];
+    switch (event.type) {
+      case 'command-started':
+      case 'context-told':
+        return;
+      case 'tool-returned':
+      case 'model-replied':
+        return void state.contexts.get(event.context)?.push(event);
+      case 'branch-judged':
+        return void state.fork?.push(event);
+      case 'context-opened':
+        state.contexts.set(event.context, members);
+        return void state.groups.push({ event, members });
+      case 'fork-started':
+        state.fork = members;
+        return void state.groups.push({ event, members });
+      default:
+        state.groups.push({ event });
+    }
+  },
+};
+
+export function timelineNode(ledger: Ledger): TreeNode {
+  const counts = [
+    plural(ledger.all('context-opened').length, 'context'),
+    plural(ledger.all('flushed').length, 'flush', 'flushes'),
+    ...(ledger.last('stuck') ? [plural(ledger.all('stuck').length, 'loop')] : []),
+    ...(ledger.last('fork-started') ? [plural(ledger.all('fork-started').length, 'fork')] : []),
+  ];
+  return {
+    id: 'timeline',
+    kind: 'timeline',
+    label: 'By time',
+    detail: counts.join(', '),
+    evidence: { kind: 'none' },
+    expand: () => paged(ledger.derive(timeline).groups, groupNode),
+  };
+}
+
+function groupNode({ event, members = [] }: Group): TreeNode[] {
+  const expand = members.length > 0 ? (): TreeNode[] => paged(members, memberNode) : undefined;
+  if (event.type !== 'context-opened') return eventNode(event, { expand });
+  const label = `Context ${event.context}`;
+  return eventNode(event, { label, detail: `${event.role}, ${event.model}`, expand });
+}
+
+function memberNode(event: LedgerEvent): TreeNode[] {
+  const isBranch = event.type === 'branch-judged' && event.branch.id !== TRUNK;
+  return eventNode(event, isBranch ? { evidence: { kind: 'branch', id: event.branch.id } } : {});
+}

@@ -1,0 +1,101 @@
+// What the latest review found, and how the executor's claims held up.
+import type { Ledger } from '../../ledger/ledger';
+import { isBlocking, type Finding } from '../../ledger/review';
+import { oneLine, plural } from '../../support/text';
+import { auditClaims, type AuditedClaim } from '../claims';
+import { describeFiles, type Tone } from '../steps';
+import { eventNode, paged, type TreeNode } from './node';
+
+export function verdictNode(ledger: Ledger): TreeNode[] {
+  const expand = (): TreeNode[] => {
+    const review = ledger.last('review-started');
+    const detail = review && describeFiles(review.change.files);
+    const packets = ledger
+      .all('context-opened')
+      .filter(({ role, seq }) => role === 'reviewer' && seq > (review?.seq ?? 0));
+    return [
+      ...eventNode(review, { kind: 'edit', label: 'The change', detail }),
+      ...testNodes(ledger),
+      ...packets.flatMap((each) =>
+        eventNode(each, { kind: 'review', label: 'What the reviewer saw' }),
+      ),
+      ...findingNodes(ledger),
+    ];
+  };
+  const wasReviewed = ledger.last('review-started') !== undefined;
+  return eventNode(ledger.last('verdict-given'), {
+    id: 'verdict',
+    expand: wasReviewed ? expand : undefined,
+  });
+}
+
+/** The test runs of the latest review, or only those on one snapshot. */
+export function testNodes(ledger: Ledger, on?: string): TreeNode[] {
+  const since = ledger.last('review-started')?.seq ?? 0;
+  return ledger
+    .all('tests-ran')
+    .filter(({ seq, run }) => seq > since && (on ?? run.snapshot) === run.snapshot)
+    .flatMap((event) => eventNode(event));
+}
+
+/** Findings of every round, so that a fixed one still explains the edit that fixed it. */
+export function findingNodes(ledger: Ledger, wanted?: (finding: Finding) => boolean): TreeNode[] {
+  const verdicts = ledger.all('verdict-given');
+  const current = new Set(verdicts.at(-1)?.evidence.findings);
+  const byId = new Map(verdicts.flatMap((v) => v.evidence.findings).map((f) => [f.id, f]));
+  return [...byId.values()]
+    .filter((finding) => wanted?.(finding) ?? true)
+    .map((finding) => ({
+      id: finding.id,
+      kind: 'finding',
+      label: `${finding.id} ${oneLine(finding.message, 200)}`,
+      detail: current.has(finding) ? standingOf(finding) : 'gone in a later round',
+      tone: current.has(finding) && isBlocking(finding) ? 'bad' : undefined,
+      evidence: { kind: 'finding', id: finding.id },
+    }));
+}
+
+export function standingOf(finding: Omit<Finding, 'path' | 'line'>): string {
+  if (finding.waived !== undefined) return 'waived';
+  if (finding.excuse) return `excused by ${finding.excuse.requirement}`;
+  if (finding.disputed) return 'disputed';
+  return finding.reproduced ? 'reproduced' : finding.severity;
+}
+
+const CLAIM_TONES: Record<AuditedClaim['standing'], Tone> = {
+  supported: 'good',
+  weak: 'warning',
+  unsupported: 'warning',
+  contradicted: 'bad',
+};
+
+export function claimsNode(ledger: Ledger): TreeNode[] {
+  const claims = auditClaims(ledger);
+  if (claims.length === 0) return [];
+  const contradicted = claims.filter(({ standing }) => standing === 'contradicted').length;
+  const claimNode = ([index, { entry, claim, standing, why, source }]: [
+    number,
+    AuditedClaim,
+  ]): TreeNode[] => [
+    {
+      id: `${entry} ${index}`,
+      kind: 'claim',
+      label: claim,
+      detail: `${standing}. ${why}`,
+      tone: CLAIM_TONES[standing],
+      evidence: { kind: 'entry', entry: source ?? entry },
+    },
+  ];
+  return [
+    {
+      id: 'claims',
+      kind: 'claim',
+      label: "The executor's claims",
+      detail:
+        plural(claims.length, 'claim') + (contradicted > 0 ? `, ${contradicted} contradicted` : ''),
+      tone: contradicted > 0 ? 'warning' : undefined,
+      evidence: { kind: 'none' },
+      expand: () => paged([...claims.entries()], claimNode),
+    },
+  ];
+}

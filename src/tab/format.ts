@@ -1,0 +1,26 @@
+// The tab as the executor is shown it.
+import { listSome, oneLine } from '../support/text';
+import { describeClosure, type Tab } from './tab';
+import { rankUnopened } from './unopened';
+
+export function formatTab(tab: Tab): string {
+  const items = [...tab.items.values()].map(
+    (item) => `${item.id} (${describeClosure(item)}): ${oneLine(item.text, 240)}`,
+  );
+  const reads = [...tab.reads].map(([path, { entry, from, to }]) => {
+    return `${path}:${from}-${to} (${entry})`;
+  });
+  return [
+    ...items,
+    `Read: ${listSome(reads.reverse(), 40) || 'nothing'}`,
+    `Seen but not opened, likeliest first: ${formatUnopened(tab, 20) || 'nothing'}`,
+  ].join('\n');
+}
+
+export function formatUnopened(tab: Tab, most: number): string {
+  const files = rankUnopened(tab).map(({ path }, index) => {
+    const rejection = index < most && tab.rejected.get(path);
+    return rejection ? `${path} (set aside in ${rejection.entry}: ${rejection.reason})` : path;
+  });
+  return listSome(files, most);
+}

@@ -1,0 +1,12 @@
+import { createHash } from 'node:crypto';
+import type { EventOf, Read } from '../ledger/events';
+
+/** What a result showed of the project's files, through the read tool or the shell. */
+export function readsOf({ facts }: EventOf<'tool-returned'>): readonly Read[] {
+  return facts?.read ? [facts.read] : (facts?.printed ?? []);
+}
+
+/** Tells later whether a file still reads as it did. File times would misfire. */
+export function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+}

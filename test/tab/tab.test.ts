@@ -1,0 +1,196 @@
+import { describe, expect, test } from 'vitest';
+import { runsTests } from '../../src/review/runners/runs-tests';
+import { Task } from '../../src/task';
+import { intentOf } from '../../src/trajectory/depth';
+import { createRepo } from '../support/repo';
+import { execute } from '../support/task';
+
+const numbered = (count, line) => Array.from({ length: count }, (_, i) => line(i + 1));
+const done = ['finish', { status: 'done', summary: '' }];
+const run = (command) => ['run', { command }];
+
+test('what the shell showed counts as read or seen, line for line', async () => {
+  const code = `${numbered(40, (n) => (n % 5 ? `  step(${n});` : n % 10 ? '}' : '')).join('\n')}\nend\n`;
+  const repo = createRepo({ 'src/a b.js': code, 'src/c.js': code, 'lib/one.txt': 'only line\n' });
+  const cases = [
+    ['cat "src/a b.js"', ['src/a b.js 1-41']],
+    ["cd src && sed -n '4,12p' c.js", ['src/c.js 4-12']],
+    ['cat -n src/c.js | tail -n 8', ['src/c.js 34-41']],
+    ['cat lib/*.txt', ['lib/one.txt 1-1']],
+    [`node -p "require('fs').readFileSync('lib/one.txt', 'utf8')"`, ['lib/one.txt 1-1']],
+    ['wc -l src/c.js; cat src/c.js > /dev/null', []],
+    ['grep -n "step(1)" src/c.js', []],
+    ['ls src', [], ['src/a b.js', 'src/c.js']],
+    ['grep -rn only lib', [], ['lib/one.txt']],
+  ];
+  const { task, results } = await execute(
+    repo,
+    cases.map(([command]) => run(command)),
+  );
+  expect(
+    results.map(({ subject, facts: { printed = [], found } }) =>
+      [subject, printed.map(({ path, from, to }) => `${path} ${from}-${to}`), found].filter(
+        Boolean,
+      ),
+    ),
+  ).toEqual(cases);
+
+  repo.write({ 'src/a b.js': 'later' });
+  repo.git('gc', '--prune=now', '--quiet');
+  expect(String(await task.fileAt(results[0].facts.snapshot, 'src/a b.js'))).toBe(code);
+});
+
+test('recall gives the stored excerpt, and says what became of the file', async () => {
+  const recall = ['tab', { action: 'recall', cite: 'E6' }];
+  const { told } = await execute(createRepo({ f: 'first\n' }), [
+    ['read', { path: 'f' }],
+    run('touch f'),
+    recall,
+    ['write', { path: 'f', content: 'other\n' }],
+    recall,
+    run('rm f'),
+    recall,
+  ]);
+  expect([told[2], told[4], told[6]]).toEqual(
+    ['is the same now', 'has changed since', 'is gone'].map(
+      (fate) => `As it was at E6. f ${fate}.\nf, lines 1-1 of 1.\nfirst`,
+    ),
+  );
+});
+
+test('unopened files are ranked against the requirements that are still open', async () => {
+  const paths = ['a/readme.md', 'src/parseHTTPDate.js', 'src/user_cache.py', 'src/users/list.js'];
+  const show = ['tab', { action: 'show' }];
+  const { told } = await execute(
+    createRepo(Object.fromEntries(paths.map((path) => [path, 'x']))),
+    [['list', {}], show, ['tab', { action: 'unavailable', id: 'R1', text: 'No.' }], show],
+    '- Parse an HTTP date\n- Cache users',
+  );
+  const ranking = (text) =>
+    text
+      .split('first: ')[1]
+      .split(', ')
+      .map((path) => paths.indexOf(path));
+  expect([ranking(told[1]), ranking(told[3])]).toEqual([
+    [1, 2, 3, 0],
+    [2, 3, 0, 1],
+  ]);
+});
+
+test('a closure needs a real entry, and one with no term in common is weak', async () => {
+  const close = (id, cite) => ['tab', { action: 'done', id, cite }];
+  const { told, task } = await execute(
+    createRepo({ f: 'old\n' }),
+    [
+      ['edit', { path: 'f', old: 'old', new: 'retryUpload()' }],
+      ['edit', { path: 'f', old: 'absent', new: 'retry' }],
+      ...['R1', 'E8', 'E5', 'E6'].map((cite) => close('R1', cite)),
+      close('R2', 'E6'),
+      close('R2', 'E6'),
+    ],
+    '- Retry failed uploads\n- 上传失败时重试',
+  );
+  expect(told.slice(2)).toEqual(
+    [
+      /a requirement, not/,
+      /did not go through/,
+      /not something that a tool/,
+      /^R1 is closed\.$/,
+      /no term with R2/,
+      /weak/,
+    ].map((text) => expect.stringMatching(text)),
+  );
+  expect(task.audit().map(({ standing }) => standing)).toEqual(['supported', 'weak']);
+});
+
+test('in a rename across 30 files, the final check names the three that were missed', async () => {
+  const users = numbered(29, (n) => [
+    `src/use${n}.js`,
+    "import { fetchUser } from './api.js';\nfetchUser();\n",
+  ]);
+  const repo = createRepo({
+    'src/api.js': 'export function fetchUser() {}\n',
+    ...Object.fromEntries(users),
+    'src/use29.js': "api['fetchUser']();\n",
+  });
+  const { told } = await execute(
+    repo,
+    [
+      ['search', { pattern: 'fetchUser' }],
+      run('node --test'),
+      run("ls src/* | grep -vE 'use(7|18|29)' | xargs perl -pi -e s/fetchUser/loadUser/"),
+      ['tab', { action: 'done', id: 'R1', cite: 'E12' }],
+      done,
+    ],
+    'Rename fetchUser to loadUser',
+  );
+  const [, used, unopened, untested] = told[4].split(/^(?:Removed|Seen|Edited).*\n/m);
+  const missed = ['src/use18.js', 'src/use29.js', 'src/use7.js'];
+  expect(told[3]).toBe('R1 is closed.');
+  expect(used.match(/src\/\w+\.js/g).sort()).toEqual(missed);
+  expect(unopened.trim().split(', ')).toEqual(missed);
+  expect(told[4]).toContain('Edited after the last test run (E9):');
+  expect(untested).toContain('src/api.js');
+});
+
+describe('a search that overflows', () => {
+  const files = Object.fromEntries(
+    numbered(20, (n) => [`f${String(n).padStart(2, '0')}`, 'needle\n']),
+  );
+  const search = ['search', { pattern: 'needle' }];
+  const words = 'Where is the needle?';
+
+  test('is sorted by a context that knows nothing else, and loses no hit', async () => {
+    const requests = [];
+    const { told, task } = await execute(
+      createRepo(files),
+      [
+        ['note', { kind: 'fact', text: 'MARKER', cite: 'R1' }],
+        search,
+        ['tab', { action: 'recall', cite: 'E11' }],
+        ['read', { path: 'f20' }],
+        search,
+      ],
+      words,
+      {},
+      (request) => {
+        requests.push(structuredClone(request.messages));
+        return { show: [2], rejected: [{ files: [1, 20], reason: 'Fixtures' }], again: 'pin' };
+      },
+    );
+    expect(told[1]).toMatch(/^f02:1: needle\nSet aside \(Fixtures\): f01, f20\n.*may be: pin$/s);
+    expect(told[2].match(/^f\d+:1: needle/gm)).toHaveLength(20);
+    // A file that was set aside proved needed, so the next search goes deeper.
+    expect(told[4].split('\n')).toHaveLength(20);
+    expect(requests).toEqual([[{ role: 'user', text: expect.stringContaining(words) }]]);
+    expect(requests[0][0].text).not.toContain('MARKER');
+    expect(Task.stats([task]).rejected).toEqual({ total: 19, neededLater: 1 });
+  });
+
+  test.each([
+    ['fails', () => undefined],
+    ['picks nothing', () => ({ show: [] })],
+    ['picks what is not there', () => ({ show: [99] })],
+  ])('hides nothing when triage %s', async (_, triage) => {
+    const { told } = await execute(createRepo(files), [search], words, {}, triage);
+    expect(told[0].split('\n')).toHaveLength(20);
+  });
+});
+
+test.each([
+  ['Where is the timeout set?', 'declarative'],
+  ['Why does login fail?', 'reasoning'],
+  ['Rename the failing helper', 'procedural'],
+  ['Renomeie a função', 'procedural'],
+])('"%s" is %s', (words, intent) => expect(intentOf(words)).toBe(intent));
+
+test.each([
+  ['cd a && CI=1 npx vitest run', true],
+  ['python -m pytest -x', true],
+  ['./check.sh --fast', true],
+  ['npm run test:unit', true],
+  ['cat jest.config.js', false],
+  ['npm install vitest', false],
+])('`%s` runs tests: %s', (command, expected) => {
+  expect(runsTests(command, { test: './check.sh', suites: [] })).toBe(expected);
+});
