@@ -10,24 +10,25 @@ export class LineFile {
 
   constructor(readonly path: string) {}
 
-  /** Hands on each new line. One that is still being written, or that `take` refuses, waits. */
+  /** Lends each new line. One that is still being written, or that `take` refuses, waits. */
   readNew(take: (line: Buffer) => void): void {
-    for (let wanted = CHUNK_BYTES; ;) {
-      const bytes = this.read(this.end, Math.min(wanted, this.unreadBytes()));
+    let buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, this.unreadBytes()));
+    while (buffer.length > 0) {
+      const bytes = this.read(this.end, buffer);
       let start = 0;
       for (let end; (end = bytes.indexOf(NEWLINE, start)) !== -1; start = end + 1) {
         take(bytes.subarray(start, end));
         this.ends.push(this.end + end + 1 - start);
       }
-      if (bytes.length < wanted) return;
-      if (start === 0) wanted *= 4;
+      if (bytes.length < CHUNK_BYTES || bytes.length < buffer.length) return;
+      if (start === 0) buffer = Buffer.allocUnsafe(4 * buffer.length);
     }
   }
 
   /** The line with this number, counted from 1. */
   line(number: number): Buffer {
     const [start = 0, end = 0] = this.ends.slice(number - 1, number + 1);
-    return this.read(start, end - start);
+    return this.read(start, Buffer.allocUnsafe(end - start));
   }
 
   append(writer: number, line: Buffer): void {
@@ -42,7 +43,7 @@ export class LineFile {
 
   /** A crash or a full disk can leave half a line, which was never acknowledged. */
   private setTornLineAside(): void {
-    const torn = this.read(this.end, this.unreadBytes());
+    const torn = this.read(this.end, Buffer.allocUnsafe(this.unreadBytes()));
     if (torn.length === 0) return;
     fs.appendFileSync(`${this.path}.torn`, Buffer.concat([torn, Buffer.of(NEWLINE)]), OWNER_ONLY);
     fs.truncateSync(this.path, this.end);
@@ -52,9 +53,8 @@ export class LineFile {
     return Math.max(0, (fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) - this.end);
   }
 
-  private read(position: number, length: number): Buffer {
-    const bytes = Buffer.allocUnsafe(length);
-    if (length === 0) return bytes;
+  private read(position: number, bytes: Buffer): Buffer {
+    if (bytes.length === 0) return bytes;
     const reader = fs.openSync(this.path, 'r');
     try {
       return bytes.subarray(0, fs.readSync(reader, bytes, { position }));

@@ -142,7 +142,7 @@ export class Ledger {
     for (const listener of this.listeners) listener(event);
   }
 
-  /** Events share one getter a field, and gain it last, so that the engine keeps them compact. */
+  /** Events share one getter a field, so that the engine keeps them compact. */
   private withBulkOnDisk(event: LedgerEvent, field: string): LedgerEvent {
     const { file } = this;
     const getter = this.bulkGetters.get(field) ?? {
@@ -152,8 +152,6 @@ export class Ledger {
       },
     };
     this.bulkGetters.set(field, getter);
-    const head: Record<string, unknown> = {};
-    for (const key in event) if (key !== field) head[key] = Reflect.get(event, key);
-    return Object.defineProperty(head, field, getter) as LedgerEvent;
+    return Object.defineProperty(event, field, getter);
   }
 }

@@ -1,17 +1,26 @@
 // An event as a line of JSON. A long line puts its bulk last, after a tab, which JSON takes as
 // white space and never writes itself. A reader can then take the head alone.
+import * as z from 'zod';
 import { UserError } from '../support/errors';
 import { FORMAT, LedgerEvent } from './events';
 
-/** The field that makes an event long, with an empty value of its type. */
-const BULK: Partial<Record<LedgerEvent['type'], [field: string, empty: unknown]>> = {
-  'context-opened': ['prompt', ''],
-  'context-told': ['text', ''],
-  'model-replied': ['reply', { text: '', calls: [] }],
-  'tool-returned': ['text', ''],
-  flushed: ['log', ''],
-  'log-edited': ['log', ''],
+/** The field that makes an event long. */
+const BULK: Partial<Record<LedgerEvent['type'], string>> = {
+  'context-opened': 'prompt',
+  'context-told': 'text',
+  'model-replied': 'reply',
+  'tool-returned': 'text',
+  flushed: 'log',
+  'log-edited': 'log',
 };
+
+const HEADS = new Map<unknown, { bulk: string; schema: z.ZodType }>(
+  LedgerEvent.options.flatMap(({ shape }) => {
+    const [type, bulk] = [shape.type.value, BULK[shape.type.value]];
+    if (!bulk) return [];
+    return [[type, { bulk, schema: z.object({ ...shape, [bulk]: z.never().optional() }) }]];
+  }),
+);
 
 const TAB = 0x09;
 /** Below this many characters, holding the bulk is cheaper than going back for it. */
@@ -19,12 +28,12 @@ const SHORT = 200;
 
 export interface Head {
   event: LedgerEvent;
-  /** The field that was left on disk. The event holds an empty value in its place. */
+  /** The field that was left on disk, which the event lacks. */
   bulk?: string;
 }
 
 export function formatLine(event: LedgerEvent): Buffer {
-  const [field = ''] = BULK[event.type] ?? [];
+  const field = BULK[event.type] ?? '';
   const { [field]: value = '', ...head } = event as Record<string, unknown>;
   const bulk = JSON.stringify(value);
   return Buffer.from(
@@ -37,12 +46,9 @@ export function formatLine(event: LedgerEvent): Buffer {
 export function parseHead(line: Buffer, seq: number, file: string): Head {
   const tab = line.indexOf(TAB);
   const json = tab > 0 ? parseJson(`${line.toString('utf8', 0, tab - 1)}}`) : undefined;
-  const [bulk, empty] = BULK[json?.type as LedgerEvent['type']] ?? [];
-  if (json && bulk) {
-    json[bulk] = empty;
-    const event = LedgerEvent.safeParse(json).data;
-    if (event?.seq === seq) return { event, bulk };
-  }
+  const head = HEADS.get(json?.type);
+  if (head && json?.seq === seq && head.schema.safeParse(json).success)
+    return { event: json as LedgerEvent, bulk: head.bulk };
   return { event: parseLine(line, seq, file) };
 }
 

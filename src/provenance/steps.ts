@@ -2,7 +2,7 @@
 import { entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
 import { describeBranch, nameOf } from '../ledger/fork';
 import { describePlace, describeRun } from '../ledger/review';
-import { listSome, oneLine, plural } from '../support/text';
+import { grouped, listSome, oneLine, plural } from '../support/text';
 
 export type Tone = 'good' | 'bad' | 'warning';
 
@@ -91,7 +91,7 @@ function lineOf(event: LedgerEvent): Line | undefined {
       };
     case 'flushed': {
       const [before, after] = [event.tokensBefore, event.tokensAfter];
-      const detail = `about ${before.toLocaleString('en-US')} → ${plural(after, 'token')}`;
+      const detail = `about ${grouped(before)} → ${plural(after, 'token')}`;
       return { kind: 'flush', label: FLUSH_CAUSES[event.cause], detail };
     }
     case 'stuck':

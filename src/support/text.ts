@@ -1,5 +1,10 @@
 export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
+  return `${grouped(count)} ${count === 1 ? one : many}`;
+}
+
+/** 12,345. `toLocaleString` would first spend 30 ms loading its tables. */
+export function grouped(count: number): string {
+  return String(count).replace(/(?<!\.\d*)\B(?=(\d{3})+\b)/g, ',');
 }
 
 /** The text on a single line, cut to `limit` characters. */

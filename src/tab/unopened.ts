@@ -10,6 +10,7 @@ export interface Unopened extends Sighting {
 
 const K1 = 1.2;
 const B = 0.75;
+const SEPARATORS = /[\d._-]+/;
 
 /** The likeliest first. A file is described by its path and by the searches that matched it. */
 export function rankUnopened(tab: Tab): Unopened[] {
@@ -19,28 +20,33 @@ export function rankUnopened(tab: Tab): Unopened[] {
 
   const holders = query.map(() => 0);
   let totalLength = 0;
-  const documents = [...tab.unopened].map(([path, sighting]) => {
+  const documents = Array.from(tab.unopened, ([path, { entry, patterns }]) => {
     const slash = path.lastIndexOf('/') + 1;
-    const parts = [path.slice(0, slash), path.slice(slash), ...sighting.patterns].map(describe);
-    const counts = new Map<number, number>();
+    const parts = [path.slice(0, slash), ...path.slice(slash).split(SEPARATORS), ...patterns];
+    const matches: number[] = [];
     let length = 0;
-    for (const part of parts) {
+    for (const part of parts.map(describe)) {
       length += part.length;
-      for (const term of part.matches) counts.set(term, (counts.get(term) ?? 0) + 1);
+      for (const term of part.matches) {
+        if (!matches.includes(term)) holders[term] = (holders[term] ?? 0) + 1;
+        matches.push(term);
+      }
     }
-    for (const term of counts.keys()) holders[term] = (holders[term] ?? 0) + 1;
     totalLength += length;
-    return { path, sighting, counts, length };
+    return { path, entry, patterns, matches, length };
   });
 
   const rarity = holders.map((n) => Math.log(1 + (documents.length - n + 0.5) / (n + 0.5)));
-  const usualLength = totalLength / documents.length;
+  const usualLength = totalLength / documents.length || 1;
   return documents
-    .map(({ path, sighting: { entry, patterns }, counts, length }) => {
+    .map(({ path, entry, patterns, matches, length }) => {
       const damping = K1 * (1 - B + (B * length) / usualLength);
       let score = 0;
-      for (const [term, count] of counts)
-        score += ((rarity[term] ?? 0) * count * (K1 + 1)) / (count + damping);
+      // A term that occurs n times is met n times, and adds an nth of its weight each time.
+      for (const term of matches) {
+        const count = matches.reduce((n, other) => n + Number(other === term), 0);
+        score += ((rarity[term] ?? 0) * (K1 + 1)) / (count + damping);
+      }
       return { path, entry, patterns, score };
     })
     .sort((a, b) => b.score - a.score);
@@ -52,20 +58,15 @@ interface Part {
   matches: number[];
 }
 
-/** Folders and patterns recur, so each is split into words only once. */
+/** Folders, pieces of names and patterns recur, so each is split into words only once. */
 function describer(query: readonly string[]): (text: string) => Part {
-  const indexOf = new Map(query.map((term, index) => [term, index]));
   const known = new Map<string, Part>();
   return (text) => {
     let part = known.get(text);
     if (!part) {
-      const stems = stemsOf(text);
-      part = { length: stems.size, matches: [] };
-      for (const stem of stems) {
-        const index = indexOf.get(stem);
-        if (index !== undefined) part.matches.push(index);
-      }
-      known.set(text, part);
+      const stems = [...stemsOf(text)];
+      const matches = stems.map((stem) => query.indexOf(stem)).filter((index) => index >= 0);
+      known.set(text, (part = { length: stems.length, matches }));
     }
     return part;
   };

@@ -8,6 +8,7 @@ import { selectModel, setApiKey } from './models';
 import { pickTask, pickWaiver } from './pickers';
 import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
+import { showStats } from './stats';
 import type { Selection } from './selection';
 import { flush, fork, offerSwitch } from './unstick';
 import { resume, review, reviewChanges, undo } from './work';
@@ -45,6 +46,8 @@ export function registerCommands(
     reviewSelection: () => reviewChanges(selection, requireSelection()),
     pickReview: async () => reviewChanges(selection, await pickReview()),
     exportVerdict: () => exportVerdict(selection.require().task),
+    showStats: async () =>
+      showStats(selection.current?.task, await (await selection.tasks()).list()),
     setApiKey: () => setApiKey(secrets),
     async selectModel() {
       const picked = await selectModel(secrets);

@@ -1,5 +1,5 @@
 import type { LedgerEvent } from '../../ledger/events';
-import { oneLine } from '../../support/text';
+import { grouped, oneLine } from '../../support/text';
 import type { EvidenceRef } from '../evidence';
 import { stepOf, type Step, type Tone } from '../steps';
 
@@ -48,7 +48,7 @@ export function paged<Item>(
   if (items.length <= PAGE) return items.flatMap(nodesOf);
   return Array.from({ length: Math.ceil(items.length / PAGE) }, (_, page) => {
     const [start, end] = [page * PAGE, Math.min((page + 1) * PAGE, items.length)];
-    const label = `${(start + 1).toLocaleString('en-US')} to ${end.toLocaleString('en-US')}`;
+    const label = `${grouped(start + 1)} to ${grouped(end)}`;
     const expand = (): TreeNode[] => items.slice(start, end).flatMap(nodesOf);
     return { id: `page ${page}`, kind: 'page', label, evidence: { kind: 'none' }, expand };
   });
