@@ -6,6 +6,7 @@ import { list, show } from './commands/inspect';
 import { sample } from './commands/sample';
 import { stats } from './commands/stats';
 import { adopt, flush, fork } from './commands/unstick';
+import { why } from './commands/why';
 import { resume, review, run } from './commands/work';
 import { withWorkFlags } from './flags';
 import { formatOption } from './report';
@@ -90,6 +91,7 @@ export function createProgram(): Command {
     .option('--diff', "Print the diff from the task's base to the working files.")
     .addOption(formatOption())
     .action(show);
+  command('why <file:line>', 'Show why a line is there, and who wrote it.').action(why);
   command('list', "List this working tree's tasks.").action(list);
   command('stats [task]', 'Audit figures for one task, or over all of them.').action(stats);
   command('analyze <file>', 'Find loops in recorded runs: JSON lines, plain or gzipped.').action(

@@ -5,6 +5,7 @@ export type { TaskState, TaskStatus } from './state';
 export type { Ending } from './session';
 export { Task, type Update } from './task';
 export { Tasks } from './tasks';
+export { Why, type LineQuestion } from './why';
 export type { Forked } from './forked';
 export type { Checkpoint } from './undo';
 export type { FlushOptions } from './unstick';

@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { FORMAT, type EventOf } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
 import type { Finding } from '../ledger/review';
+import type { TaskRecord } from '../provenance/why/records';
 import { ifMissing, UserError } from '../support/errors';
 import { changedFiles } from '../workspace/diff';
 import { openRepository, recordsFolder, type Repository } from '../workspace/repository';
@@ -24,6 +25,8 @@ const WANTED = {
 
 /** The tasks of one working tree. */
 export class Tasks {
+  private readonly followed = new Map<string, Ledger>();
+
   private constructor(readonly repository: Repository) {}
 
   /** Any folder of the repository will do. */
@@ -66,6 +69,22 @@ export class Tasks {
       }
     }
     return tasks;
+  }
+
+  /** As {@link list}, but only the ledgers. They stay open, so a later call reads just what is new. */
+  async records(onDamaged?: (error: UserError) => void): Promise<TaskRecord[]> {
+    return (await this.ids()).flatMap((id) => {
+      try {
+        const ledger = this.followed.get(id) ?? new Ledger(join(this.folder, id));
+        this.followed.set(id, ledger);
+        ledger.refresh();
+        return this.originOf(ledger) ? { id, ledger } : [];
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        onDamaged?.(error);
+        return [];
+      }
+    });
   }
 
   /** The task whose id starts or ends with `id`, or else the latest of the wanted kind. */
@@ -118,9 +137,14 @@ export class Tasks {
 
   private load(id: string): [Task] | [] {
     const ledger = new Ledger(join(this.folder, id));
-    const [created] = ledger.events;
+    const created = this.originOf(ledger);
+    return created ? [new Task(id, this.repository, ledger, created)] : [];
+  }
+
+  /** `undefined` for a task of another working tree. */
+  private originOf({ events: [created] }: Ledger): EventOf<'task-created'> | undefined {
     const isOurs = created?.type === 'task-created' && created.worktree === this.worktree;
-    return isOurs ? [new Task(id, this.repository, ledger, created)] : [];
+    return isOurs ? created : undefined;
   }
 
   private snapshot(): Promise<Snapshot> {

@@ -1,0 +1,35 @@
+import { resolve } from 'node:path';
+import { rowsOf } from '../../provenance/why/rows';
+import { UserError } from '../../support/errors';
+import { oneLine } from '../../support/text';
+import { Tasks, Why } from '../../task';
+import type { JsonFlag } from '../flags';
+import { print, printJson, type Line } from '../output';
+
+export async function why(place: string, { json }: JsonFlag): Promise<void> {
+  // Compilers and grep add a column.
+  const [, file, number] = /^(.+?):([1-9]\d*)(?::\d+)?:?$/s.exec(place) ?? [];
+  if (file === undefined) {
+    throw new UserError(
+      'usage',
+      `${JSON.stringify(place)} names no line. Give FILE:LINE, as in src/app.ts:12.`,
+    );
+  }
+  const tasks = await Tasks.open('.');
+  const reason = await new Why(tasks).line({ path: resolve(file), line: Number(number) });
+  if (json) return printJson(reason);
+
+  const { path, line, text } = reason;
+  print([['bold', `${path}:${line}`], `  ${oneLine(text, 200)}`], '');
+  if (reason.author !== 'agent') return print(reason.message);
+  const { task, step } = reason;
+  print(
+    ...rowsOf(reason).map(({ heading, id, text, tone }, index, rows): Line => [
+      ['dim', (rows[index - 1]?.heading === heading ? '' : heading).padEnd(13)],
+      ['bold', id ? `${id} ` : ''],
+      [tone, text],
+    ]),
+    '',
+    [['dim', `Open an entry with: unprimed show ${task} --open ${step.entry}`]],
+  );
+}

@@ -1,0 +1,72 @@
+// Who wrote each line of a working file.
+import type { Repository } from '../../workspace/repository';
+import { GitHistory, headOf } from './git-history';
+import { fileRecords, type TaskRecord } from './records';
+import { lifeOf } from './renames';
+import { replay } from './replay';
+import { edited, NO_FILE, type Version } from './version';
+
+const FILES_KEPT = 50;
+
+interface Known {
+  /** Changes with HEAD and with the ledgers. */
+  stamp: string;
+  saved: string | undefined;
+  version: Promise<Version>;
+  draft?: Version;
+}
+
+/** Remembers recent files, so that asking again costs next to nothing. */
+export class Authors {
+  private readonly known = new Map<string, Known>();
+
+  constructor(private readonly repository: Repository) {}
+
+  /** `saved` is the text on disk, and `draft` an editor's unsaved one. */
+  async of(
+    tasks: readonly TaskRecord[],
+    path: string,
+    saved: string | undefined,
+    draft?: string,
+  ): Promise<Version> {
+    const head = await headOf(this.repository);
+    const sizes = tasks.map(({ id, ledger }) => `${id}:${ledger.derive(fileRecords).size}`);
+    const stamp = [head, ...sizes].join();
+    let known = this.known.get(path);
+    if (known?.stamp !== stamp || known.saved !== saved) {
+      known = { stamp, saved, version: this.trace(tasks, head, path, saved) };
+      known.version.catch(() => this.known.delete(path));
+    }
+    this.remember(path, known);
+
+    const version = await known.version;
+    if (draft === undefined) return version;
+    if (known.draft?.text !== draft) known.draft = edited(version, draft, 'other');
+    return known.draft;
+  }
+
+  private async trace(
+    tasks: readonly TaskRecord[],
+    head: string,
+    path: string,
+    text: string | undefined,
+  ): Promise<Version> {
+    const starts = tasks.flatMap(({ ledger }) => ledger.derive(fileRecords).snapshots[0] ?? []);
+    if (starts.length === 0) return edited(NO_FILE, text ?? '', 'other');
+    const since = Math.min(...starts.map(({ at }) => Date.parse(at)));
+    const history = new GitHistory(this.repository, head, since);
+    const sources = { tasks, history, root: this.repository.root };
+    const [sightings, moves] = await Promise.all([
+      lifeOf(sources, path, { at: Infinity, text }),
+      history.moves(),
+    ]);
+    return replay(sightings, moves);
+  }
+
+  private remember(path: string, known: Known): void {
+    this.known.delete(path);
+    this.known.set(path, known);
+    const [oldest = ''] = this.known.keys();
+    if (this.known.size > FILES_KEPT) this.known.delete(oldest);
+  }
+}

@@ -1,0 +1,109 @@
+// Why a line is there, as scripts, the terminal and the hover get it.
+import { entryId, type LedgerEvent } from '../../ledger/events';
+import { describeRun, type RequirementStatus, type Verdict } from '../../ledger/review';
+import { oneLine } from '../../support/text';
+import { tab } from '../../tab/tab';
+import { linkRequirements } from '../links';
+import { stepOf } from '../steps';
+import { fileRecords, type AgentStep } from './records';
+import type { Author } from './version';
+
+/** This is public: add fields, and never change or remove one. */
+export type LineReason = {
+  format: 1;
+  path: string;
+  line: number;
+  text: string;
+} & (({ author: 'agent' } & StepReason) | { author: 'other' | 'unknown'; message: string });
+
+export interface StepReason {
+  task: string;
+  step: Cited & { at: string };
+  /** `cited` by the executor or the reviewer, and otherwise inferred. */
+  requirements: { id: string; text: string; cited: boolean; status: RequirementStatus | null }[];
+  /** What the executor read on the way. */
+  evidence: Cited[];
+  context: string;
+  model: string | null;
+  /** The fork's branch that it was adopted from. */
+  branch: string | null;
+  /** These two are from the task's latest review, if that came after the step. */
+  tests: Cited | null;
+  verdict: { entry: string; verdict: Verdict; reviewed: boolean; reasons: string[] } | null;
+}
+
+/** A ledger entry, in a line. */
+export interface Cited {
+  entry: string;
+  label: string;
+}
+
+const MESSAGES = {
+  other: 'Not by an agent: no recorded step wrote this line as it stands.',
+  unknown: 'Unknown: the record cannot tell this line from another with the same text.',
+};
+
+export function explainLine(
+  place: Pick<LineReason, 'path' | 'line' | 'text'>,
+  author: Author,
+): LineReason {
+  return typeof author === 'object'
+    ? { format: 1, ...place, author: 'agent', ...explainStep(author) }
+    : { format: 1, ...place, author, message: MESSAGES[author] };
+}
+
+export function explainStep({ task: { id, ledger }, event }: AgentStep): StepReason {
+  const { models, tests, verdict: latest } = ledger.derive(fileRecords);
+  const { items } = ledger.derive(tab);
+  const judged = latest && latest.seq > event.seq ? latest : undefined;
+  const tested = judged && tests.get(judged.snapshot);
+  return {
+    task: id,
+    step: { ...cite(event), at: event.at },
+    requirements: requirementsServedBy(ledger, event).map(({ id, cited }) => ({
+      id,
+      text: items.get(id)?.text ?? '',
+      cited,
+      status: judged?.evidence.answers.find((answer) => answer.id === id)?.status ?? null,
+    })),
+    evidence: readsBehind(ledger, event).map(cite),
+    context: event.context,
+    model: models.get(event.context) ?? null,
+    branch: event.branch ?? null,
+    tests: tested
+      ? { entry: entryId(tested), label: `${tested.run.command}: ${describeRun(tested.run)}` }
+      : null,
+    verdict: judged
+      ? {
+          entry: entryId(judged),
+          verdict: judged.verdict,
+          reviewed: judged.evidence.reviewed,
+          reasons: judged.reasons.map(({ code }) => code),
+        }
+      : null,
+  };
+}
+
+function requirementsServedBy(
+  ledger: AgentStep['task']['ledger'],
+  edit: AgentStep['event'],
+): { id: string; cited: boolean }[] {
+  return [...linkRequirements(ledger)].flatMap(([id, { edits }]) =>
+    edits.flatMap(({ event, cited }) => (id && event === edit ? { id, cited } : [])),
+  );
+}
+
+function readsBehind(
+  ledger: AgentStep['task']['ledger'],
+  edit: AgentStep['event'],
+): AgentStep['event'][] {
+  const earlier = ledger.all('tool-returned').filter(({ seq }) => seq < edit.seq);
+  return earlier
+    .slice(earlier.findLastIndex(({ facts }) => facts?.changed) + 1)
+    .filter(({ facts }) => facts?.read);
+}
+
+function cite(event: LedgerEvent): Cited {
+  const { label = event.type, detail } = stepOf(event) ?? {};
+  return { entry: entryId(event), label: oneLine(detail ? `${label} (${detail})` : label, 200) };
+}

@@ -1,0 +1,105 @@
+// What a ledger says about files, indexed so that no question scans it.
+import type { Change, ChangedFile, EventOf } from '../../ledger/events';
+import type { Fold, Ledger } from '../../ledger/ledger';
+
+/** A task, as far as provenance needs it. */
+export interface TaskRecord {
+  id: string;
+  ledger: Ledger;
+}
+
+export interface AgentStep {
+  task: TaskRecord;
+  event: EventOf<'tool-returned'>;
+}
+
+/** An event that changed one file among the working files. */
+export interface Touch {
+  event: EventOf<'tool-returned' | 'adopted' | 'rolled-back' | 'undone'>;
+  change: Change;
+  file: ChangedFile;
+  /** For an adoption: the files when the fork began, and the branch's steps from there. */
+  fork?: { snapshot: string; steps: EventOf<'tool-returned'>[] };
+}
+
+interface FileRecords {
+  /** In order. A rename is under both names. */
+  touches: Map<string, Touch[]>;
+  /** Snapshots of all the working files. */
+  snapshots: { at: string; snapshot: string }[];
+  /** Grows whenever either of those does. */
+  size: number;
+  models: Map<string, string>;
+  verdict?: EventOf<'verdict-given'>;
+  /** The latest test run on each snapshot. */
+  tests: Map<string, EventOf<'tests-ran'>>;
+  fixed: boolean;
+  fork: NonNullable<Touch['fork']>;
+}
+
+export const fileRecords: Fold<FileRecords> = {
+  start: () => ({
+    touches: new Map(),
+    snapshots: [],
+    size: 0,
+    models: new Map(),
+    tests: new Map(),
+    fixed: false,
+    fork: { snapshot: '', steps: [] },
+  }),
+  step(state, event) {
+    switch (event.type) {
+      case 'task-created':
+        state.fixed = event.fixed !== undefined;
+        // A review's base is a commit, not the working files.
+        if (event.kind === 'run') addSnapshot(state, event.at, event.base);
+        break;
+      case 'review-started':
+        if (!state.fixed) addSnapshot(state, event.at, event.change.after);
+        break;
+      case 'fork-started':
+        addSnapshot(state, event.at, event.snapshot);
+        state.fork = { snapshot: event.snapshot, steps: [] };
+        break;
+      case 'tool-returned':
+        if (!event.facts?.changed) break;
+        if (event.branch) state.fork.steps.push(event);
+        else addTouches(state, { event, change: event.facts.changed });
+        break;
+      case 'adopted':
+        addTouches(state, { event, change: event.change, fork: state.fork });
+        state.fork = { ...state.fork, steps: [] };
+        break;
+      case 'rolled-back':
+      case 'undone':
+        addTouches(state, { event, change: event.change });
+        break;
+      case 'context-opened':
+        state.models.set(event.context, event.model);
+        break;
+      case 'tests-ran':
+        state.tests.set(event.run.snapshot, event);
+        break;
+      case 'verdict-given':
+        state.verdict = event;
+        break;
+      default:
+    }
+  },
+};
+
+function addSnapshot(state: FileRecords, at: string, snapshot: string): void {
+  state.snapshots.push({ at, snapshot });
+  state.size++;
+}
+
+function addTouches(state: FileRecords, touch: Omit<Touch, 'file'>): void {
+  for (const file of touch.change.files) {
+    for (const path of new Set([file.path, file.from ?? file.path])) {
+      const touches = state.touches.get(path) ?? [];
+      state.touches.set(path, touches);
+      touches.push({ ...touch, file });
+    }
+  }
+  state.size++;
+}
