@@ -85,7 +85,10 @@ test('with real git, over tasks, commits, renames, roll-backs and an unsaved buf
       // A person's second edit could undo their first, unseen, so something records between them.
       if (kind === 'commit' || (kind === 'person' && unseen)) repo.commit();
       if (kind === 'task') task = await startTask(repo);
-      if (kind === 'person') (model.edit(splice, 'other'), save());
+      if (kind === 'person') {
+        model.edit(splice, 'other');
+        save();
+      }
       if (kind === 'person renames') rename();
       if (kind === 'agent renames') await task.step(rename);
       if (kind === 'agent') {

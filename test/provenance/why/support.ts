@@ -33,7 +33,7 @@ export async function startTask(repo: Repo) {
   return {
     id,
     /** Returns the step's entry. */
-    step: (change: () => unknown) =>
+    step: (change: () => unknown): Promise<string> =>
       onSite(async ({ files }) => {
         const before = await files.snapshot();
         change();
