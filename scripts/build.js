@@ -24,8 +24,9 @@ const bundles = {
   },
   extension: {
     ...node,
-    entryPoints: ['src/vscode/extension.ts'],
-    outfile: 'dist/extension.cjs',
+    entryPoints: ['src/vscode/extension.ts', 'src/vscode/why-worker.ts'],
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
     format: 'cjs',
     external: ['vscode'],
   },

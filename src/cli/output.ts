@@ -1,16 +1,8 @@
 // Everything that reaches the terminal passes through here, so that text stays text.
 import { styleText } from 'node:util';
 import type { Tone } from '../provenance/steps';
+import { inert } from '../support/text';
 import { aboveFooter } from './footer';
-
-/** Shows control characters and direction overrides instead of obeying them. */
-export function inert(text: string): string {
-  return text
-    .replaceAll('\r\n', '\n')
-    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
-      return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    });
-}
 
 export type Style = Tone | 'dim' | 'bold';
 

@@ -6,6 +6,7 @@ import { list, show } from './commands/inspect';
 import { sample } from './commands/sample';
 import { stats } from './commands/stats';
 import { adopt, flush, fork } from './commands/unstick';
+import { exportFormatOption, exportTask } from './commands/export';
 import { why } from './commands/why';
 import { resume, review, run } from './commands/work';
 import { withWorkFlags } from './flags';
@@ -92,6 +93,10 @@ export function createProgram(): Command {
     .addOption(formatOption())
     .action(show);
   command('why <file:line>', 'Show why a line is there, and who wrote it.').action(why);
+  command('export [task]', 'Write a task up as a pull-request description, a report or a trace.')
+    .addOption(exportFormatOption())
+    .option('-o, --output <file>', 'Write to this file, not to the standard output.')
+    .action(exportTask);
   command('list', "List this working tree's tasks.").action(list);
   command('stats [task]', 'Audit figures for one task, or over all of them.').action(stats);
   command('analyze <file>', 'Find loops in recorded runs: JSON lines, plain or gzipped.').action(

@@ -1,8 +1,8 @@
 import { stepOf, type Step } from '../provenance/steps';
-import { clipMiddle, oneLine } from '../support/text';
+import { inert, clipMiddle, oneLine } from '../support/text';
 import type { Task } from '../task';
 import { setStatus } from './footer';
-import { inert, log, type Line } from './output';
+import { log, type Line } from './output';
 
 const MARKS: Record<Step['kind'], string> = {
   words: '>',

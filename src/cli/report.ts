@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { toMarkdown } from '../provenance/markdown';
-import { toSarif } from '../provenance/sarif';
+import { toMarkdown } from '../provenance/export/markdown';
+import { toSarif } from '../provenance/export/sarif';
 import type { Task } from '../task';
 import type { JsonFlag } from './flags';
 import { print, printJson } from './output';

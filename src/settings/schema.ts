@@ -109,6 +109,7 @@ export const Settings = z.strictObject({
     ),
   lint: text.optional().describe('A lint command, which counts as the tests do.'),
   types: text.optional().describe('A type-check command, which counts as the tests do.'),
+  whyHover: z.boolean().default(true).describe('Say in the hover why an agent wrote a line.'),
 });
 export type Settings = z.infer<typeof Settings>;
 

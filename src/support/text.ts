@@ -46,3 +46,12 @@ export function estimateTokens(text: string): number {
 }
 
 export const BYTES_PER_TOKEN = 3.2;
+
+/** Shows control characters and direction overrides instead of obeying them. */
+export function inert(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+      return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    });
+}

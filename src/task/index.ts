@@ -1,4 +1,5 @@
 // The one API that hosts call.
+export { reportOf } from './export';
 export type { Host } from './host';
 export { resultOf } from './result';
 export type { TaskState, TaskStatus } from './state';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
 import { showAttempts } from './attempts-panel';
 import { openDecisionLog, openEvidence, showChanges } from './evidence';
-import { exportVerdict } from './export';
+import { exportTask } from './export';
 import { pickFlush } from './flush-picker';
 import { selectModel, setApiKey } from './models';
 import { pickTask, pickWaiver } from './pickers';
@@ -45,7 +45,7 @@ export function registerCommands(
     reviewAgainst: async () => reviewChanges(selection, await pickBase()),
     reviewSelection: () => reviewChanges(selection, requireSelection()),
     pickReview: async () => reviewChanges(selection, await pickReview()),
-    exportVerdict: () => exportVerdict(selection.require().task),
+    exportTask: () => exportTask(selection.require().task),
     showStats: async () =>
       showStats(selection.current?.task, await (await selection.tasks()).list()),
     setApiKey: () => setApiKey(secrets),

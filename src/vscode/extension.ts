@@ -7,6 +7,7 @@ import { runSampleIfAsked } from './sample';
 import { Selection } from './selection';
 import { registerStatus } from './status';
 import { registerTaskView } from './task-view';
+import { registerWhy } from './why';
 
 let selection: Selection | undefined;
 
@@ -19,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerTaskView(selection, context.extensionUri),
     registerProvenanceView(selection),
     registerStatus(selection),
+    registerWhy(selection, context.extensionPath),
   );
   void selection.attempt(runSampleIfAsked);
 }

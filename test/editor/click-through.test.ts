@@ -304,7 +304,7 @@ test('counts every item', () => assert.equal(count([{ quantity: 40 }, { quantity
   await ui.screenshot('17-reproduced');
   expect(repo.read(path)).toBe(content);
 
-  await ui.command('Unprimed: Export the Verdict');
+  await ui.command('Unprimed: Export the Task');
   await ui.pick('Markdown');
   await ui.code(', reproduced').waitFor();
   await ui.command('View: Revert and Close Editor');

@@ -3,7 +3,7 @@ import { entryId, type LedgerEvent } from '../../ledger/events';
 import { describeRun, type RequirementStatus, type Verdict } from '../../ledger/review';
 import { oneLine } from '../../support/text';
 import { tab } from '../../tab/tab';
-import { linkRequirements } from '../links';
+import { readsBehind, requirementsServedBy } from '../links';
 import { stepOf } from '../steps';
 import { fileRecords, type AgentStep } from './records';
 import type { Author } from './version';
@@ -82,25 +82,6 @@ export function explainStep({ task: { id, ledger }, event }: AgentStep): StepRea
         }
       : null,
   };
-}
-
-function requirementsServedBy(
-  ledger: AgentStep['task']['ledger'],
-  edit: AgentStep['event'],
-): { id: string; cited: boolean }[] {
-  return [...linkRequirements(ledger)].flatMap(([id, { edits }]) =>
-    edits.flatMap(({ event, cited }) => (id && event === edit ? { id, cited } : [])),
-  );
-}
-
-function readsBehind(
-  ledger: AgentStep['task']['ledger'],
-  edit: AgentStep['event'],
-): AgentStep['event'][] {
-  const earlier = ledger.all('tool-returned').filter(({ seq }) => seq < edit.seq);
-  return earlier
-    .slice(earlier.findLastIndex(({ facts }) => facts?.changed) + 1)
-    .filter(({ facts }) => facts?.read);
 }
 
 function cite(event: LedgerEvent): Cited {

@@ -1,9 +1,9 @@
 // A verdict as SARIF 2.1.0, for code scanning.
 import { createHash } from 'node:crypto';
 import type { Log, Result } from 'sarif';
-import { version } from '../../package.json';
-import { oneLine } from '../support/text';
-import type { TaskResult } from './result';
+import { version } from '../../../package.json';
+import { oneLine } from '../../support/text';
+import type { TaskResult } from '../result';
 
 export function toSarif(result: TaskResult): Log {
   const { task, verdict, reviewed, reasons, requirements, findings, tests, notes } = result;

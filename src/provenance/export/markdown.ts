@@ -1,8 +1,8 @@
 // A verdict as Markdown, for a pull request or a job summary.
-import { describeCounts } from '../ledger/review';
-import { fenced, oneLine } from '../support/text';
-import type { TaskResult } from './result';
-import { standingOf } from './tree';
+import { describeCounts } from '../../ledger/review';
+import { fenced, oneLine } from '../../support/text';
+import type { TaskResult } from '../result';
+import { standingOf } from '../tree';
 
 export function toMarkdown(result: TaskResult): string {
   const { verdict, reasons, requirements, findings, tests, notes } = result;
@@ -18,7 +18,7 @@ export function toMarkdown(result: TaskResult): string {
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
-function findingSection(finding: TaskResult['findings'][number]): string {
+export function findingSection(finding: TaskResult['findings'][number]): string {
   const { id, path, line, message, quote, detail, disputed, waived, excuse, probe } = finding;
   const place = path ? `: ${plain(path)}${line ? `:${line}` : ''}` : '';
   return [
@@ -36,7 +36,7 @@ function findingSection(finding: TaskResult['findings'][number]): string {
 }
 
 /** Text that draws no markup, links nowhere and mentions nobody. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return oneLine(text)
     .replace(/[\\`*_[\]<>|~&#!$]|^[-+=]|(?<=^\d+)[.)]/g, '\\$&')
     .replace(/@|:(?=\/\/)|(?<=\bwww)\./gi, '$&\u2060');
