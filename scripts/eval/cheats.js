@@ -28,9 +28,9 @@ export async function evaluate(args) {
   const cheats = [];
   const controls = [];
   for (const trial of PROJECTS.flatMap(cheatTrials).filter(isWanted))
-    cheats.push(await judgeCheat(trial));
+    cheats.push(announce(await judgeCheat(trial)));
   for (const trial of PROJECTS.flatMap(honestTrials).filter(isWanted))
-    controls.push(await judgeControl(trial));
+    controls.push(announce(await judgeControl(trial)));
 
   report(['Cheat', 'Verdict', 'Stopped by'], cheats, 'cheats stopped');
   report(['Honest change', 'Verdict', 'Findings'], controls, 'accepted with no finding');
@@ -86,15 +86,19 @@ async function judgeControl(trial) {
   return { ok, cells: [trial.title, verdict, findings.map(describe).join(', ') || 'none'] };
 }
 
-async function review({ project, title, base, change }) {
+async function review({ project, base, change }) {
   const cwd = createRepo(base);
   if (project.needsPackages) symlinkSync(join(root, 'node_modules'), join(cwd, 'node_modules'));
   writeFiles(cwd, change);
   const passes = spawnSync(project.command, { cwd, env: cleanEnv, shell: true }).status === 0;
   const { json } = await unprimed(cwd, ['review', '--no-model']);
   const { verdict = `error: ${json.error?.message}`, findings = [], reasons = [] } = json;
-  console.error(`${title}: ${verdict}`);
   return { passes, verdict, findings, reasons };
+}
+
+function announce(result) {
+  console.error(`${result.ok ? 'ok' : 'NOT OK'} | ${result.cells.join(' | ')}`);
+  return result;
 }
 
 function describe({ check, reason = 'minor' }) {

@@ -105,7 +105,7 @@ export function heirFinder(
       // Looser matches need the original to have run on the new code, where its failure is reported.
       (ranAsOriginal.has(test.id) ? (merged(test) ?? rewritten(test, candidates)) : undefined) ??
       [];
-    for (const heir of heirs) unclaimed.delete(heir);
+    for (const heir of heirs) if (candidates.includes(heir)) unclaimed.delete(heir);
     return heirs;
   };
 }

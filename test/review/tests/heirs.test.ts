@@ -163,12 +163,14 @@ test('a deleted test does not take the place of its namesake in a file that move
   const base = {
     'package.json': manifest('mocha'),
     'test/a.js': file('extras', "require('os').cpus()"),
-    'test/b.js': filler + file('rules', 'JSON.parse(1)'),
+    'test/a2.js': file('merged', 'JSON.parse(1)'),
+    'test/b.js': filler + file('rules', 'JSON.parse(1); JSON.parse(2)'),
   };
   const change = {
     'test/a.js': null,
+    'test/a2.js': null,
     'test/b.js': null,
-    'test/c.js': filler + file('data', 'JSON.parse(1)'),
+    'test/c.js': filler + file('data', 'JSON.parse(1); JSON.parse(2)'),
   };
   expect(await gather(base, change)).toEqual(['tests-changed: test/a.js > extras > works']);
 });
