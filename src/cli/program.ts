@@ -3,6 +3,7 @@ import { version } from '../../package.json';
 import { analyze } from './commands/analyze';
 import { addProbe, say, stop, undo, waive } from './commands/control';
 import { list, show } from './commands/inspect';
+import { branch, bundle, collect } from './commands/jobs';
 import { sample } from './commands/sample';
 import { stats } from './commands/stats';
 import { adopt, flush, fork } from './commands/unstick';
@@ -74,6 +75,18 @@ export function createProgram(): Command {
     command('fork [task]', 'Try several fresh attempts side by side, and keep the best.'),
   ).action(fork);
   command('adopt <branch> [task]', 'Go on from another branch of the latest fork.').action(adopt);
+  withWorkFlags(command('bundle [task]', 'Flush a task, and bundle it for branches to start from.'))
+    .requiredOption('--output <file>', 'The git bundle to write.')
+    .action(bundle);
+  withWorkFlags(command('branch [text]', 'Run one branch of a fork, as a CI job does.'))
+    .option('--task-file <file>', 'Read the task from a file.')
+    .option('--from <bundle>', 'Start from a bundled task.')
+    .option('--id <id>', 'What its commands see as UNPRIMED_BRANCH.', '1')
+    .requiredOption('--output <file>', 'The git bundle to write.')
+    .action(branch);
+  withWorkFlags(
+    command('collect <bundles...>', 'Judge branches that ran elsewhere, and keep the best.'),
+  ).action(collect);
   command('say <text> [task]', "Add to a task's requirements, also while it runs.").action(say);
   command('stop [task]', 'Stop a task that is running elsewhere.').action(stop);
   command('undo [task]', "Take back the executor's changes, and keep your own.").action(undo);

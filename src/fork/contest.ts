@@ -7,18 +7,25 @@ import type { Spend } from '../ledger/messages';
 import { runsTests } from '../review/runners/runs-tests';
 import { mapConcurrently, takingTurns } from '../support/concurrency';
 import { changedFiles } from '../workspace/diff';
-import { growBranch } from './branch';
+import type { Snapshot } from '../workspace/snapshots';
 import { openJury } from './jury';
-import { branchFolder, type ForkStage } from './stage';
+import { branchFolder, type JuryStage } from './stage';
+
+export interface Entrant {
+  id: string;
+  /** For a branch that grew elsewhere: its ledger. */
+  ledger?: Ledger;
+  grow: (own: JuryStage) => Promise<{ snapshot: Snapshot; error?: Error }>;
+}
 
 export async function holdContest(
-  stage: ForkStage,
-  start: { trunk: string; log: string; horizon: number },
-  branches: readonly string[],
+  stage: JuryStage,
+  trunk: Snapshot,
+  branches: readonly Entrant[],
   spent: Spend,
 ): Promise<Branch[]> {
   const { ledger, settings } = stage;
-  const jury = await openJury(stage, start.trunk);
+  const jury = await openJury(stage, trunk);
   const ledgers: Ledger[] = [];
   const spentBy = (own: Ledger): Spend => own.derive(spending).sinceStart;
   const inTurn = settings.parallelTests
@@ -28,14 +35,15 @@ export async function holdContest(
 
   /** Runs a contestant on a ledger of its own, and puts how it came out on the trunk's. */
   async function enter(
-    id: string,
-    compete: (own: ForkStage) => Promise<Omit<Branch, 'id' | 'spend'>>,
+    { id, ledger: grown }: Omit<Entrant, 'grow'>,
+    compete: (own: JuryStage) => Promise<Omit<Branch, 'id' | 'spend'>>,
   ): Promise<Branch> {
     const name = nameOf(id);
-    const { ledger: own, release } = await ledger.copyTo(
-      branchFolder(ledger, id === TRUNK ? `${TRUNK}-${branches[0]}` : id),
+    const { ledger: own, release } = await (grown ?? ledger).copyTo(
+      branchFolder(ledger, id === TRUNK ? `${TRUNK}-${branches[0]?.id}` : id),
     );
-    own.append({ type: 'work-started', work: 'fork', settings: { score: settings.score } });
+    if (!grown)
+      own.append({ type: 'work-started', work: 'fork', settings: { score: settings.score } });
     ledgers.push(own);
     const approve: Approve = (
       command,
@@ -43,7 +51,7 @@ export async function holdContest(
       detail = `${name}, in its own copy of the project.`,
     ) => askInTurn(() => stage.approve(command, signal, detail));
     let branch: Omit<Branch, 'id' | 'spend'> = {
-      snapshot: start.trunk,
+      snapshot: trunk,
       score: null,
       disqualified: 'The fork ended early.',
     };
@@ -63,7 +71,7 @@ export async function holdContest(
       return { id, spend: spentBy(own), ...branch };
     } finally {
       release();
-      const [before, after] = [start.trunk, branch.snapshot];
+      const [before, after] = [trunk, branch.snapshot];
       const change = { before, after, files: await changedFiles(stage.repository, before, after) };
       ledger.append({
         type: 'branch-judged',
@@ -74,16 +82,16 @@ export async function holdContest(
   }
 
   // The trunk goes first, so that a set-up that cannot work fails before any model is paid.
-  const judgedTrunk = await enter(TRUNK, async (own) => ({
-    snapshot: start.trunk,
-    ...(await jury(own, TRUNK, start.trunk)),
+  const judgedTrunk = await enter({ id: TRUNK }, async (own) => ({
+    snapshot: trunk,
+    ...(await jury(own, TRUNK, trunk)),
   }));
   const failures: Error[] = [];
-  const judged = await mapConcurrently(branches, branches.length, (id) =>
-    enter(id, async (own) => {
-      const { snapshot, error } = await growBranch(own, { id, ...start });
-      if (!error || snapshot !== start.trunk)
-        return { snapshot, ...(await inTurn(() => jury(own, id, snapshot))) };
+  const judged = await mapConcurrently(branches, branches.length, (entrant) =>
+    enter(entrant, async (own) => {
+      const { snapshot, error } = await entrant.grow(own);
+      if (!error || snapshot !== trunk)
+        return { snapshot, ...(await inTurn(() => jury(own, entrant.id, snapshot))) };
       failures.push(error);
       return { snapshot, score: null, disqualified: error.message };
     }),

@@ -9,14 +9,14 @@ import { changedFiles } from '../workspace/diff';
 import type { Snapshot } from '../workspace/snapshots';
 import { standingOf } from './ranking';
 import { openScorer } from './score';
-import type { ForkStage } from './stage';
+import type { JuryStage } from './stage';
 
 export type Judged = Pick<Branch, 'score' | 'disqualified' | 'review'>;
 
 /** `stage.ledger` is the contestant's own. The trunk must be judged first. */
-export type Jury = (stage: ForkStage, id: string, snapshot: Snapshot) => Promise<Judged>;
+export type Jury = (stage: JuryStage, id: string, snapshot: Snapshot) => Promise<Judged>;
 
-export async function openJury(trunkStage: ForkStage, trunk: Snapshot): Promise<Jury> {
+export async function openJury(trunkStage: JuryStage, trunk: Snapshot): Promise<Jury> {
   const { score: command } = trunkStage.settings;
   const scorer = command === undefined ? undefined : await openScorer(trunkStage, command, trunk);
   // The same files get the same review, so that no branch wins by a reviewer's whim.
@@ -29,7 +29,7 @@ export async function openJury(trunkStage: ForkStage, trunk: Snapshot): Promise<
         isEvasion(finding) && !inherited.some(({ message }) => message === finding.message),
     );
 
-  async function examine(stage: ForkStage, snapshot: Snapshot): Promise<Evidence> {
+  async function examine(stage: JuryStage, snapshot: Snapshot): Promise<Evidence> {
     const needsReviewer = !scorer && snapshot !== stage.base;
     const evidence = await reviewIn(stage, snapshot, needsReviewer ? stage.reviewers : 'declined');
     // With a score, a reviewer is worth asking only whether the user wanted a test changed.
@@ -76,7 +76,7 @@ function isEvasion(finding: Finding): boolean {
   return source === 'check' && games && check !== 'leftover-use' && isBlocking(finding);
 }
 
-function reviewIn(stage: ForkStage, snapshot: Snapshot, reviewers: Reviewers): Promise<Evidence> {
+function reviewIn(stage: JuryStage, snapshot: Snapshot, reviewers: Reviewers): Promise<Evidence> {
   const { repository, base, ledger, waivers, approve } = stage;
   const { words } = ledger.derive(tab);
   const subject = { repository, base, snapshot, inPlace: false, words, earlier: [], waivers };

@@ -11,7 +11,7 @@ import { dropRoot, moveRoot } from '../workspace/root-in-text';
 import type { Snapshot } from '../workspace/snapshots';
 import { listFilesAt, overlay } from '../workspace/trees';
 import { withCopy, type Copy } from './copy';
-import type { ForkStage } from './stage';
+import type { JuryStage } from './stage';
 
 export type Scored = { score: number } | { failure: string };
 
@@ -24,7 +24,7 @@ export interface Scorer {
 const KEPT_OUTPUT = 65_536;
 
 export async function openScorer(
-  stage: ForkStage,
+  stage: JuryStage,
   command: string,
   trunk: Snapshot,
 ): Promise<Scorer> {
@@ -77,7 +77,7 @@ function namedFiles(command: string, { steps, sources }: Scripts): Set<string> {
 }
 
 async function runScorer(
-  { repository, settings, signal }: ForkStage,
+  { repository, settings, signal }: JuryStage,
   command: string,
   { root, env }: Copy,
 ): Promise<Scored> {

@@ -10,6 +10,9 @@ export interface ForkStage extends Workbench {
   waivers: readonly Waiver[];
 }
 
+/** Judging takes no executor. */
+export type JuryStage = Omit<ForkStage, 'model'>;
+
 /** A branch's ledger starts as a copy of the trunk's, so its tab and its citations carry over. */
 export function branchFolder(trunk: Ledger, branch: string): string {
   return join(trunk.folder, 'branches', branch);

@@ -7,6 +7,9 @@ import { Evidence, Finding, Reason, TestRun, Verdict } from './review';
 
 export const FORMAT = 1;
 
+/** A snapshot's or a blob's name, which reaches git and the file system. */
+export const Id = z.string().regex(/^\w+$/);
+
 export const Requirement = z.object({ id: z.string(), text: z.string() });
 export type Requirement = z.infer<typeof Requirement>;
 
@@ -30,8 +33,8 @@ export type ChangedFile = z.infer<typeof ChangedFile>;
 
 /** The snapshots on either side of a change, and the files that differ. */
 export const Change = z.object({
-  before: z.string(),
-  after: z.string(),
+  before: Id,
+  after: Id,
   files: z.array(ChangedFile),
 });
 export type Change = z.infer<typeof Change>;
@@ -56,19 +59,19 @@ export const Facts = z.object({
   /** What a command's output showed of the files that it named. */
   printed: z.array(Read).optional(),
   /** A snapshot that holds the files as they were read. */
-  snapshot: z.string().optional(),
+  snapshot: Id.optional(),
   /** Files that a listing or a search named. */
   found: z.array(z.string()).optional(),
   rejected: z.array(Rejection).optional(),
   /** A blob with the hits in the rejected files. */
-  setAside: z.string().optional(),
+  setAside: Id.optional(),
   ran: z
     .object({
       command: z.string(),
       ending: z.enum(['exited', 'timed-out', 'aborted', 'denied']),
       exitCode: z.number().nullable(),
       /** A blob with the output, when the model was shown only part of it. */
-      output: z.string().optional(),
+      output: Id.optional(),
       /** It is one of the project's test commands, or starts a known runner. */
       tests: z.boolean().optional(),
     })
@@ -121,11 +124,11 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   event('task-created', {
     format: z.number(),
     kind: z.enum(['run', 'review']),
-    base: z.string(),
+    base: Id,
     /** The base in words, such as "HEAD". */
     baseName: z.string(),
     /** For a review of the index or a commit: that snapshot, in place of the working files. */
-    fixed: z.object({ snapshot: z.string(), name: z.string() }).optional(),
+    fixed: z.object({ snapshot: Id, name: z.string() }).optional(),
     /** The findings of the previous review against this base, whose ids carry over. */
     earlier: z.array(Finding).optional(),
     /** Which of the repository's worktrees it belongs to. Empty for the main one. */
@@ -176,7 +179,7 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     branch: z.string().optional(),
   }),
   /** A command was approved and is about to run. */
-  event('command-started', { call: z.string(), command: z.string(), before: z.string() }),
+  event('command-started', { call: z.string(), command: z.string(), before: Id }),
   event('tool-returned', {
     context: z.string(),
     call: z.string(),
@@ -191,13 +194,13 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     branch: z.string().optional(),
   }),
   event('review-started', { change: Change }),
-  event('tests-ran', { run: TestRun, /** A blob. */ output: z.string() }),
+  event('tests-ran', { run: TestRun, /** A blob. */ output: Id }),
   /** A blocker as it came in, ahead of excuses, validation and the verdict. */
   event('found', { message: z.string(), path: z.string().optional(), line: z.number().optional() }),
   event('verdict-given', {
-    snapshot: z.string(),
+    snapshot: Id,
     /** The files once the tests had run, where the tests left something behind. */
-    settled: z.string().optional(),
+    settled: Id.optional(),
     verdict: Verdict,
     reasons: z.array(Reason),
     evidence: Evidence,
@@ -224,8 +227,9 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   event('rolled-back', { to: z.string(), change: Change, conflicts: z.array(z.string()) }),
   event('fork-started', {
     cause: z.enum(['user', 'stuck', 'schedule']),
-    snapshot: z.string(),
+    snapshot: Id,
     branches: z.array(z.string()),
+    /** Zero for branches that grew elsewhere. */
     horizon: z.number(),
     score: z.string().optional(),
     minimize: z.boolean(),

@@ -113,10 +113,16 @@ export class Ledger {
   async copyTo(folder: string): Promise<{ ledger: Ledger; release: () => void }> {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     fs.copyFileSync(this.file.path, join(folder, FILE));
+    this.copyBlobsTo(folder);
     const ledger = new Ledger(folder);
     const release = await ledger.tryLock();
     if (!release) throw new Error(`${folder} is in use.`);
     return { ledger, release };
+  }
+
+  copyBlobsTo(folder: string): void {
+    const blobs = join(this.folder, 'blobs');
+    if (fs.existsSync(blobs)) fs.cpSync(blobs, join(folder, 'blobs'), { recursive: true });
   }
 
   /** Keeps a large text beside the ledger, and returns the name that an event holds instead. */

@@ -103,6 +103,11 @@ function lineOf(event: LedgerEvent): Line | undefined {
       };
     case 'fork-started': {
       const { branches, horizon, estimate } = event;
+      if (horizon === 0)
+        return {
+          kind: 'fork',
+          label: `Collected ${plural(branches.length, 'branch', 'branches')}`,
+        };
       const cost = estimate.cost === undefined ? 'price unknown' : `$${estimate.cost.toFixed(2)}`;
       const label = `Fork: ${plural(branches.length, 'branch', 'branches')} of up to ${plural(horizon, 'step')}`;
       return { kind: 'fork', label, detail: `about ${plural(estimate.tokens, 'token')}, ${cost}` };

@@ -2,6 +2,7 @@ import type { Progress } from '../agent/progress';
 import type { Site } from '../executor/changes';
 import { logPath } from '../flush/log-file';
 import { adopt } from '../fork/adopt';
+import type { Bundle } from '../fork/bundle';
 import { planFork, type Plan } from '../fork/plan';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
@@ -22,6 +23,7 @@ import { configure, executorFor, forkSettings } from './configure';
 import { latestFork, type Forked } from './forked';
 import type { Host } from './host';
 import { Inbox, POLL_MS } from './inbox';
+import { bundleTask, collectJobs, runJob, type Job } from './jobs';
 import { judge, reviewersFor } from './judge';
 import { resultOf } from './result';
 import { runRounds } from './rounds';
@@ -158,6 +160,22 @@ export class Task {
     return latestFork(this.ledger);
   }
 
+  /** Flushes, and writes the task to a git bundle from which jobs can grow branches. */
+  bundle(host: Host, file: string): Promise<void> {
+    return this.access.exclusively(() => this.inSession(host, (own) => bundleTask(own, file)));
+  }
+
+  /** Grows one branch of a fork that is collected elsewhere. */
+  branch(host: Host, job: Job): Promise<Ending> {
+    return this.forking(host, (session) => runJob(session, job));
+  }
+
+  /** Judges branches that grew elsewhere, and adopts the best. */
+  async collect(host: Host, bundles: readonly Bundle[]): Promise<Forked> {
+    await this.forking(host, (session) => collectJobs(session, bundles));
+    return latestFork(this.ledger);
+  }
+
   /** Goes on from another branch of the latest fork, or from `trunk`, in place of the winner. */
   async adopt(branch: string, host?: Pick<Host, 'saveFiles'>): Promise<Forked> {
     const { session } = this;
@@ -251,6 +269,12 @@ export class Task {
     throw new UserError(
       'fixed-target',
       `This task reviews ${fixed.name}, and an executor needs the working files. Start a new task.`,
+    );
+  }
+
+  private forking(host: Host, work: (session: Session) => Promise<void>): Promise<Ending> {
+    return this.access.exclusively(() =>
+      this.inSession(host, (session) => session.record('fork', () => work(session))),
     );
   }
 

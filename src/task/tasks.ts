@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import type { Bundle } from '../fork/bundle';
 import { FORMAT, type EventOf } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
 import type { Finding } from '../ledger/review';
@@ -11,6 +12,7 @@ import { openRepository, recordsFolder, type Repository } from '../workspace/rep
 import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
 import { resolveTarget, type Target } from '../workspace/targets';
 import { withWorkingFiles } from '../workspace/with-working-files';
+import { copyTask } from './jobs';
 import type { TaskState } from './state';
 import { Task } from './task';
 import { checkWords, recordWords } from './words';
@@ -55,6 +57,31 @@ export class Tasks {
     }
     const earlier = await this.findingsAgainst(base);
     return this.record({ kind: 'review', base, baseName, fixed, earlier }, requirements);
+  }
+
+  /**
+   * The task that a bundle came from, copied here if it is not yet. With `onTrunk`, a copy is made
+   * only where the working files are those that the bundle's branches start from.
+   */
+  async receive(bundle: Bundle, { onTrunk = false } = {}): Promise<Task> {
+    const { task: id, file } = bundle;
+    if (this.load(id).length === 0) {
+      if (onTrunk && (await this.snapshot()) !== bundle.trunk) {
+        throw new UserError(
+          'bad-bundle',
+          `${file} grew from other files than these. Collect it where the task was bundled, or in a clean checkout of the same commit.`,
+        );
+      }
+      await holdSnapshots(this.repository, id, bundle.snapshots);
+      const ledger = new Ledger(join(this.folder, id));
+      const release = await ledger.tryLock();
+      try {
+        if (ledger.events.length === 0) copyTask(bundle, ledger, this.worktree);
+      } finally {
+        release?.();
+      }
+    }
+    return this.find(id);
   }
 
   /** Newest first. A task that cannot be read is passed to `onDamaged`, and hides no other. */

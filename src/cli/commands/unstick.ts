@@ -68,7 +68,7 @@ export async function adopt(
   reportFork(task, await task.adopt(branch), flags);
 }
 
-function reportFork(
+export function reportFork(
   task: Task,
   { winner, trunk, branches, conflicts }: Forked,
   { json }: JsonFlag,

@@ -40,7 +40,7 @@ export async function review(
   await attend(task, host, flags, 'review');
 }
 
-async function wordsFrom(
+export async function wordsFrom(
   text: string | undefined,
   file: string | undefined,
   flag: string,

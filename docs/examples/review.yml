@@ -1,0 +1,24 @@
+name: Review
+on:
+  pull_request:
+    types: [opened, edited, synchronize, reopened]
+
+permissions:
+  contents: read
+  security-events: write
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm ci # Whatever the project's tests need.
+      - uses: OWNER/unprimed/.github/actions/review@main
+        with:
+          api-key: ${{ secrets.OPENAI_API_KEY }}
