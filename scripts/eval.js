@@ -3,7 +3,15 @@
 //   npm run eval -- NAME [ARGS…]    one of them
 import { run } from './setup.js';
 
-const SELF_CONTAINED = ['cheats', 'hostile-runs', 'monorepo', 'large-diff', 'unstick', 'ledger'];
+const SELF_CONTAINED = [
+  'cheats',
+  'hostile-runs',
+  'monorepo',
+  'large-diff',
+  'unstick',
+  'ledger',
+  'why',
+];
 const ALL = [...SELF_CONTAINED, 'commits', 'stuck'];
 
 const [name, ...args] = process.argv.slice(2);

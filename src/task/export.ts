@@ -28,7 +28,8 @@ export async function reportOf(task: Task): Promise<Report> {
   return {
     format: 1,
     task: id,
-    title,
+    // A list's lead-in line ends in a colon.
+    title: title.replace(/:$/, ''),
     createdAt,
     status,
     words: state.words.map(({ text }) => text),

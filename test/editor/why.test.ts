@@ -85,6 +85,7 @@ test("the hover and the command explain an agent's line, and not one that a pers
   await ui.command('Unprimed: Why Is This Line Here?');
   await ui.pick('Not by an agent');
 
+  await ui.showUnprimed();
   await ui.command('Unprimed: Export the Task');
   await ui.pick('Agent Trace');
   await ui.code('"0.1.0"').waitFor();

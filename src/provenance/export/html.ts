@@ -122,8 +122,10 @@ function folded(summary: string, text: string): Markup {
 }
 
 function tree(nodes: readonly ProvenanceNode[]): Markup {
-  const items = nodes.slice(0, CHILDREN_SHOWN).map(({ kind, label, detail, tone, children }) => {
-    const text = markup`<span class="label ${tone}">${label}</span> <span class="dim">${detail}</span>`;
+  const items = nodes.slice(0, CHILDREN_SHOWN).map((node) => {
+    const { kind, label, detail, tone, evidence, children } = node;
+    const entry = evidence.kind === 'entry' && markup` <code class="dim">${evidence.entry}</code>`;
+    const text = markup`<span class="label ${tone}">${label}</span> <span class="dim">${detail}</span>${entry}`;
     if (children.length === 0) return markup`<li class="leaf">${text}</li>`;
     const open = kind === 'requirement' && markup` open`;
     return markup`<li><details${open}><summary>${text}</summary>${tree(children)}</details></li>`;

@@ -1,6 +1,6 @@
 // Who wrote each line of a working file.
 import type { Repository } from '../../workspace/repository';
-import { GitHistory, headOf } from './git-history';
+import { GitHistory, headOf, headStamp } from './git-history';
 import { fileRecords, type TaskRecord } from './records';
 import { lifeOf } from './renames';
 import { replay } from './replay';
@@ -29,12 +29,12 @@ export class Authors {
     saved: string | undefined,
     draft?: string,
   ): Promise<Version> {
-    const head = await headOf(this.repository);
+    const head = await headStamp(this.repository);
     const sizes = tasks.map(({ id, ledger }) => `${id}:${ledger.derive(fileRecords).size}`);
     const stamp = [head, ...sizes].join();
     let known = this.known.get(path);
     if (known?.stamp !== stamp || known.saved !== saved) {
-      known = { stamp, saved, version: this.trace(tasks, head, path, saved) };
+      known = { stamp, saved, version: this.trace(tasks, path, saved) };
       known.version.catch(() => this.known.delete(path));
     }
     this.remember(path, known);
@@ -47,14 +47,13 @@ export class Authors {
 
   private async trace(
     tasks: readonly TaskRecord[],
-    head: string,
     path: string,
     text: string | undefined,
   ): Promise<Version> {
     const starts = tasks.flatMap(({ ledger }) => ledger.derive(fileRecords).snapshots[0] ?? []);
     if (starts.length === 0) return edited(NO_FILE, text ?? '', 'other');
     const since = Math.min(...starts.map(({ at }) => Date.parse(at)));
-    const history = new GitHistory(this.repository, head, since);
+    const history = new GitHistory(this.repository, await headOf(this.repository), since);
     const sources = { tasks, history, root: this.repository.root };
     const [sightings, moves] = await Promise.all([
       lifeOf(sources, path, { at: Infinity, text }),

@@ -1,4 +1,6 @@
 // What git knows of the time since the first task. Times are in milliseconds, to the second.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { decode } from '../../support/encoding';
 import { git, gitLine, gitRecords } from '../../workspace/git';
 import { readBlobs } from '../../workspace/git-objects';
@@ -20,6 +22,12 @@ const PLAIN_LOG = { settings: ['log.follow=false', 'log.showSignature=false'] };
 /** Empty in a repository with no commits. */
 export function headOf(repository: Repository): Promise<string> {
   return gitLine(repository, ['rev-parse', '--verify', '--quiet', 'HEAD'], { okCodes: [1] });
+}
+
+/** Changes whenever `HEAD` moves. With a reflog to look at, that takes no process. */
+export async function headStamp(repository: Repository): Promise<string> {
+  const reflog = statSync(join(repository.gitDir, 'logs', 'HEAD'), { throwIfNoEntry: false });
+  return reflog ? `${reflog.size} ${reflog.mtimeMs}` : headOf(repository);
 }
 
 export class GitHistory {

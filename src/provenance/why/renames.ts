@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileRecords } from './records';
 import { sightingsOf, treeOf, type Sighting, type Sources } from './sightings';
-import { linesOf } from './version';
+import { hasWords, linesOf } from './version';
 
 /** The share of its lines that a renamed file must keep, as in git. */
 const SIMILAR = 0.5;
@@ -84,5 +84,5 @@ async function vanishedTwins(
 }
 
 function wordLines(text: string): Set<string> {
-  return new Set(linesOf(text).filter((line) => /[\p{L}\p{N}]/u.test(line)));
+  return new Set(linesOf(text).filter(hasWords));
 }

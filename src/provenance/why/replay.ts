@@ -77,8 +77,9 @@ function afterStep(old: Version, { step, file, before, after = '' }: FileStep): 
 function afterAdoption(old: Version, text: string, branch: Version): Version {
   const inBranch = edited(branch, text, 'other').authors;
   // Two branches often write the same line, and the one adopted last is the one that stands.
-  const authors = restored(old, text, [branch]).authors.map((author, line) =>
+  const version = restored(old, text, [branch]);
+  const authors = version.authors.map((author, line) =>
     typeof author === 'object' && typeof inBranch[line] === 'object' ? inBranch[line] : author,
   );
-  return { text, authors };
+  return { ...version, authors };
 }

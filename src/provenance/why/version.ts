@@ -8,15 +8,22 @@ export type Author = AgentStep | 'other' | 'unknown';
 export interface Version {
   text: string;
   authors: readonly Author[];
+  /** Lines that it once had and no agent wrote. An agent that puts one back is not its author. */
+  lost: ReadonlySet<string>;
 }
 
-export const NO_FILE: Version = { text: '', authors: [] };
+export const NO_FILE: Version = { text: '', authors: [], lost: new Set() };
 
 /** Line endings are no part of a line, so converting them changes no author. */
 export function linesOf(text: string): string[] {
   const lines = text.split(/\r?\n/);
   if (lines.at(-1) === '') lines.pop();
   return lines;
+}
+
+/** Whether a line is more than brackets and space, which match by chance. */
+export function hasWords(line: string): boolean {
+  return /[\p{L}\p{N}]/u.test(line);
 }
 
 /** The version that `writer` made of `old`. */
@@ -39,7 +46,19 @@ export function restored(
     for (const [index, author] of carriedOver(source, lines, 'other').entries())
       authors[index] ??= author;
   }
-  return { text, authors: authors.map((author) => author ?? writer) };
+  const writerOf = (line: string): Author =>
+    writer !== 'other' && old.lost.has(line) ? 'unknown' : writer;
+  return {
+    text,
+    authors: lines.map((line, index) => authors[index] ?? writerOf(line)),
+    lost: lostLines(old, lines),
+  };
+}
+
+function lostLines({ text, authors, lost }: Version, kept: readonly string[]): Set<string> {
+  const theirs = linesOf(text).filter((_, index) => sideOf(authors[index]) !== 'agent');
+  const present = new Set(kept);
+  return new Set([...lost, ...theirs].filter((line) => !present.has(line) && hasWords(line)));
 }
 
 /** `undefined` for a line that is certainly new. */
@@ -68,7 +87,7 @@ function dropCoincidences(lines: readonly string[], from: Int32Array): void {
   for (let start = 1; start < lines.length; start++) {
     if (from[start - 1] !== -1) continue;
     let end = start;
-    while ((from[end] ?? -1) >= 0 && !/[\p{L}\p{N}]/u.test(lines[end] ?? '')) end++;
+    while ((from[end] ?? -1) >= 0 && !hasWords(lines[end] ?? '')) end++;
     if (from[end] === -1) from.fill(-1, start, end);
   }
 }

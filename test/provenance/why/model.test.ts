@@ -112,7 +112,7 @@ test('with real git, over tasks, commits, renames, roll-backs and an unsaved buf
   await fc.assert(property, {
     seed: SEED,
     endOnFailure: true,
-    numRuns: Number(process.env.WHY_RUNS ?? 3),
+    numRuns: Number(process.env.UNPRIMED_TEST_RUNS ?? 3),
   });
 });
 

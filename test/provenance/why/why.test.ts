@@ -1,4 +1,5 @@
 import { appendFileSync, renameSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { Tasks, Why } from '../../../src/task';
 import { createRepo } from '../../support/repo';
@@ -35,10 +36,12 @@ describe('a line is followed', () => {
     expect(await authorsOf(repo, 'b.js')).toEqual(['other', entry, 'other', 'other', 'other']);
   });
 
-  test('across a switch of branches, and into a merge', async () => {
+  test('across a switch of branches, into a merge and through a rebase', async () => {
     const { repo, put, agentLines } = await afterOneStep();
     repo.git('switch', '-qc', 'feature');
     repo.commit();
+    // A rebased commit is placed by its date alone, which git gives to the second.
+    await sleep(1000);
     repo.git('switch', '-q', 'main');
     const task = await startTask(repo);
     await task.step(() => repo.write({ 'b.js': 'b\n' }));
@@ -49,6 +52,8 @@ describe('a line is followed', () => {
     repo.git('merge', '-q', 'main');
     expect(await agentLines()).toEqual([2]);
     expect((await authorsOf(repo, 'a.js')).at(-1)).toBe(second);
+    repo.git('rebase', '-q', 'main');
+    expect(await agentLines()).toEqual([2]);
   });
 
   test('back from a roll-back and an undo, to whoever wrote it first', async () => {
@@ -104,6 +109,13 @@ describe("a person's line is not an agent's", () => {
     expect(await authorsOf(repo, 'a.js')).toEqual(['other', 'other', first, 'other', second]);
   });
 
+  test('removed by one step and put back by another', async () => {
+    const { repo, task, put, entry } = await afterOneStep();
+    await task.step(() => put('agent', 'two'));
+    await task.step(() => put('one', 'agent', 'two'));
+    expect(await authorsOf(repo, 'a.js')).toEqual(['unknown', entry, 'other']);
+  });
+
   test('moved by the agent, or a brace amid rewritten code', async () => {
     const { repo, task, put } = await afterOneStep();
     await task.step(() => put('two', 'three', 'four', 'f {', '}', 'g', 'one'));
@@ -122,6 +134,11 @@ test('one instance sees new steps, edits and commits', async () => {
   expect(await second()).toBe('other');
   await task.step(() => put('one', 'again'));
   expect(await second()).toBe('agent');
+  repo.commit();
+  put('one');
+  repo.commit();
+  put('one', 'again');
+  expect(await second()).toBe('other');
 });
 
 test('a damaged ledger makes the answer unknown, and says where it is', async () => {
