@@ -68,11 +68,13 @@ function spentSoFar({ ledger, spend }: Budget): Spend {
 }
 
 export function costOf(usage: Usage | undefined, price: Price | undefined): number | undefined {
-  if (!usage || !price) return undefined;
-  const cached = usage.cachedTokens ?? 0;
-  const input = (usage.inputTokens - cached) * price.input;
-  const cachedInput = cached * (price.cachedInput ?? price.input);
-  return (input + cachedInput + usage.outputTokens * price.output) / 1e6;
+  if (!usage || !price) return usage?.cost;
+  const { cachedTokens: cached = 0, cacheWriteTokens: written = 0 } = usage;
+  const input =
+    (usage.inputTokens - cached - written) * price.input +
+    cached * (price.cachedInput ?? price.input) +
+    written * (price.cacheWrite ?? price.input);
+  return (input + usage.outputTokens * price.output) / 1e6;
 }
 
 /** Says why the executor may not take another step, if it may not. */

@@ -9,7 +9,7 @@ import { askStuck, askToRun } from './keyboard';
 import { log } from './output';
 
 export async function terminalHost(flags: WorkFlags): Promise<Host> {
-  const { OPENAI_BASE_URL, OPENAI_API_KEY } = process.env;
+  const { OPENAI_BASE_URL } = process.env;
   const fallback = checkSettings(
     { baseUrl: OPENAI_BASE_URL || undefined },
     () => 'OPENAI_BASE_URL',
@@ -17,10 +17,8 @@ export async function terminalHost(flags: WorkFlags): Promise<Host> {
   return {
     settings: { ...fallback, ...(await readUserSettings()) },
     overrides: settingsFromFlags(flags),
-    apiKey: OPENAI_API_KEY?.trim() || undefined,
     hints: {
-      key: 'Set OPENAI_API_KEY.',
-      model: 'Set OPENAI_API_KEY, or pass --base-url and --model for another server.',
+      model: 'Pass --model, such as anthropic:NAME or ollama:NAME, or set OPENAI_API_KEY.',
     },
     noModel: flags.noModel,
     askStuck: hasKeyboard() ? askStuck : undefined,

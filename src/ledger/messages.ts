@@ -13,6 +13,10 @@ export const Usage = z.object({
   outputTokens: z.number(),
   /** The part of the input that the provider's cache served. */
   cachedTokens: z.number().optional(),
+  /** The part of the input that was written to that cache. */
+  cacheWriteTokens: z.number().optional(),
+  /** US dollars, where the provider says what it charged. */
+  cost: z.number().optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 

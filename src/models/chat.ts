@@ -1,6 +1,7 @@
 // Chat Completions, as the many servers that imitate it really speak it. Chunks are put together
 // here because the SDK's own helper drops calls that have no index, and most of the reasoning.
 import type * as Api from 'openai/resources/chat/completions';
+import type { CompletionUsage } from 'openai/resources/completions';
 import type { Reply, ToolCall, Usage } from '../ledger/messages';
 import { estimateTokens } from '../support/text';
 import { isRecord, parseJson, replayableArguments, withUniqueIds } from './calls';
@@ -8,7 +9,7 @@ import { broken, filtered, truncated } from './errors';
 import { events } from './http';
 import type { Message } from './model';
 import { hideThinking, readPrinted } from './printed';
-import { echoFor, type Turn, usageOf } from './turn';
+import { echoFor, sentText, type Turn, usageOf } from './turn';
 
 interface Reasoning {
   reasoning?: string;
@@ -37,6 +38,13 @@ interface Delta extends Reasoning {
   tool_calls?: CallDelta[];
 }
 
+interface Counts extends CompletionUsage {
+  prompt_cache_hit_tokens?: number;
+  cost?: number;
+  is_byok?: boolean;
+  cost_details?: { upstream_inference_cost?: number | null };
+}
+
 interface Draft {
   text: string;
   calls: (ToolCall & Pick<CallDelta, 'index' | 'extra_content'>)[];
@@ -52,11 +60,13 @@ interface EchoData {
   extras: Record<string, unknown>;
 }
 
+const BROKEN = ['error', 'insufficient_system_resource'];
+
 export async function askChat(turn: Turn): Promise<Reply> {
   const { server } = turn.line;
   const draft = await receive(turn);
   if (draft.finish === 'content_filter') throw filtered(server);
-  if (!draft.finish || draft.finish === 'error') throw broken(server);
+  if (!draft.finish || BROKEN.includes(draft.finish)) throw broken(server);
   requireWholePromptRead(turn, draft);
 
   const cut = draft.finish === 'length';
@@ -85,10 +95,12 @@ export async function askChat(turn: Turn): Promise<Reply> {
 
 function bodyOf(turn: Turn): Api.ChatCompletionCreateParamsStreaming {
   const { system, tools, messages } = turn.request;
+  const mustAsk = turn.line.server.provider?.cachesOnRequest?.test(turn.model);
   return {
     model: turn.model,
     stream: true,
     ...(!turn.refused.has('stream_options') && { stream_options: { include_usage: true } }),
+    ...(mustAsk && !turn.refused.has('cache_control') && { cache_control: { type: 'ephemeral' } }),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
     messages: [{ role: 'system', content: system }, ...messages.map((each) => paramOf(turn, each))],
   };
@@ -100,15 +112,22 @@ function paramOf(turn: Turn, message: Message): Api.ChatCompletionMessageParam {
     return { role: 'tool', tool_call_id: message.call, content: message.text };
   }
   const echoed = echoFor(turn, message.echo) as EchoData | undefined;
-  const calls = message.calls.map((call) => ({
+  const { extra_content, ...standIn } = turn.line.server.provider?.standIn ?? {};
+  const calls = message.calls.map((call, position) => ({
     id: call.id,
     type: 'function' as const,
     function: { name: call.name, arguments: replayableArguments(call) },
-    extra_content: echoed?.extras[call.id],
+    extra_content: echoed?.extras[call.id] ?? (position === 0 ? extra_content : undefined),
   }));
   // Servers refuse both an empty list of calls and a message that holds nothing.
   return calls.length > 0
-    ? { role: 'assistant', content: message.text, tool_calls: calls, ...echoed?.message }
+    ? {
+        role: 'assistant',
+        content: message.text,
+        tool_calls: calls,
+        ...standIn,
+        ...echoed?.message,
+      }
     : { role: 'assistant', content: message.text || '(no reply)', ...echoed?.message };
 }
 
@@ -132,11 +151,25 @@ async function receive(turn: Turn): Promise<Draft> {
     draft.finish = choice?.finish_reason || draft.finish;
     draft.fromOllama ||= system_fingerprint === 'fp_ollama';
     if (!usage) continue;
-    const cached = usage.prompt_tokens_details?.cached_tokens;
-    draft.usage = usageOf(usage.prompt_tokens, usage.completion_tokens, cached);
+    draft.usage = usageIn(turn, usage);
     if (draft.finish && !choice) break;
   }
   return draft;
+}
+
+function usageIn({ line }: Turn, counts: Counts): Usage | undefined {
+  const { prompt_tokens: input, completion_tokens, total_tokens, cost, is_byok } = counts;
+  // With the user's own key, OpenRouter charges a fee and the model's maker charges the rest.
+  const upstream = is_byok ? counts.cost_details?.upstream_inference_cost : 0;
+  const isPriced = line.server.provider?.reportsCost && typeof cost === 'number';
+  return usageOf({
+    input,
+    // Gemini counts its thinking only in the total.
+    output: total_tokens > input + completion_tokens ? total_tokens - input : completion_tokens,
+    cached: counts.prompt_tokens_details?.cached_tokens ?? counts.prompt_cache_hit_tokens,
+    written: counts.prompt_tokens_details?.cache_write_tokens,
+    cost: isPriced && typeof upstream === 'number' ? cost + upstream : undefined,
+  });
 }
 
 function addCall(calls: Draft['calls'], delta: CallDelta): void {
@@ -192,11 +225,7 @@ const DEFAULT_WINDOWS = [2048, 4096];
 function requireWholePromptRead({ line, request }: Turn, { usage, fromOllama }: Draft): void {
   const read = usage?.inputTokens;
   if (!read || !(fromOllama || DEFAULT_WINDOWS.includes(read))) return;
-  const texts = request.messages.flatMap((message) => [
-    message.text,
-    ...(message.role === 'assistant' ? message.calls.map(replayableArguments) : []),
-  ]);
-  const sent = estimateTokens(request.system + JSON.stringify(request.tools) + texts.join(''));
+  const sent = estimateTokens(sentText(request));
   // The estimate errs high, so only a wide gap is evidence.
   if (sent > 4096 && read < sent / 2) throw truncated(line.server, read, sent);
 }

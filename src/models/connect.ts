@@ -2,27 +2,27 @@ import type { Reply } from '../ledger/messages';
 import { messageOf } from '../support/errors';
 import { askChat } from './chat';
 import { type Extra, Failure, unreadable } from './errors';
+import { askMessages } from './messages';
 import type { Model, ModelRequest } from './model';
+import { OPENAI, OPENAI_URL, type Provider, providerAt } from './providers';
 import { askResponses } from './responses';
 import { withRetries } from './retry';
+import type { Route } from './route';
 import { serverAt } from './server';
 
-export interface Endpoint {
+export interface Endpoint extends Omit<Route, 'baseUrl'> {
   model: string;
+  /** As the user wrote it, with any prefix. */
+  name?: string;
   /** OpenAI's when absent. */
   baseUrl?: string;
-  apiKey?: string;
-  api?: 'responses' | 'chat';
   contextTokens?: number;
   /** The longest silence. */
   timeoutSeconds: number;
-  /** The host's next step for a bad key, such as "Set OPENAI_API_KEY." */
-  keyHint: string;
 }
 
 export const DEFAULT_OPENAI_MODEL = 'gpt-5.6-sol';
 
-export const OPENAI_URL = 'https://api.openai.com/v1';
 const DEFAULT_CONTEXT_TOKENS = 32_000;
 
 /** The input that every model of a family takes. The first match counts. */
@@ -36,13 +36,12 @@ const OPENAI_WINDOWS: [RegExp, number][] = [
 /** Sends and loads nothing until the first reply is asked for. */
 export function connectModel(endpoint: Endpoint): Model {
   const { model } = endpoint;
-  const server = serverAt(endpoint.baseUrl || OPENAI_URL, endpoint.apiKey, endpoint.keyHint);
-  const { hostname, host, pathname } = server.url;
-  const isOpenAi = /(^|\.)api\.openai\.com$/.test(hostname);
-  const api = endpoint.api ?? (isOpenAi ? 'responses' : 'chat');
-  const ask = api === 'responses' ? askResponses : askChat;
+  const server = serverAt({ ...endpoint, baseUrl: endpoint.baseUrl || OPENAI_URL });
+  const { host, pathname } = server.url;
+  const { provider = providerAt(server.url) } = endpoint;
+  const api = endpoint.api ?? (provider === OPENAI ? 'responses' : 'chat');
+  const ask = { responses: askResponses, chat: askChat, messages: askMessages }[api];
   const origin = `${api} ${host}${pathname.replace(/\/$/, '')} ${model}`;
-  const known = isOpenAi ? OPENAI_WINDOWS.find(([family]) => family.test(model))?.[1] : undefined;
   let refused: ReadonlySet<Extra> = new Set();
 
   async function attempt(request: ModelRequest): Promise<Reply> {
@@ -61,8 +60,15 @@ export function connectModel(endpoint: Endpoint): Model {
   }
 
   return {
-    name: model,
-    contextTokens: endpoint.contextTokens ?? known ?? DEFAULT_CONTEXT_TOKENS,
+    name: endpoint.name ?? model,
+    contextTokens: endpoint.contextTokens ?? knownWindow(provider, model) ?? DEFAULT_CONTEXT_TOKENS,
+    reportsCost: provider?.reportsCost,
     reply: (request) => withRetries(request, () => attempt(request)),
   };
+}
+
+function knownWindow(provider: Provider | undefined, model: string): number | undefined {
+  if (provider?.api === 'responses')
+    return OPENAI_WINDOWS.find(([family]) => family.test(model))?.[1];
+  return typeof provider?.window === 'number' ? provider.window : undefined;
 }

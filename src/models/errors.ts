@@ -6,7 +6,7 @@ import { ModelError, type ModelErrorCode } from './model';
 import type { Server } from './server';
 
 /** A part of a request that it can do without, should the server refuse it. */
-export type Extra = 'stream_options' | 'include' | 'echo';
+export type Extra = 'stream_options' | 'include' | 'cache_control' | 'echo';
 
 interface Remedy {
   /** How many more attempts a failure of this kind is worth. */
@@ -34,14 +34,18 @@ const TRY_LATER = 'Try again later, or choose another model.';
 
 const BAD_KEY = /invalid.api.key|api.key.(not.valid|invalid)|incorrect api key/i;
 const NO_CREDIT = /insufficient.(quota|balance|credits)|credit balance/i;
-const RATE_LIMIT = /rate.limit/i;
-const OVERFLOW =
-  /context.(window|length|size)|(prompt|input) is too long|maximum prompt length|token count|request.too.large/i;
+export const RATE_LIMIT = /rate.limit/i;
+export const OVERFLOW =
+  /context.(window|length|size)|(prompt|input) is too long|maximum prompt length|token count|request.too.large|exceeds? (context|token) limit/i;
 const INVALID = /invalid.(request|prompt)|content.(filter|policy)/i;
 const EXTRAS: [Extra, RegExp][] = [
   ['stream_options', /stream_options|include_usage/],
   ['include', /"param": ?"include|encrypted content is not supported/i],
-  ['echo', /invalid_encrypted_content|reasoning.*(unsupported|not permitted|extra_forbidden)/i],
+  ['cache_control', /cache_control/],
+  [
+    'echo',
+    /invalid_encrypted_content|invalid .?signature|reasoning.*(unsupported|not permitted|extra_forbidden)/i,
+  ],
 ];
 
 /** The server answered with an error. Servers disagree on statuses, so its words count too. */
@@ -56,6 +60,10 @@ export function refusal(server: Server, body: string, status?: number, waitMs?: 
       ? fail(code, what, `Try again in ${Math.ceil(waitMs / 60_000)} minutes.`)
       : fail(code, what, TRY_LATER, { retries, waitMs });
 
+  if (status === 407 && server.proxy)
+    return unreachable(server, 'it wants a user name and password');
+  if (status && status < 400)
+    return fail('model-failed', 'points elsewhere', 'Check the base URL.');
   if (status === 402 || NO_CREDIT.test(body)) {
     return fail('model-quota', 'says the account has no credit', 'Add some, or use another key.');
   }
@@ -91,13 +99,21 @@ export function refusalWithin(server: Server, error: unknown): Failure {
 }
 
 export function unreachable(server: Server, error: unknown): Failure {
-  const root = error instanceof Error && error.cause ? error.cause : error;
+  let root = error;
+  while (root instanceof Error && root.cause) root = root.cause;
   const code = errnoOf(root);
   if (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET' || code === 'EPIPE') return broken(server);
+  // A tunnel that the proxy refuses has the status in its message only.
+  const why = quote(server, code && code !== 'UND_ERR_ABORTED' ? code : messageOf(root));
+  const through = server.proxy ? ` through the proxy ${server.proxy.host}` : '';
   return new Failure(
     'model-unreachable',
-    `Cannot reach ${server.url.host}${quote(server, code ?? messageOf(root))}.`,
-    'Check that the server is running and that the base URL is right.',
+    `Cannot reach ${server.url.host}${through}${why}.`,
+    /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code ?? '')
+      ? 'If you trust its certificate, name the file in NODE_EXTRA_CA_CERTS.'
+      : server.proxy
+        ? "Check the proxy's address and password, or add the host to NO_PROXY."
+        : 'Check that the server is running and that the base URL is right.',
     { retries: code === 'UND_ERR_CONNECT_TIMEOUT' ? 0 : 2 },
   );
 }

@@ -81,17 +81,26 @@ export async function send(
   const headers = {
     'user-agent': 'unprimed',
     ...(body && { 'content-type': 'application/json' }),
-    ...(server.apiKey && { authorization: `Bearer ${server.apiKey}` }),
+    ...credentials(server),
   };
   const method = body ? 'POST' : 'GET';
-  const response = await patientFetch(url, { method, headers, body, signal }).catch(
-    (error: unknown) => {
-      throw unreachable(server, error);
-    },
-  );
+  // A redirect to another host drops a bearer token, but would carry any other header along.
+  const redirect = 'x-api-key' in headers ? 'manual' : 'follow';
+  const response = await patientFetch(
+    url,
+    { method, headers, body, signal, redirect },
+    server.proxy,
+  ).catch((error: unknown) => {
+    throw unreachable(server, error);
+  });
   if (response.ok) return response;
   const said = await response.text().catch(() => '');
-  throw refusal(server, said, response.status, requestedWaitMs(response));
+  throw refusal(server, said, response.status, requestedWaitMs(response, said));
+}
+
+function credentials({ api, apiKey }: Server): Record<string, string> {
+  if (api !== 'messages') return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+  return { 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) };
 }
 
 /** The SDK reads a web page or a plain JSON answer as an empty stream. */
@@ -103,12 +112,14 @@ async function requireStream(server: Server, response: Response): Promise<void> 
   throw unreadable(server, `${type[0]} in place of a stream`);
 }
 
-function requestedWaitMs({ headers }: Response): number | undefined {
+function requestedWaitMs({ headers }: Response, body: string): number | undefined {
   const after = headers.get('retry-after') ?? '';
   const readings = [
     parseFloat(headers.get('retry-after-ms') ?? ''),
     parseFloat(after) * 1000,
     Date.parse(after) - Date.now(),
+    // Gemini says it in the body.
+    Number(/"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]) * 1000,
   ];
   return readings.find((ms) => ms >= 0);
 }

@@ -29,6 +29,8 @@ export interface Model {
   /** As the user sees it. */
   readonly name: string;
   readonly contextTokens: number;
+  /** Its replies say what they cost, so it needs no price. */
+  readonly reportsCost?: boolean;
   /** Rejects with the signal's reason when aborted, and with a {@link ModelError} otherwise. */
   reply(request: ModelRequest): Promise<Reply>;
 }

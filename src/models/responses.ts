@@ -97,11 +97,12 @@ function replyOf(
     text,
     calls: withUniqueIds(calls),
     cut: cut || undefined,
-    usage: usageOf(
-      usage?.input_tokens,
-      usage?.output_tokens,
-      usage?.input_tokens_details?.cached_tokens,
-    ),
+    usage: usageOf({
+      input: usage?.input_tokens,
+      output: usage?.output_tokens,
+      cached: usage?.input_tokens_details?.cached_tokens,
+      written: usage?.input_tokens_details?.cache_write_tokens,
+    }),
     echo: !cut && isWorthEchoing(output) ? { origin, data } : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import { type Echo, Usage } from '../ledger/messages';
+import { replayableArguments } from './calls';
 import type { Extra } from './errors';
 import type { Line } from './http';
 import type { ModelRequest } from './model';
@@ -18,11 +19,24 @@ export function echoFor(turn: Turn, echo: Echo | undefined): unknown {
   return echo?.origin === turn.origin && !turn.refused.has('echo') ? echo.data : undefined;
 }
 
+/** All that a request asks a model to read, for counting. */
+export function sentText({ system, tools, messages }: ModelRequest): string {
+  const texts = messages.flatMap((message) => [
+    message.text,
+    ...(message.role === 'assistant' ? message.calls.map(replayableArguments) : []),
+  ]);
+  return system + JSON.stringify(tools) + texts.join('');
+}
+
+type Counts = Partial<Record<'input' | 'output' | 'cached' | 'written' | 'cost', unknown>>;
+
 /** Counts that are missing or are not numbers leave the usage unknown. */
-export function usageOf(input: unknown, output: unknown, cached: unknown): Usage | undefined {
+export function usageOf({ input, output, cached, written, cost }: Counts): Usage | undefined {
   return Usage.safeParse({
     inputTokens: input,
     outputTokens: output,
     ...(typeof cached === 'number' && { cachedTokens: cached }),
+    ...(typeof written === 'number' && { cacheWriteTokens: written }),
+    ...(typeof cost === 'number' && { cost }),
   }).data;
 }

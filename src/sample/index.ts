@@ -3,6 +3,8 @@ import { cp, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findLocalModels } from '../models/discover';
+import { CUSTOM, splitName } from '../models/providers';
+import { routeTo } from '../models/route';
 import type { Host } from '../task';
 import { scriptedModel } from './scripted-model';
 
@@ -43,14 +45,14 @@ export async function sampleHost(host: Host): Promise<SampleRun> {
     },
   });
 
-  const { model, baseUrl } = { ...host.settings, ...host.overrides };
-  if (baseUrl || host.apiKey) return run(`Using ${model ?? 'the model that is set up'}.`);
-
-  const [local] = await findLocalModels();
-  if (local) {
-    const overrides = { model: local.model, baseUrl: local.baseUrl };
-    return run(`Using ${local.model} on ${local.server}.`, { overrides });
+  const settings = { ...host.settings, ...host.overrides };
+  const { prefix } = splitName(settings.model ?? '');
+  if (prefix !== CUSTOM || settings.baseUrl || (await routeTo(prefix, settings, host))?.apiKey) {
+    return run(`Using ${settings.model ?? 'the model that is set up'}.`);
   }
+
+  const [local] = await findLocalModels(settings, host);
+  if (local) return run(`Using ${local.model} on ${local.server}.`, { overrides: local.settings });
   return run(
     'No model was found, so the replies are SCRIPTED. The tools, git, tests, gate and flush are real.',
     { models: { executor: scriptedModel, reviewer: scriptedModel } },

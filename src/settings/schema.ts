@@ -6,10 +6,30 @@ const text = z.string().trim().min(1);
 // Timers overflow past 2^31 milliseconds.
 const seconds = z.number().positive().max(2_000_000);
 
+const address = z.url({
+  protocol: /^https?$/,
+  error: 'expected an address such as http://localhost:11434/v1',
+});
+
+const ProviderId = z.enum([
+  'openai',
+  'azure',
+  'openrouter',
+  'anthropic',
+  'gemini',
+  'deepseek',
+  'ollama',
+  'lmstudio',
+  'llamacpp',
+  'vllm',
+]);
+export type ProviderId = z.infer<typeof ProviderId>;
+
 const Price = z.strictObject({
   input: z.number().nonnegative(),
   output: z.number().nonnegative(),
   cachedInput: z.number().nonnegative().optional(),
+  cacheWrite: z.number().nonnegative().optional(),
 });
 /** US dollars for a million tokens. */
 export type Price = z.infer<typeof Price>;
@@ -30,7 +50,11 @@ const SuiteSettings = z.strictObject({
 });
 
 export const Settings = z.strictObject({
-  model: text.optional().describe('The model that does the work.'),
+  model: text
+    .optional()
+    .describe(
+      'The model that does the work, such as anthropic:claude-sonnet-5-6 or ollama:qwen3-coder.',
+    ),
   reviewerModel: text.optional().describe("The model that reviews. Defaults to the executor's."),
   extraReviewers: z
     .array(text)
@@ -40,10 +64,13 @@ export const Settings = z.strictObject({
     .boolean()
     .default(false)
     .describe("Let the reviewer read and search the project's files, besides its packet."),
-  baseUrl: z
-    .url({ protocol: /^https?$/, error: 'expected an address such as http://localhost:11434/v1' })
+  baseUrl: address
     .optional()
-    .describe('The address of an OpenAI-compatible server.'),
+    .describe('An OpenAI-compatible server, for models that name no provider.'),
+  providerUrls: z
+    .partialRecord(ProviderId, address)
+    .default({})
+    .describe('Addresses by provider, such as azure or ollama, in place of the usual ones.'),
   api: z
     .enum(['responses', 'chat'])
     .optional()
@@ -65,7 +92,9 @@ export const Settings = z.strictObject({
   prices: z
     .record(z.string(), Price)
     .default({})
-    .describe('US dollars for a million tokens, by model: input, output and cachedInput.'),
+    .describe(
+      'US dollars for a million tokens, by model: input, output, cachedInput and cacheWrite.',
+    ),
   triage: z
     .boolean()
     .default(true)

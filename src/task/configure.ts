@@ -1,8 +1,10 @@
 // From what a host brings to the settings and models that a task works with.
 import type { Ledger } from '../ledger/ledger';
 import { connectModel, DEFAULT_OPENAI_MODEL } from '../models/connect';
-import { listModels } from '../models/discover';
-import type { Model } from '../models/model';
+import { listedWindow, listModels } from '../models/discover';
+import { ModelError, type Model } from '../models/model';
+import { EDITOR, joinName, OPENAI, splitName } from '../models/providers';
+import { lacksKey, type Route, routeTo } from '../models/route';
 import { readWaivers, type Waiver } from '../review/waivers';
 import { readRepositorySettings, REPOSITORY_FILE } from '../settings/files';
 import { checkSettings } from '../settings/parse';
@@ -11,7 +13,7 @@ import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
 import type { Repository } from '../workspace/repository';
 import type { Snapshot } from '../workspace/snapshots';
-import type { Host } from './host';
+import type { Host, Setup } from './host';
 
 export interface Configuration {
   settings: Settings;
@@ -75,10 +77,12 @@ export async function executorFor(settings: Settings, host: Host): Promise<Model
 export async function modelFor(
   role: 'executor' | 'reviewer',
   settings: Settings,
-  host: Host,
+  host: Setup,
 ): Promise<Model | { missing: string }> {
-  const model = host.models?.[role] ?? (await connect(role, settings, host));
-  if (!('missing' in model) && settings.maxCost !== undefined && !settings.prices[model.name]) {
+  const name = (role === 'reviewer' && settings.reviewerModel) || settings.model;
+  const model = host.models?.[role] ?? (await connect(name, settings, host));
+  if ('missing' in model) return model;
+  if (settings.maxCost !== undefined && !settings.prices[model.name] && !model.reportsCost) {
     throw new UserError(
       'unknown-price',
       `The price of ${model.name} is unknown, so a cost limit cannot be kept. Add it to the prices setting, or start a task without the limit.`,
@@ -88,34 +92,56 @@ export async function modelFor(
 }
 
 async function connect(
-  role: 'executor' | 'reviewer',
+  name: string | undefined,
   settings: Settings,
-  { apiKey, hints }: Host,
+  host: Setup,
 ): Promise<Model | { missing: string }> {
-  const { baseUrl, api, contextTokens, modelTimeout: timeoutSeconds } = settings;
-  let model = (role === 'reviewer' && settings.reviewerModel) || settings.model;
-  if (!baseUrl && !apiKey) {
-    return {
-      missing: model ? `${model} needs a key. ${hints.key}` : `No model is set up. ${hints.model}`,
-    };
+  const { prefix, model: given } = splitName(name ?? '');
+  if (prefix === EDITOR) {
+    const missing = `${name} runs only in VS Code. ${host.hints.model}`;
+    return (await host.editorModel?.(given, settings)) ?? { missing };
   }
-  if (!model && baseUrl) {
-    // A local server often has just the one.
-    const offered = await listModels(baseUrl, apiKey).catch(() => []);
-    if (offered.length !== 1) {
-      const choice = offered.length > 0 ? `, which has ${listSome(offered, 5)}` : '';
-      return { missing: `No model is named for ${new URL(baseUrl).host}${choice}. ${hints.model}` };
-    }
-    [model] = offered;
+  const route = await routeTo(prefix, settings, host);
+  if (!route) {
+    return { missing: `${name} needs an address. Add "${prefix}" to the providerUrls setting.` };
   }
-  model ??= DEFAULT_OPENAI_MODEL;
+  if (lacksKey(route)) {
+    if (!name && !settings.baseUrl) return { missing: `No model is set up. ${host.hints.model}` };
+    return { missing: `${given ? name : route.provider?.label} needs a key. ${route.keyHint}` };
+  }
+  const model = given || (await unnamedModel(prefix, route, host));
+  if (typeof model !== 'string') return model;
+
+  // One setting serves models of several providers, so it cannot raise a window that is known.
+  const windows = [settings.contextTokens, await listedWindow(route, model)].filter(
+    (tokens) => tokens !== undefined,
+  );
   return connectModel({
+    ...route,
     model,
-    baseUrl,
-    apiKey,
-    api,
-    contextTokens,
-    timeoutSeconds,
-    keyHint: hints.key,
+    name: joinName(prefix, model),
+    contextTokens: windows.length > 0 ? Math.min(...windows) : undefined,
+    timeoutSeconds: settings.modelTimeout,
   });
+}
+
+/** A local server often has just the one. */
+async function unnamedModel(
+  prefix: string,
+  route: Route,
+  { hints }: Setup,
+): Promise<string | { missing: string }> {
+  if (route.baseUrl === OPENAI.baseUrl) return DEFAULT_OPENAI_MODEL;
+  try {
+    const offered = await listModels(route);
+    if (offered[0] && offered.length === 1) return offered[0].id;
+    const names = offered.map(({ id }) => joinName(prefix, id));
+    const choice = names.length > 0 ? `, which has ${listSome(names, 8)}` : '';
+    return {
+      missing: `No model is named for ${new URL(route.baseUrl).host}${choice}. ${hints.model}`,
+    };
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    return { missing: `No model is named, and none could be listed. ${error.message}` };
+  }
 }

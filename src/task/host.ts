@@ -1,5 +1,6 @@
 import type { Approve } from '../agent/tool';
 import type { Model } from '../models/model';
+import type { Connections } from '../models/route';
 import type { Settings } from '../settings/schema';
 
 export interface Models {
@@ -8,16 +9,17 @@ export interface Models {
 }
 
 /** What the editor, the command line or any other caller brings to a task. */
-export interface Host {
+export interface Host extends Connections {
   /** The user's standing settings. Only what they have set, without defaults. */
   settings: Partial<Settings>;
   /** Settings for this task alone, such as flags. They go on the record, and a resume keeps them. */
   overrides?: Partial<Settings>;
-  apiKey?: string;
   /** The next step in this host's terms, as a sentence, for a bad key and for a missing model. */
-  hints: { key: string; model: string };
+  hints: { key?: string; model: string };
   /** The host's own models, in place of the ones that the settings name. */
   models?: Models;
+  /** Finds the model that `vscode:` names. Only the editor has it. */
+  editorModel?: (id: string, settings: Settings) => Promise<Model | { missing: string }>;
   /** Checks only: no model is called. */
   noModel?: boolean;
   /** Asked before an executor's command or a validator's probe. The signal withdraws the question. */
@@ -27,3 +29,6 @@ export interface Host {
   /** Saves unsaved buffers, before files are read, changed or restored. */
   saveFiles?: () => Promise<void>;
 }
+
+/** The part of a host that finds its models. */
+export type Setup = Omit<Host, 'approve'>;

@@ -1,6 +1,6 @@
 // The one API that hosts call.
 export { reportOf } from './export';
-export type { Host } from './host';
+export type { Host, Setup } from './host';
 export { resultOf } from './result';
 export type { TaskState, TaskStatus } from './state';
 export type { Ending } from './session';

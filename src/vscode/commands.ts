@@ -4,7 +4,8 @@ import { showAttempts } from './attempts-panel';
 import { openDecisionLog, openEvidence, showChanges } from './evidence';
 import { exportTask } from './export';
 import { pickFlush } from './flush-picker';
-import { selectModel, setApiKey } from './models';
+import { setApiKey } from './keys';
+import { selectModel } from './models';
 import { pickTask, pickWaiver } from './pickers';
 import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
@@ -50,9 +51,10 @@ export function registerCommands(
       showStats(selection.current?.task, await (await selection.tasks()).list()),
     setApiKey: () => setApiKey(secrets),
     async selectModel() {
-      const picked = await selectModel(secrets);
+      const picked = await selectModel(secrets, 'model');
       if (picked && selection.current) await offerSwitch(selection.current);
     },
+    selectReviewerModel: () => selectModel(secrets, 'reviewerModel'),
     openSettings: () => executeCommand('workbench.action.openSettings', '@ext:unprimed.unprimed'),
     runSample: () => runSample(selection, extensionPath),
 

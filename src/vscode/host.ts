@@ -1,14 +1,12 @@
-// What the editor brings to a task: its settings, its key, its questions and its unsaved files.
+// What the editor brings to a task: its settings, its keys, its questions and its unsaved files.
 import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
 import { checkSettings } from '../settings/parse';
 import { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
-import type { Host } from '../task';
+import type { Host, Setup } from '../task';
 import type { Approvals } from './approvals';
 import type { Pauses } from './pauses';
-
-export const API_KEY = 'apiKey';
 
 export async function editorHost(
   secrets: vscode.SecretStorage,
@@ -16,23 +14,43 @@ export async function editorHost(
   root: string,
 ): Promise<Host> {
   return {
-    settings: { ...userSettings(), baseUrl: serverUrl() },
-    apiKey: await apiKey(secrets),
-    hints: { key: 'Run "Unprimed: Set API Key".', model: 'Run "Unprimed: Select Model".' },
+    ...editorSetup(secrets),
     approve: (command, signal, detail) => approvals.ask(command, signal, detail),
     askStuck: (why, signal) => pauses.askStuck(why, signal),
     saveFiles: () => saveFiles(root),
   };
 }
 
-export async function apiKey(secrets: vscode.SecretStorage): Promise<string | undefined> {
-  return (await secrets.get(API_KEY)) ?? process.env.OPENAI_API_KEY;
+export function editorSetup(secrets: vscode.SecretStorage): Setup {
+  // A key from the environment may be meant for the environment's server, and not for OpenAI.
+  const fallback = { baseUrl: process.env.OPENAI_BASE_URL || undefined };
+  return {
+    settings: { ...checkSettings(fallback, () => 'OPENAI_BASE_URL'), ...userSettings() },
+    storedKey: (origin) => secrets.get(secretFor(origin)),
+    proxy: proxySettings(),
+    editorModel: async (path, settings) => (await import('./lm')).editorModel(path, settings),
+    hints: { key: 'Run "Unprimed: Set API Key".', model: 'Run "Unprimed: Select Model".' },
+  };
 }
 
-/** A key from the environment may be meant for the environment's server, and not for OpenAI. */
-export function serverUrl(): string | undefined {
-  const set = vscode.workspace.getConfiguration('unprimed').get<string>('baseUrl');
-  return set || process.env.OPENAI_BASE_URL || undefined;
+/** A key is filed under its server, so that no change of settings can send it to another. */
+export function secretFor(origin: string): string {
+  return `apiKey ${origin}`;
+}
+
+export async function saveSetting(name: keyof Settings, value: unknown): Promise<void> {
+  await vscode.workspace
+    .getConfiguration('unprimed')
+    .update(name, value, vscode.ConfigurationTarget.Global);
+}
+
+/** The user's own, since a workspace's proxy would see their keys. */
+function proxySettings(): Setup['proxy'] {
+  const http = vscode.workspace.getConfiguration('http');
+  return {
+    url: http.inspect<string>('proxy')?.globalValue,
+    bypass: http.inspect<string[]>('noProxy')?.globalValue,
+  };
 }
 
 /** Only what the user has set, since the defaults are the core's to choose. */

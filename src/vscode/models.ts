@@ -1,113 +1,160 @@
+// The model picker. A hosted provider is contacted only once the user picks it.
 import * as vscode from 'vscode';
+import { findLocalModels, listModels, testKey } from '../models/discover';
+import { CUSTOM, joinName, PROVIDERS, type Provider } from '../models/providers';
+import { lacksKey, type Route } from '../models/route';
 import { messageOf } from '../support/errors';
-import { API_KEY, apiKey, serverUrl } from './host';
+import { editorSetup, saveSetting } from './host';
+import { askAddress, askKey, isRefusal, labelOf, requireAddress, routeOf } from './keys';
+import { nameOf } from './lm';
+
+type Secrets = vscode.SecretStorage;
 
 interface Choice extends vscode.QuickPickItem {
-  choose?: () => Promise<boolean>;
+  /** Resolves to the model's name, or to `undefined` when the user backs out. */
+  choose?: () => Promise<string | undefined>;
 }
 
-const ENTER_NAME = '$(edit) Enter a Model Name…';
-
-export async function setApiKey(secrets: vscode.SecretStorage): Promise<boolean> {
-  const key = await vscode.window.showInputBox({
-    title: 'Set API Key',
-    prompt: "Kept in the editor's secret storage. Leave it empty to use OPENAI_API_KEY instead.",
-    password: true,
-    ignoreFocusOut: true,
-  });
-  if (key === undefined) return false;
-  await (key.trim() ? secrets.store(API_KEY, key.trim()) : secrets.delete(API_KEY));
-  return true;
-}
+const ROLES = {
+  model: ['Select Model', 'The model that does the work, and reviews it unless another is set'],
+  reviewerModel: ['Select Reviewer Model', 'The model that reviews'],
+} as const;
 
 /** `false` when the user backs out. */
-export async function selectModel(secrets: vscode.SecretStorage): Promise<boolean> {
-  const picked = await vscode.window.showQuickPick(choices(secrets), {
-    title: 'Select Model',
-    placeHolder: 'The model that does the work, and reviews it unless another is set',
-    matchOnDescription: true,
-  });
-  return (await picked?.choose?.()) ?? false;
+export async function selectModel(secrets: Secrets, setting: keyof typeof ROLES): Promise<boolean> {
+  const [title, placeHolder] = ROLES[setting];
+  const name = await new Picker(secrets, { title, placeHolder }).start();
+  if (name) await saveSetting(setting, name);
+  return Boolean(name);
 }
 
-/** A model of the server in the settings, which stay as they are. */
-export async function pickModelName(
-  secrets: vscode.SecretStorage,
-  title: string,
-): Promise<string | undefined> {
-  const other = { label: ENTER_NAME };
-  const served = servedModels(serverUrl(), await apiKey(secrets));
-  const picked = await vscode.window.showQuickPick<Choice>(
-    served.then((models) => [...models, other]),
-    { title, placeHolder: 'The model that goes on with this task' },
-  );
-  if (picked !== other) return picked?.choose && picked.label;
-  return (await vscode.window.showInputBox({ title, prompt: "The model's name." }))?.trim();
+export function pickModelName(secrets: Secrets, title: string): Promise<string | undefined> {
+  return new Picker(secrets, {
+    title,
+    placeHolder: 'The model that goes on with this task',
+  }).start();
 }
 
-async function choices(secrets: vscode.SecretStorage): Promise<Choice[]> {
-  const { findLocalModels } = await import('../models/discover');
-  const baseUrl = serverUrl();
-  const key = await apiKey(secrets);
-  const [served, local] = await Promise.all([servedModels(baseUrl, key), findLocalModels()]);
-  const thenPickAgain = (step: () => Promise<boolean>) => async () =>
-    (await step()) && selectModel(secrets);
-  return [
-    ...served,
-    ...local
-      .filter((found) => found.baseUrl !== baseUrl)
-      .map(({ server, baseUrl, model }) => ({
-        label: model,
-        description: server,
-        async choose() {
-          await save('baseUrl', baseUrl);
-          return save('model', model);
-        },
-      })),
-    { label: '', kind: vscode.QuickPickItemKind.Separator },
-    { label: ENTER_NAME, choose: () => ask('model', "The model's name.") },
-    {
-      label: '$(server) Use Another Server…',
-      choose: thenPickAgain(() =>
-        ask('baseUrl', 'An OpenAI-compatible address, ending in /v1. Leave it empty for OpenAI.'),
+class Picker {
+  constructor(
+    private readonly secrets: Secrets,
+    private readonly options: vscode.QuickPickOptions,
+  ) {}
+
+  start(): Promise<string | undefined> {
+    return this.pick(this.everything());
+  }
+
+  private async pick(choices: Promise<Choice[]>): Promise<string | undefined> {
+    const options = { ...this.options, matchOnDescription: true };
+    return (await vscode.window.showQuickPick(choices, options))?.choose?.();
+  }
+
+  private async everything(): Promise<Choice[]> {
+    const setup = editorSetup(this.secrets);
+    const { baseUrl } = setup.settings;
+    const custom = baseUrl ? await routeOf(CUSTOM, this.secrets) : undefined;
+    const [served, editors, local, providers] = await Promise.all([
+      custom ? this.modelsOf(CUSTOM, custom) : [],
+      vscode.lm.selectChatModels(),
+      findLocalModels(setup.settings, setup),
+      Promise.all(PROVIDERS.map((provider) => this.providerChoice(provider))),
+    ]);
+    return [
+      ...section('Your server', served),
+      ...section(
+        'VS Code',
+        editors.map((chat) => ({
+          label: chat.name,
+          description: chat.vendor,
+          choose: async () => nameOf(chat),
+        })),
       ),
-    },
-    { label: '$(key) Set API Key…', choose: thenPickAgain(() => setApiKey(secrets)) },
-  ];
-}
+      ...section(
+        'Running locally',
+        local.map(({ server, model, settings }) => ({
+          label: model,
+          description: server,
+          async choose() {
+            if (settings.baseUrl) await saveSetting('baseUrl', settings.baseUrl);
+            return settings.model;
+          },
+        })),
+      ),
+      ...section('Providers', [
+        { label: '$(server) Use Another Server…', choose: () => this.useServer(baseUrl) },
+        ...providers,
+      ]),
+    ];
+  }
 
-/** The models of the server in the settings, or one line on why it lists none. */
-async function servedModels(baseUrl: string | undefined, key?: string): Promise<Choice[]> {
-  if (!baseUrl && !key) return [];
-  const { listModels } = await import('../models/discover');
-  const { OPENAI_URL } = await import('../models/connect');
-  const url = baseUrl || OPENAI_URL;
-  try {
-    return (await listModels(url, key)).sort().map((model) => ({
-      label: model,
-      description: new URL(url).host,
-      choose: () => save('model', model),
-    }));
-  } catch (error) {
-    return [{ label: '$(warning) The server listed no models', detail: messageOf(error) }];
+  private async providerChoice({ id, label, hosts }: Provider): Promise<Choice> {
+    const route = await routeOf(id, this.secrets);
+    const state = route?.apiKey ? 'has a key' : 'needs a key';
+    return {
+      label: `$(${hosts ? 'cloud' : 'vm'}) ${label}…`,
+      description: hosts ? state : route && new URL(route.baseUrl).host,
+      choose: () => this.open(id),
+    };
+  }
+
+  private async useServer(current: string | undefined): Promise<string | undefined> {
+    const prompt = 'An OpenAI-compatible address, ending in /v1. Leave it empty for none.';
+    const url = await askAddress(prompt, current);
+    if (url === undefined) return undefined;
+    await saveSetting('baseUrl', url || undefined);
+    return url ? this.open(CUSTOM) : this.start();
+  }
+
+  /** One provider's models, once it has an address and a key that works. */
+  private async open(prefix: string): Promise<string | undefined> {
+    const route = await requireAddress(prefix, this.secrets);
+    if (!route) return undefined;
+    if (lacksKey(route)) return this.changeKey(prefix, route);
+    const failure = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: `Contacting ${labelOf(route)}` },
+      () => testKey({ ...route, keyHint: '' }).catch((error: unknown) => error),
+    );
+    if (isRefusal(failure)) return this.changeKey(prefix, route, failure.message.trim());
+    // Azure lists the models that could be deployed, and answers only to a deployment's name.
+    if (prefix === 'azure') return askName(prefix, "Your deployment's name.");
+    return this.pick(this.modelsOf(prefix, route));
+  }
+
+  private async changeKey(prefix: string, route: Route, why?: string): Promise<string | undefined> {
+    return (await askKey(route, this.secrets, why)) ? this.open(prefix) : undefined;
+  }
+
+  private async modelsOf(prefix: string, route: Route): Promise<Choice[]> {
+    const description = labelOf(route);
+    const models = await listModels(route).then(
+      (listed) =>
+        listed
+          .map(({ id }) => ({ label: id, description, choose: async () => joinName(prefix, id) }))
+          .sort((a, b) => a.label.localeCompare(b.label)),
+      (error: unknown) => [
+        { label: '$(warning) The server listed no models', detail: messageOf(error) },
+      ],
+    );
+    return [
+      ...models,
+      {
+        label: '$(edit) Enter a Model Name…',
+        description,
+        choose: () => askName(prefix, "The model's name."),
+      },
+      { label: '$(key) Set API Key…', description, choose: () => this.changeKey(prefix, route) },
+    ];
   }
 }
 
-async function ask(name: string, prompt: string): Promise<boolean> {
-  const value = await vscode.window.showInputBox({
-    prompt,
-    value: settings().get<string>(name),
-    ignoreFocusOut: true,
-  });
-  if (value === undefined) return false;
-  return save(name, value.trim() || undefined);
+async function askName(prefix: string, prompt: string): Promise<string | undefined> {
+  const model = (await vscode.window.showInputBox({ prompt, ignoreFocusOut: true }))?.trim();
+  return model ? joinName(prefix, model) : undefined;
 }
 
-async function save(name: string, value: string | undefined): Promise<true> {
-  await settings().update(name, value, vscode.ConfigurationTarget.Global);
-  return true;
-}
-
-function settings(): vscode.WorkspaceConfiguration {
-  return vscode.workspace.getConfiguration('unprimed');
+function section(label: string, choices: Choice[]): Choice[] {
+  return choices.length > 0
+    ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...choices]
+    : [];
 }

@@ -1,6 +1,15 @@
 /** Our keys, and variables of the host process that would derail a child. */
 const WITHHELD = [
   'OPENAI_API_KEY',
+  'AZURE_OPENAI_API_KEY',
+  'OPENROUTER_API_KEY',
+  'ANTHROPIC_API_KEY',
+  'GEMINI_API_KEY',
+  'DEEPSEEK_API_KEY',
+  'OLLAMA_API_KEY',
+  'LM_API_TOKEN',
+  'LLAMA_API_KEY',
+  'VLLM_API_KEY',
   'ELECTRON_RUN_AS_NODE',
   // With this inherited, node:test reports to a parent that is not there and exits 0.
   'NODE_TEST_CONTEXT',

@@ -123,8 +123,8 @@ test('a task with no model keeps its words, and leads to choosing one', async ()
   await ui.button('Select Model…').click();
   await ui.pick('Use Another Server');
   await ui.answer('OpenAI-compatible address', models.url);
-  await ui.pick('Set API Key');
-  await ui.answer('secret storage', KEY);
+  await ui.answer('wants a key', 'mistyped');
+  await ui.answer('refused the key', KEY);
   await ui.pick('scripted');
   await ui.button('scripted').waitFor();
   expect(await ui.view.getByRole('list', { name: 'Requirements' }).innerText()).toMatch(

@@ -8,6 +8,9 @@ import { failureOf } from './scripted';
 
 afterEach(() => vi.unstubAllEnvs());
 
+const namesAt = async (baseUrl: string, apiKey?: string) =>
+  (await listModels({ baseUrl, apiKey, keyHint: '' })).map(({ id }) => id);
+
 /** Answers every request with `body`, or never. */
 async function serving(body?: string): Promise<string> {
   const server = createServer((_, response) => body && response.end(body));
@@ -19,14 +22,14 @@ async function serving(body?: string): Promise<string> {
 test("lists a server's models, given the right key", async () => {
   const server = await startModelServer({}, { apiKey: 'right-key' });
   onTestFinished(() => server.close());
-  expect(await listModels(`${server.url}/`, 'right-key')).toEqual(['scripted']);
-  expect((await failureOf(listModels(server.url, 'wrong-key'))).code).toBe('model-auth');
+  expect(await namesAt(`${server.url}/`, 'right-key')).toEqual(['scripted']);
+  expect((await failureOf(namesAt(server.url, 'wrong-key'))).code).toBe('model-auth');
 });
 
 test('tells a server with no models from one that is not a model server', async () => {
-  expect(await listModels(await serving('{"data":null}'))).toEqual([]);
-  expect(await listModels(await serving('[{"id":"bare"}]'))).toEqual(['bare']);
-  const failure = await failureOf(listModels(await serving('<html>')));
+  expect(await namesAt(await serving('{"data":null}'))).toEqual([]);
+  expect(await namesAt(await serving('[{"id":"bare"}]'))).toEqual(['bare']);
+  const failure = await failureOf(namesAt(await serving('<html>')));
   expect(failure.message).toContain('not a list of models');
 });
 
@@ -40,8 +43,8 @@ test('finds chat models, past servers that are closed, silent or something else'
 
   const server = new URL(baseUrl).host;
   expect(await findLocalModels()).toEqual([
-    { server, baseUrl, model: 'qwen3-coder:30b' },
-    { server, baseUrl, model: 'devstral' },
+    { server, model: 'qwen3-coder:30b', settings: { baseUrl, model: 'qwen3-coder:30b' } },
+    { server, model: 'devstral', settings: { baseUrl, model: 'devstral' } },
   ]);
 });
 

@@ -56,7 +56,7 @@ export function call(name: string, args: object | string, text?: string): Answer
 
 export async function startModelServer(
   script: Script,
-  { apiKey }: { apiKey?: string } = {},
+  { apiKey, models = [{ id: 'scripted' }] }: { apiKey?: string; models?: object[] } = {},
 ): Promise<ModelServer> {
   const requests: SeenRequest[] = [];
   const arrivals = new EventEmitter().setMaxListeners(0);
@@ -73,7 +73,8 @@ export async function startModelServer(
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const raw = await readText(incoming);
-    const route = `${incoming.method} ${incoming.url}`;
+    // Azure's paths start with /openai.
+    const route = `${incoming.method} ${incoming.url?.replace(/^\/openai/, '')}`;
     const api = ROUTES[route];
     const request = api && see(api, incoming.headers, raw);
     if (request) {
@@ -84,8 +85,7 @@ export async function startModelServer(
       return sendJson(response, refusal(401, 'Incorrect API key provided.'));
     }
     if (route === 'GET /v1/models') {
-      const data = [{ id: 'scripted', object: 'model' }];
-      return sendJson(response, { status: 200, body: { object: 'list', data } });
+      return sendJson(response, { status: 200, body: { object: 'list', data: models } });
     }
     if (!request) return sendJson(response, refusal(404, `No route for ${route}.`));
 

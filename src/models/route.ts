@@ -1,0 +1,71 @@
+// From a provider's prefix to its address, and to the one key that may be sent there.
+import type { Settings } from '../settings/schema';
+import { OPENAI, type Provider, providerAt, PROVIDERS } from './providers';
+import type { ProxySettings } from './proxy';
+import { parseBaseUrl } from './server';
+
+/** What a host knows about reaching servers, beyond the environment. */
+export interface Connections {
+  /** A key that the user stored for this origin, such as `https://api.openai.com`. */
+  storedKey?: (origin: string) => PromiseLike<string | undefined>;
+  proxy?: ProxySettings;
+  /** The next step for a bad key. By default it names the key's variable. */
+  hints?: { key?: string };
+}
+
+export interface Route {
+  baseUrl: string;
+  /** Absent for a server that is none of theirs. */
+  provider?: Provider;
+  /** By the host when absent. */
+  api?: Provider['api'];
+  apiKey?: string;
+  /** The next step for a bad key, such as "Set OPENAI_API_KEY." */
+  keyHint: string;
+  proxy?: ProxySettings;
+}
+
+export type Addresses = Partial<Pick<Settings, 'baseUrl' | 'api' | 'providerUrls'>>;
+
+/** `undefined` for a provider whose address the user has yet to give. */
+export async function routeTo(
+  prefix: string,
+  settings: Addresses,
+  { storedKey, proxy, hints }: Connections,
+): Promise<Route | undefined> {
+  const named = PROVIDERS.find(({ id }) => id === prefix);
+  const baseUrl = (!named && settings.baseUrl) || addressOf(named ?? OPENAI, settings);
+  if (!baseUrl) return undefined;
+  const url = parseBaseUrl(baseUrl);
+  const owner = providerAt(url);
+  const provider = named ?? owner;
+  // Whatever the name says, a provider's host is sent that provider's key.
+  const { keyVariable } = owner ?? named ?? OPENAI;
+  const apiKey =
+    (await storedKey?.(url.origin)) ?? variable(keyVariable) ?? (named ? undefined : lentKey());
+  const keyHint = hints?.key ?? `Set ${keyVariable}.`;
+  return { baseUrl, provider, api: named?.api ?? settings.api, apiKey, keyHint, proxy };
+}
+
+function addressOf(provider: Provider, { providerUrls }: Addresses): string | undefined {
+  const { id, urlVariable, suffix = '', baseUrl } = provider;
+  const given = providerUrls?.[id] ?? (urlVariable && variable(urlVariable));
+  if (!given) return baseUrl;
+  const address = given.replace(/\/+$/, '');
+  return address.endsWith(suffix) ? address : address + suffix;
+}
+
+export function lacksKey({ provider, apiKey, baseUrl }: Route): boolean {
+  // A gateway in front of a provider may hold the key itself.
+  return !apiKey && Boolean(provider?.hosts?.test(new URL(baseUrl).hostname));
+}
+
+/** People keep other providers' keys in OpenAI's variable. One that OpenAI issued is not lent. */
+function lentKey(): string | undefined {
+  const key = variable(OPENAI.keyVariable);
+  return key && /^sk-(proj|svcacct|admin)-|T3BlbkFJ/.test(key) ? undefined : key;
+}
+
+function variable(name: string): string | undefined {
+  return process.env[name]?.trim() || undefined;
+}
