@@ -7,7 +7,7 @@ import { log } from './output';
 import { showProgress } from './progress';
 import { report, type FormatFlags } from './report';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Stays with a task while it works, then reports its verdict and sets the exit status. */
 export async function attend(

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { version } from '../../package.json';
 import { analyze } from './commands/analyze';
 import { addProbe, say, stop, undo, waive } from './commands/control';
+import { doctor } from './commands/doctor';
 import { list, show } from './commands/inspect';
 import { branch, bundle, collect } from './commands/jobs';
 import { sample } from './commands/sample';
@@ -115,6 +116,9 @@ export function createProgram(): Command {
   command('analyze <file>', 'Find loops in recorded runs: JSON lines, plain or gzipped.').action(
     analyze,
   );
+  withWorkFlags(
+    command('doctor', 'Check git, the test command, the models and the sandbox.'),
+  ).action(doctor);
   withWorkFlags(command('sample', 'Run the main job on a small project in a temporary folder.'))
     .option(
       '--editor <command>',

@@ -18,7 +18,7 @@ function through(uri: string): Dispatcher {
       uri,
       // Most proxies open tunnels only to port 443, so plain HTTP is forwarded instead.
       proxyTunnel: false,
-      factory: (origin, options) => new Pool(origin, { ...options, ...PATIENT }),
+      factory: (origin, options) => new Pool(origin, Object.assign({}, options, PATIENT)),
     });
   proxied.set(uri, agent);
   return agent;

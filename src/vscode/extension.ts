@@ -1,6 +1,7 @@
 // Wiring only. The core is loaded when a task is first asked for.
 import type * as vscode from 'vscode';
 import { registerCommands } from './commands';
+import { registerDoctor } from './doctor';
 import { registerDocuments } from './documents';
 import { registerProvenanceView } from './provenance-view';
 import { runSampleIfAsked } from './sample';
@@ -16,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     selection,
     registerCommands(selection, context),
+    registerDoctor(context.secrets),
     registerDocuments(selection),
     registerTaskView(selection, context.extensionUri),
     registerProvenanceView(selection),

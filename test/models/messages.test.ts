@@ -15,14 +15,15 @@ type Answer = object[] | { status: number; headers?: Record<string, string>; mes
 
 async function anthropic(...answers: Answer[]) {
   const requests: { url: string; headers: object; body: any }[] = [];
-  const server = createServer(async (incoming, response) => {
+  async function serve(incoming, response) {
     const { url, headers } = incoming;
     requests.push({ url, headers, body: JSON.parse(await text(incoming)) });
     const answer = answers.shift();
     if (Array.isArray(answer)) sendEvents(response, answer);
     else response.writeHead(answer.status, answer.headers).write(JSON.stringify({ error: answer }));
     response.end();
-  });
+  }
+  const server = createServer((incoming, response) => void serve(incoming, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   vi.stubEnv('ANTHROPIC_BASE_URL', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
