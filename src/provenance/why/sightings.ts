@@ -83,22 +83,37 @@ function placeCommits(committed: readonly Sighting[], recorded: readonly Sightin
   for (const sighting of committed) {
     const end = sighting.at + 999.5;
     const start = parent && parent.at <= end ? Math.max(sighting.at, parent.at) : sighting.at;
-    const lines = new Set(linesOf(sighting.text ?? ''));
     const isNear = (at: number): boolean => at >= start && at <= end;
     // A step's two sightings share a time, and nothing goes between them.
     const same = recorded.findLast(
       ({ at, text }, index) =>
         isNear(at) && text && text === sighting.text && !recorded[index + 1]?.cause,
     );
-    const lacked = recorded.find(({ at, cause, text = '' }, index) => {
-      if (!cause || !isNear(at)) return false;
-      const before = new Set(linesOf(recorded[index - 1]?.text ?? ''));
-      const added = linesOf(text).filter((line) => !before.has(line));
-      return added.length > 0 && !added.some((line) => lines.has(line));
-    });
+    const lacked = recorded.find(
+      ({ at, cause, text }, index) =>
+        cause && isNear(at) && lacksStep(sighting.text, recorded[index - 1]?.text, text),
+    );
     sighting.at = same ? same.at + 0.5 : lacked ? lacked.at - 0.5 : end;
     parent = sighting;
   }
+}
+
+/** Whether a text has none of the lines that a step added, or else one that it removed. */
+function lacksStep(text = '', before = '', after = ''): boolean {
+  const [mine, old, next] = [countLines(text), countLines(before), countLines(after)];
+  const growth = (side: Map<string, number>, line: string): number =>
+    (side.get(line) ?? 0) - (old.get(line) ?? 0);
+  const added = [...next.keys()].filter((line) => growth(next, line) > 0);
+  const removed = [...old.keys()].filter((line) => growth(next, line) < 0);
+  return added.length > 0
+    ? added.every((line) => growth(mine, line) <= 0)
+    : removed.some((line) => growth(mine, line) >= 0);
+}
+
+function countLines(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of linesOf(text)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
 }
 
 async function branchSteps(
