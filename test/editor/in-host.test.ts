@@ -1,5 +1,5 @@
 // Runs in-host/suite.ts inside a real extension host, and reports each of its cases as a test.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
@@ -9,6 +9,16 @@ import { projectRoot } from './support/installed';
 import { createProfile } from './support/profile';
 import { PROJECT } from './support/project';
 import { findHost, type Runner } from './support/run-in-host';
+
+/** Only an extension may offer models to the editor, so the suite is installed as one. */
+const MANIFEST = {
+  name: 'suite',
+  publisher: 'test',
+  version: '1.0.0',
+  engines: { vscode: '^1.105.0' },
+  main: 'suite.cjs',
+  contributes: { languageModelChatProviders: [{ vendor: 'scripted', displayName: 'Scripted' }] },
+};
 
 const host = await findHost();
 
@@ -23,7 +33,9 @@ if ('missing' in host) {
 async function runSuite(run: Runner): Promise<Outcome[]> {
   const profile = createProfile();
   try {
-    const suite = join(profile.folder('suite'), 'suite.cjs');
+    const extension = profile.folder('extensions/test.suite-1.0.0');
+    const suite = join(extension, MANIFEST.main);
+    writeFileSync(join(extension, 'package.json'), JSON.stringify(MANIFEST));
     const report = join(profile.root, 'report.json');
     const { root: folder } = createRepo(
       { ...PROJECT, '.vscode/settings.json': '{ "unprimed.model": "the-repository-wants-this" }' },

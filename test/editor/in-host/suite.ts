@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { call, startModelServer, type ModelServer } from '../../support/model-server';
+import { modelCases } from './models';
 
 export interface Outcome {
   name: string;
@@ -94,7 +95,7 @@ export async function run() {
   process.env.OPENAI_API_KEY = 'test-key';
 
   const outcomes: Outcome[] = [];
-  for (const [name, check] of Object.entries(cases)) {
+  for (const [name, check] of Object.entries({ ...cases, ...modelCases })) {
     const failure = await check(models).catch((error: Error) => error.stack);
     outcomes.push({ name, failure: failure ?? undefined });
   }
