@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Claim, Facts } from '../ledger/events';
 import type { ToolCall } from '../ledger/messages';
 import type { Model, ToolSpec } from '../models/model';
-import { messageOf, UserError } from '../support/errors';
+import { isDiskFull, messageOf, UserError } from '../support/errors';
 import { BYTES_PER_TOKEN, oneLine } from '../support/text';
 
 export interface ToolResult<Ending = never> {
@@ -25,7 +25,7 @@ export interface Invocation {
 
 export interface Tool<Ending = never> {
   spec: ToolSpec;
-  /** Never rejects: whatever goes wrong becomes a result that the model can act on. */
+  /** Whatever goes wrong, short of a full disk, becomes a result that the model can act on. */
   invoke(call: ToolCall, signal: AbortSignal): Promise<ToolResult<Ending> & { subject: string }>;
 }
 
@@ -56,6 +56,7 @@ export function defineTool<Arguments, Ending = never>(definition: {
         subject = oneLine(definition.subject?.(args) ?? '', 300);
         return { subject, ...(await run(args, { call: call.id, signal })) };
       } catch (error) {
+        if (isDiskFull(error)) throw error;
         return { subject, text: messageOf(error), failed: true };
       }
     },

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { messageOf, UserError } from '../support/errors';
+import { explained, messageOf, UserError } from '../support/errors';
 import { oneLine } from '../support/text';
 import { EXIT } from './exit';
 import { log, printJson } from './output';
@@ -19,7 +19,7 @@ try {
 }
 
 function fail(error: unknown): void {
-  const { code, message } = describe(error);
+  const { code, message } = describe(explained(error));
   log(`unprimed: ${message}`);
   if (process.env.UNPRIMED_DEBUG && error instanceof Error) log(error.stack ?? '');
   if (args.includes('--json')) printJson({ error: { code, message } });

@@ -53,7 +53,7 @@ export async function flush(
   const log = renderLog({ task, ledger, files, lastNotes: notes });
   const tokensAfter = estimateTokens((conversation?.system ?? '') + handedOn(log, log));
   // On disk first: whoever hears of the flush may open the file at once.
-  await writeLog(path, log);
+  await writeLog(path, log, ledger);
   ledger.append({
     type: 'flushed',
     cause,

@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { UserError } from '../support/errors';
 
 export const OWNER_ONLY = { mode: 0o600 };
 const NEWLINE = 0x0a;
@@ -27,14 +28,25 @@ export class LineFile {
 
   /** The line with this number, counted from 1. */
   line(number: number): Buffer {
+    this.requireIntact();
     const [start = 0, end = 0] = this.ends.slice(number - 1, number + 1);
     return this.read(start, Buffer.allocUnsafe(end - start));
   }
 
   append(writer: number, line: Buffer): void {
+    this.requireIntact();
     this.setTornLineAside();
     fs.writeFileSync(writer, line);
     this.ends.push(this.end + line.length);
+  }
+
+  /** Refuses a file that has lost lines since they were read, as when its task was deleted. */
+  requireIntact(): void {
+    if (this.size() >= this.end) return;
+    throw new UserError(
+      'no-task',
+      `${this.path} was deleted or cut while its task was open. Open another task.`,
+    );
   }
 
   private get end(): number {
@@ -45,12 +57,22 @@ export class LineFile {
   private setTornLineAside(): void {
     const torn = this.read(this.end, Buffer.allocUnsafe(this.unreadBytes()));
     if (torn.length === 0) return;
+    if (torn.includes(NEWLINE)) {
+      throw new UserError(
+        'task-busy',
+        'Another process has taken over this task, so this one stops. Go on with it there.',
+      );
+    }
     fs.appendFileSync(`${this.path}.torn`, Buffer.concat([torn, Buffer.of(NEWLINE)]), OWNER_ONLY);
     fs.truncateSync(this.path, this.end);
   }
 
   private unreadBytes(): number {
-    return Math.max(0, (fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) - this.end);
+    return Math.max(0, this.size() - this.end);
+  }
+
+  private size(): number {
+    return fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
   }
 
   private read(position: number, bytes: Buffer): Buffer {

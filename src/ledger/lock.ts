@@ -6,6 +6,7 @@ import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../support/is-alive';
+import { onDeath } from '../workspace/janitor';
 
 const ATTEMPTS = 4;
 
@@ -16,7 +17,14 @@ export async function tryLock(folder: string): Promise<(() => void) | undefined>
   const release = (): void => rmSync(join(folder, mine), { force: true });
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     writeFileSync(join(folder, mine), '');
-    if (liveClaims(folder).every((claim) => claim === mine)) return release;
+    if (liveClaims(folder).every((claim) => claim === mine)) {
+      // A dead process can look alive: until its parent collects it, or once its id is reused.
+      const callOff = onDeath('unlink', join(folder, mine));
+      return () => {
+        release();
+        callOff();
+      };
+    }
     release();
     await sleep(Math.random() * 20 * attempt);
   }

@@ -24,3 +24,19 @@ export function ifMissing(error: unknown): undefined {
   if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
   throw error;
 }
+
+export function diskFull(): UserError {
+  return new UserError(
+    'disk-full',
+    'The disk is full. Nothing on record is lost: free some space, as with `unprimed clean`, then resume.',
+  );
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'EFBIG', 'disk-full'].includes(errnoOf(error) ?? '');
+}
+
+/** The error as the user should hear it. Any write can meet a full disk, so that is told here. */
+export function explained(error: unknown): unknown {
+  return isDiskFull(error) ? diskFull() : error;
+}

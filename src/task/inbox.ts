@@ -58,7 +58,7 @@ export class Inbox {
     for (const name of fs.readdirSync(this.folder).sort()) {
       if (!name.endsWith('.json')) continue;
       const file = join(this.folder, name);
-      const letter = Letter.safeParse(JSON.parse(fs.readFileSync(file, 'utf8'))).data;
+      const letter = readLetter(file);
       // A stop or a flush that nobody waits for was meant for an earlier run. Words never expire.
       if (letter && (letter.request.type === 'say' || isAlive(letter.sender)))
         handle(
@@ -67,5 +67,14 @@ export class Inbox {
         );
       fs.rmSync(file, { force: true });
     }
+  }
+}
+
+/** `undefined` for one that was just withdrawn, or that a power cut left unreadable. */
+function readLetter(file: string): z.infer<typeof Letter> | undefined {
+  try {
+    return Letter.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
+  } catch {
+    return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../support/errors';
+import { explained, messageOf, UserError } from '../support/errors';
 import { oneLine } from '../support/text';
 import type { Problem } from '../webview/protocol';
 
@@ -17,7 +17,8 @@ const REMEDIES: Record<string, Problem['remedy']> = {
   'nothing-to-review': { label: 'Review Against a Base…', action: 'reviewAgainst' },
 };
 
-export function problemOf(error: unknown): Problem {
+export function problemOf(thrown: unknown): Problem {
+  const error = explained(thrown);
   if (error instanceof UserError) return { message: error.message, remedy: REMEDIES[error.code] };
   return { message: `Unexpected error: ${oneLine(messageOf(error), 500)}` };
 }

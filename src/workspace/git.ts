@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { errnoOf, UserError } from '../support/errors';
+import { diskFull, errnoOf, UserError } from '../support/errors';
 import { oneLine } from '../support/text';
 import { childEnvironment } from './environment';
+import { createTempFolder } from './temporary';
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -55,6 +53,8 @@ const ENVIRONMENT = {
   GIT_ICASE_PATHSPECS: undefined,
 };
 
+const NO_SPACE = /No space left on device|Out of diskspace|Dis[ck] quota exceeded|File too large/;
+
 /** Runs git in the repository's root, with no hooks, no optional locks and literal paths. */
 export function git(
   repository: { root: string },
@@ -78,10 +78,11 @@ export function git(
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr += text));
     child.on('error', (error) => reject(errnoOf(error) === 'ENOENT' ? gitMissing() : error));
-    child.on('close', (code) => {
+    child.on('close', (code, killedBy) => {
       if (code === 0 || size > maxBytes || okCodes.includes(code ?? -1)) {
         resolve(Buffer.concat(output));
-      } else reject(new GitError(args[0], stderr));
+      } else if (killedBy === 'SIGXFSZ' || NO_SPACE.test(stderr)) reject(diskFull());
+      else reject(new GitError(args[0], stderr));
     });
     // When git stops reading early, its exit code says why.
     child.stdin.on('error', () => {}).end(input);
@@ -118,12 +119,8 @@ export function quotePath(path: string): string {
 }
 
 export async function withTempFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'unprimed-git-'));
-  try {
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
+  const { path, dispose } = await createTempFolder('unprimed-git-');
+  return use(path).finally(dispose);
 }
 
 function gitMissing(): UserError {

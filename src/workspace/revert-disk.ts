@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import {
   chmod,
   mkdir,
   readFile,
   readlink,
   rename,
-  rm,
   rmdir,
   symlink,
   unlink,
@@ -16,6 +14,7 @@ import { type Entry, MODE } from './git-objects';
 import { foldersAbove } from './snapshot-format';
 import { statReader } from './snapshot-scan';
 import { modeOnDisk } from './snapshot-store';
+import { withDraft } from './temporary';
 
 /** A file's bytes or a symlink's target, with its git mode. */
 export interface Content {
@@ -60,8 +59,7 @@ export async function putContent(
   if (stats?.isDirectory() && !(await removeIfEmpty(file))) return false;
 
   await mkdir(dirname(file), { recursive: true });
-  const draft = join(dirname(file), `.unprimed-${randomUUID()}`);
-  try {
+  await withDraft(file, async (draft) => {
     if (mode === MODE.symlink) await symlink(bytes, draft);
     else {
       const executable = mode === MODE.executable;
@@ -71,9 +69,7 @@ export async function putContent(
       if (kept !== undefined) await chmod(draft, kept);
     }
     await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  });
   return true;
 }
 

@@ -1,23 +1,13 @@
-import {
-  chmod,
-  mkdir,
-  mkdtemp,
-  readdir,
-  readFile,
-  realpath,
-  rm,
-  writeFile,
-} from 'node:fs/promises';
+import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifMissing } from '../support/errors';
 import { cacheFolder } from '../support/folders';
-import { isAlive } from '../support/is-alive';
 import { git, gitLine, gitRecords, terminated } from './git';
 import { editTree, sameEntry } from './git-objects';
 import type { Repository } from './repository';
-import { postJanitor } from './janitor';
 import { copyIgnoredFiles } from './scratch-ignored';
 import { shownTree, type Snapshot, storedFiles } from './snapshot-format';
+import { abandonedFolders, createTempFolder, removeFolder } from './temporary';
 
 /** The files of a snapshot in a repository of their own, where nothing done reaches the user's. */
 export interface ScratchCopy {
@@ -38,10 +28,9 @@ export async function createScratchCopy(
 ): Promise<ScratchCopy> {
   const home = join(cacheFolder(), 'scratch');
   await mkdir(home, { recursive: true, mode: 0o700 });
-  await sweep(home);
-  const folder = await realpath(await mkdtemp(join(home, `${process.pid}-`)));
-  const dismiss = postJanitor(folder);
-  const dispose = (): Promise<void> => remove(folder).finally(dismiss);
+  // A dead process's copy that cannot be removed now must not stop a new one from being made.
+  await Promise.allSettled((await abandonedFolders(home)).map(removeFolder));
+  const { path: folder, dispose } = await createTempFolder('', await realpath(home));
   // Some tools take the project's name from its folder.
   const root = join(folder, basename(repository.root) || 'project');
   const copy = { root, gitDir: join(root, '.git'), commonDir: join(root, '.git') };
@@ -105,7 +94,7 @@ async function dropPythonCaches(root: string, paths: readonly string[]): Promise
   const inSnapshot = new Set(paths.map(folderOf));
   for (const folder of new Set(paths.filter((path) => path.endsWith('.py')).map(folderOf))) {
     const cache = join(folder, '__pycache__');
-    if (!inSnapshot.has(cache)) await remove(cache);
+    if (!inSnapshot.has(cache)) await removeFolder(cache);
   }
 }
 
@@ -117,31 +106,4 @@ async function readInfo(repository: Repository, name: string): Promise<string> {
 /** Keeps a copied file ignored even under a snapshot whose own rules do not mention it. */
 function exactPattern(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`;
-}
-
-/** Removes the copies of processes that died without disposing of them. */
-async function sweep(home: string): Promise<void> {
-  for (const name of await readdir(home)) {
-    const owner = /^(\d+)-/.exec(name)?.[1];
-    // One that cannot be removed now must not stop a new one from being made.
-    if (owner && !isAlive(Number(owner))) await remove(join(home, name)).catch(() => {});
-  }
-}
-
-async function remove(folder: string): Promise<void> {
-  const options = { recursive: true, force: true, maxRetries: 3 };
-  try {
-    await rm(folder, options);
-  } catch {
-    await makeWritable(folder);
-    await rm(folder, options);
-  }
-}
-
-/** Some tools, such as Go's module cache, leave folders that cannot be emptied as they are. */
-async function makeWritable(folder: string): Promise<void> {
-  await chmod(folder, 0o700).catch(ifMissing);
-  for (const entry of (await readdir(folder, { withFileTypes: true }).catch(ifMissing)) ?? []) {
-    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
-  }
 }

@@ -1,6 +1,5 @@
 import type { Stats } from 'node:fs';
-import { mkdtemp, readFile, readlink, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifMissing } from '../support/errors';
 import { GitError } from './git';
@@ -10,6 +9,7 @@ import { foldersAbove, replaceFile, type Snapshot, type StoredFile } from './sna
 import { type Found, outerPath, scanFiles, statReader } from './snapshot-scan';
 import { checkLimits, modeOnDisk, storeFound } from './snapshot-store';
 import { existedAt, noteUncovered } from './snapshot-uncovered';
+import { createTempFolder, type TempFolder } from './temporary';
 
 interface KnownFile extends StoredFile {
   /** While the file's stats give this stamp, it has not changed. */
@@ -18,7 +18,7 @@ interface KnownFile extends StoredFile {
 }
 
 interface State {
-  folder: string;
+  folder: TempFolder;
   /** Holds the latest snapshot, so that the next rewrites only the trees that changed. */
   index: PrivateIndex;
   files: Map<string, KnownFile>;
@@ -179,10 +179,10 @@ export class WorkingFiles {
   }
 
   private async start(): Promise<State> {
-    const folder = await mkdtemp(join(tmpdir(), 'unprimed-index-'));
+    const folder = await createTempFolder('unprimed-index-');
     return {
       folder,
-      index: new PrivateIndex(this.repository, folder),
+      index: new PrivateIndex(this.repository, folder.path),
       files: new Map(),
       scannedAt: 0,
     };
@@ -191,7 +191,7 @@ export class WorkingFiles {
   private async forget(): Promise<void> {
     const folder = this.state?.folder;
     this.state = undefined;
-    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    await folder?.dispose();
   }
 }
 

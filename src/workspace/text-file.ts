@@ -1,9 +1,9 @@
-import { randomBytes } from 'node:crypto';
-import { chmod, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { decode, encode, type Decoded } from '../support/encoding';
 import { ifMissing, UserError } from '../support/errors';
 import type { WorkspacePath } from './paths';
+import { withDraft } from './temporary';
 
 const LARGEST_MB = 20;
 
@@ -23,15 +23,19 @@ export async function readTextFile(path: WorkspacePath): Promise<Decoded | undef
 /** Replaces the file in one step, keeping its mode, so that a crash cannot leave half of it. */
 export async function writeTextFile(path: WorkspacePath, content: Decoded): Promise<void> {
   const mode = (await stat(path.absolute).catch(ifMissing))?.mode;
-  const draft = `${path.absolute}.${randomBytes(4).toString('hex')}.tmp`;
+  const bytes = encode(content);
+  if (bytes.length > LARGEST_MB * 2 ** 20) {
+    throw new UserError(
+      'bad-file',
+      `${path.relative} would be over ${LARGEST_MB} MB. Use a command.`,
+    );
+  }
   await mkdir(dirname(path.absolute), { recursive: true });
-  try {
-    await writeFile(draft, encode(content), { mode });
+  await withDraft(path.absolute, async (draft) => {
+    await writeFile(draft, bytes, { mode });
     if (mode !== undefined) await chmod(draft, mode);
     await rename(draft, path.absolute);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  });
 }
 
 /** New text as the file spells it: with its line endings, and within its encoding. */

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, realpath, rm, stat } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdtemp, readFile, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
@@ -8,6 +7,7 @@ import * as z from 'zod';
 import { TestRun } from '../../ledger/review';
 import { clipMiddle } from '../../support/text';
 import { runCommand, shellQuote, type CommandResult } from '../../workspace/process';
+import { createTempFolder } from '../../workspace/temporary';
 import { dropRoot, namesRoot } from '../../workspace/root-in-text';
 import { RUNNERS } from './catalog';
 import { plainResult, readJUnit, writtenSince, xmlWrittenSince } from './junit';
@@ -57,7 +57,7 @@ interface Use {
 export async function runTests(command: string, options: RunOptions): Promise<SuiteRun> {
   const { timeoutMs, signal } = options;
   const root = await realpath(options.root);
-  const folder = await mkdtemp(join(tmpdir(), 'unprimed-reports-'));
+  const { path: folder, dispose } = await createTempFolder('unprimed-reports-');
   const read: ReadText = (path) => readFile(join(root, path), 'utf8').catch(() => undefined);
   const uses: Use[] = [];
   try {
@@ -115,7 +115,7 @@ export async function runTests(command: string, options: RunOptions): Promise<Su
     };
   } finally {
     for (const { listener } of uses) await listener.cleanUp?.();
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    await dispose();
   }
 }
 

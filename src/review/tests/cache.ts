@@ -1,7 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { recordsFolder, type Repository } from '../../workspace/repository';
+import { withDraft } from '../../workspace/temporary';
 import { SuiteRun } from '../runners/run';
 import { sitePackages } from '../runners/python';
 
@@ -47,9 +48,10 @@ export class RunCache {
   async write(key: string, run: SuiteRun): Promise<void> {
     if (run.outcome === 'timed-out' || run.outcome === 'not-run') return;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    const draft = join(this.folder, randomUUID());
-    await writeFile(draft, JSON.stringify(run), { mode: 0o600 });
-    await rename(draft, join(this.folder, key));
+    await withDraft(join(this.folder, key), async (draft) => {
+      await writeFile(draft, JSON.stringify(run), { mode: 0o600 });
+      await rename(draft, join(this.folder, key));
+    });
     await this.dropOldest();
   }
 

@@ -1,0 +1,62 @@
+// Folders and files that must not outlive this process.
+import { randomBytes } from 'node:crypto';
+import { chmod, mkdir, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { ifMissing } from '../support/errors';
+import { isAlive } from '../support/is-alive';
+import { onDeath } from './janitor';
+
+export interface TempFolder {
+  path: string;
+  dispose: () => Promise<void>;
+}
+
+/** The name holds our process id, by which a sweep can tell what the janitor never got to. */
+export async function createTempFolder(prefix: string, parent = tmpdir()): Promise<TempFolder> {
+  const path = join(parent, `${prefix}${process.pid}-${randomBytes(6).toString('hex')}`);
+  const callOff = onDeath('remove', path);
+  await mkdir(path, { mode: 0o700 }).catch((error: unknown) => {
+    callOff();
+    throw error;
+  });
+  return { path, dispose: () => removeFolder(path).finally(callOff) };
+}
+
+/** The temporary folders in `parent` whose process has died. */
+export async function abandonedFolders(parent: string, prefix = ''): Promise<string[]> {
+  const owned = new RegExp(`^${prefix}(\\d+)-`);
+  return ((await readdir(parent).catch(ifMissing)) ?? []).flatMap((name) => {
+    const owner = owned.exec(name)?.[1];
+    return owner && !isAlive(Number(owner)) ? join(parent, name) : [];
+  });
+}
+
+/** Lends a free name beside `file`, to write to and then rename. Nothing stays under that name. */
+export async function withDraft<T>(file: string, use: (draft: string) => Promise<T>): Promise<T> {
+  const draft = join(dirname(file), `.unprimed-${randomBytes(6).toString('hex')}.tmp`);
+  const callOff = onDeath('unlink', draft);
+  return use(draft).finally(() => rm(draft, { force: true }).finally(callOff));
+}
+
+export function isDraft(path: string): boolean {
+  return /(^|\/)\.unprimed-[\da-f]{12}\.tmp$/.test(path);
+}
+
+export async function removeFolder(folder: string): Promise<void> {
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    await rm(folder, options);
+  } catch {
+    await makeWritable(folder);
+    await rm(folder, options);
+  }
+}
+
+/** Some tools, such as Go's module cache, leave folders that cannot be emptied as they are. */
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o700).catch(ifMissing);
+  for (const entry of (await readdir(folder, { withFileTypes: true }).catch(ifMissing)) ?? []) {
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+  }
+}
