@@ -1,5 +1,6 @@
 // Bundles the command line, the extension and its webview into dist/.
 import { rmSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import { installIfNeeded, root } from './setup.js';
 
 installIfNeeded();
@@ -8,6 +9,17 @@ const { build } = await import('esbuild');
 const shared = { absWorkingDir: root, bundle: true, minify: true, logLevel: 'warning' };
 // jsonc-parser's CommonJS entry hides its imports from bundlers.
 const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+
+// CommonJS bundles cannot be split, so the extension requires these SDKs from bundles of their own.
+const sdksApart = {
+  name: 'sdks-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\..*\/sdk$/ }, ({ path, resolveDir }) => ({
+      path: `./${basename(resolve(resolveDir, path, '..'))}-sdk.cjs`,
+      external: true,
+    }));
+  },
+};
 
 const bundles = {
   cli: {
@@ -29,6 +41,15 @@ const bundles = {
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
     external: ['vscode'],
+    supported: { 'dynamic-import': false },
+    plugins: [sdksApart],
+  },
+  sdks: {
+    ...node,
+    entryPoints: { 'acp-sdk': 'src/executor/acp/sdk.ts', 'mcp-sdk': 'src/executor/mcp/sdk.ts' },
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
   },
   webview: {
     ...shared,

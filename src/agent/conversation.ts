@@ -1,4 +1,4 @@
-import type { LedgerEvent, Role } from '../ledger/events';
+import type { Draft, EventOf, LedgerEvent } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
 import type { ToolCall } from '../ledger/messages';
 import type { Message } from '../models/model';
@@ -71,7 +71,7 @@ function messageOf(event: LedgerEvent): Message | undefined {
 /** Starts an empty context, and returns its id. */
 export function openContext(
   ledger: Ledger,
-  opening: { role: Role; model: string; system: string; prompt: string },
+  opening: Omit<Draft<EventOf<'context-opened'>>, 'type' | 'context'>,
 ): string {
   const context = `C${ledger.all('context-opened').length + 1}`;
   ledger.append({ type: 'context-opened', context, ...opening });

@@ -30,7 +30,7 @@ export interface Tool<Ending = never> {
 }
 
 /** How many characters one tool result may hold: never more than an eighth of the window. */
-export function resultLimit({ contextTokens }: Model): number {
+export function resultLimit({ contextTokens }: Pick<Model, 'contextTokens'>): number {
   return Math.min(40_000, Math.floor((contextTokens * BYTES_PER_TOKEN) / 8));
 }
 

@@ -7,6 +7,7 @@ const SETTING_FLAGS = {
   test: 'command',
   model: 'name',
   reviewerModel: 'name',
+  agent: 'name|command',
   extraReviewers: 'a,b',
   reviewerReads: undefined,
   baseUrl: 'url',

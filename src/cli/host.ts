@@ -1,4 +1,4 @@
-import { EXECUTOR_MARK } from '../executor/tools/run';
+import { EXECUTOR_MARK } from '../executor/command';
 import { readUserSettings } from '../settings/files';
 import { checkSettings } from '../settings/parse';
 import { UserError } from '../support/errors';

@@ -6,11 +6,13 @@ import { clipMiddle, fenced } from '../support/text';
 import { SHELL } from '../workspace/process';
 import type { Instructions } from './instructions';
 
-const SYSTEM = `You change the code in a git repository so that it meets the user's requirements (R1, R2, …). Later words override earlier ones.
+const RULES = `You change the code in a git repository so that it meets the user's requirements (R1, R2, …). Later words override earlier ones.
 
 - Read before you edit, find every place that a change affects, and run the tests. Change only what the task needs. Do not commit.
 - A reviewer will see only the diff, the tests and the requirements. Never skip, weaken or special-case a test to make it pass.
-- Your context can be emptied at any moment. Only the files, the tab and your notes survive, so note constraints, decisions, facts and dead ends as you find them.
+- Your context can be emptied at any moment. Only the files, the tab and your notes survive, so note constraints, decisions, facts and dead ends as you find them.`;
+
+const SYSTEM = `${RULES}
 - Each tool result starts with its entry, such as [E12]. Cite entries in notes, and when you close a requirement in the tab.
 - End with finish. If you cannot do the task honestly, finish as blocked and say why: that is a good outcome.
 
@@ -19,6 +21,13 @@ Paths are relative to the repository's root. Commands run there in ${basename(SH
 export function systemPrompt(instructions: Instructions | undefined): string {
   if (!instructions) return SYSTEM;
   return `${SYSTEM}\n\nThe project's ${instructions.path}:\n${fenced(instructions.text)}`;
+}
+
+/** For another agent, which has its own tools and reads the project's instructions itself. */
+export function agentPrompt(server: string): string {
+  return `${RULES}
+- The MCP server ${server} has the tools tab, note and finish. Its results list your calls as entries, such as [E12], which you cite in notes and when you close a requirement in the tab.
+- End with finish. If you cannot do the task honestly, finish as blocked and say why: that is a good outcome. Without those tools, just end your turn.`;
 }
 
 export const NUDGE = 'Go on by calling a tool. When the work is over, call finish.';

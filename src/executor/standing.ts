@@ -1,4 +1,4 @@
-import type { EventOf } from '../ledger/events';
+import type { AgentSession, EventOf } from '../ledger/events';
 import { TRUNK } from '../ledger/fork';
 import type { Fold } from '../ledger/ledger';
 import { formatWords, type Words } from '../ledger/words';
@@ -7,6 +7,8 @@ import { formatWords, type Words } from '../ledger/words';
 export interface Standing {
   /** Missing before the first step and after a flush. */
   context?: string;
+  /** Set where the context is another agent's. */
+  session?: AgentSession;
   unheardWords: Words[];
   unheardVerdict?: EventOf<'verdict-given'>;
   unheardFiles?: EventOf<'undone' | 'adopted'>;
@@ -17,12 +19,13 @@ export const standing: Fold<Standing> = {
   step(state, event) {
     if (event.type === 'user-said') state.unheardWords.push(event);
     if (event.type === 'verdict-given') state.unheardVerdict = event;
-    if (event.type === 'flushed') state.context = undefined;
+    if (event.type === 'flushed') state.context = state.session = undefined;
     if (event.type === 'undone' || event.type === 'adopted') state.unheardFiles = event;
     if (event.type === 'undone' || event.type === 'rolled-back') state.unheardVerdict = undefined;
-    if (event.type === 'adopted' && event.branch === TRUNK) state.context = undefined;
+    if (event.type === 'adopted' && event.branch === TRUNK) state.context = state.session = undefined;
     if (event.type === 'context-opened' && event.role === 'executor') {
       state.context = event.context;
+      state.session = event.session;
       // An adopted branch's context opened before the words that were said during the fork.
       state.unheardWords = state.unheardWords.filter(
         (said) => !event.prompt.includes(formatWords([said])),

@@ -6,6 +6,7 @@ import { stemsOf } from '../support/terms';
 import { diffFiles, type FileDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
 import { holdSnapshots, type Snapshot, type WorkingFiles } from '../workspace/snapshots';
+import type { AcpAgent } from './acp/agent';
 
 /** Everything that the executor and its tools work with. */
 export interface Workbench extends Stage {
@@ -13,7 +14,8 @@ export interface Workbench extends Stage {
   repository: Repository;
   base: Snapshot;
   files: WorkingFiles;
-  model: Model;
+  /** Who does the work. */
+  model: Model | AcpAgent;
   approve: Approve;
   saveFiles?: () => Promise<void>;
   /** Asked before each step: whether a schedule or a horizon ends the executor's stint. */
@@ -24,25 +26,34 @@ export interface Workbench extends Stage {
   aroundCommand?: <Result>(command: string, run: () => Promise<Result>) => Promise<Result>;
 }
 
+export type Tracked = { after: Snapshot } & Pick<Facts, 'changed' | 'terms'>;
+
 /**
  * Does some work between two snapshots. What differs between them is the executor's; what the
  * user changed before the first is not. `only` names the paths at stake, where they are known.
  */
 export async function trackChange<Result>(
-  { repository, task, files }: Workbench,
+  bench: Workbench,
   only: string[] | undefined,
   work: (before: Snapshot) => Promise<Result>,
-): Promise<{ result: Result; after: Snapshot } & Pick<Facts, 'changed' | 'terms'>> {
-  const before = await files.snapshot(only);
+): Promise<{ result: Result } & Tracked> {
+  const before = await bench.files.snapshot(only);
   const result = await work(before);
-  const after = await files.snapshot(only);
-  if (after === before) return { result, after };
+  return { result, ...(await changeBetween(bench, before, await bench.files.snapshot(only))) };
+}
+
+export async function changeBetween(
+  { repository, task }: Workbench,
+  before: Snapshot,
+  after: Snapshot,
+): Promise<Tracked> {
+  if (after === before) return { after };
   const [changes] = await Promise.all([
     diffFiles(repository, before, after),
     holdSnapshots(repository, task, [before, after]),
   ]);
   const changed = { before, after, files: changes.map((file) => ChangedFile.parse(file)) };
-  return { result, after, changed, terms: termsChanged(changes) };
+  return { after, changed, terms: termsChanged(changes) };
 }
 
 /** A snapshot with these files as they are now, safe from `git gc`. */

@@ -116,7 +116,7 @@ function attempts(ledger: Ledger): string[] {
   for (const event of ledger.all('tool-returned')) {
     const ran = event.facts?.ran;
     if (!ran) continue;
-    const result = ran.ending === 'exited' ? `exit ${ran.exitCode}` : ran.ending;
+    const result = ran.ending === 'exited' ? `exit ${ran.exitCode ?? 'unknown'}` : ran.ending;
     commands.delete(ran.command);
     commands.set(
       ran.command,

@@ -1,7 +1,8 @@
 // One branch: an empty context in a scratch copy, for a fixed number of steps.
 import { spending } from '../agent/budget';
 import { runExecutor } from '../executor/executor';
-import type { ModelError } from '../models/model';
+import { Guests } from '../executor/guests';
+import type { UserError } from '../support/errors';
 import { gitLine } from '../workspace/git';
 import { importTree } from '../workspace/git-objects';
 import { openRepository } from '../workspace/repository';
@@ -24,21 +25,21 @@ export interface Sprout {
 export function growBranch(
   stage: ForkStage,
   { id, trunk, log, horizon }: Sprout,
-): Promise<{ snapshot: Snapshot; error?: ModelError }> {
+): Promise<{ snapshot: Snapshot; error?: UserError }> {
   const { ledger, task } = stage;
   return withCopy(stage, trunk, async ({ root, env }) => {
     const repository = await openRepository(root);
     return withWorkingFiles(repository, async (files) => {
-      const outcome = await runExecutor(
-        {
+      const bench = {
           ...stage,
           repository,
           files,
           env: { ...env, UNPRIMED_BRANCH: id },
           saveFiles: undefined,
           isDue: () => ledger.derive(spending).sinceStart.steps >= horizon,
-        },
-        async () => `${log}\n\n${PROMPT}`,
+      };
+      const outcome = await Guests.during((guests) =>
+        runExecutor(bench, guests, async () => `${log}\n\n${PROMPT}`),
       );
       stage.signal.throwIfAborted();
 

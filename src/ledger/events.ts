@@ -110,7 +110,11 @@ export type Claim = z.infer<typeof Claim>;
 export const Role = z.enum(['executor', 'flush', 'triage', 'reviewer', 'validator']);
 export type Role = z.infer<typeof Role>;
 
-export const FlushCause = z.enum(['user', 'full', 'revise', 'stuck', 'schedule', 'fork']);
+/** Where another agent keeps a context, so that it can be asked to take it up again. */
+export const AgentSession = z.object({ command: z.string(), id: z.string(), cwd: z.string() });
+export type AgentSession = z.infer<typeof AgentSession>;
+
+export const FlushCause = z.enum(['user', 'full', 'revise', 'stuck', 'schedule', 'fork', 'lost']);
 export type FlushCause = z.infer<typeof FlushCause>;
 
 function event<Type extends string, Shape extends z.ZodRawShape>(
@@ -157,7 +161,10 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     system: z.string(),
     /** The first message. For a reviewer, this is the packet. */
     prompt: z.string(),
+    session: AgentSession.optional(),
   }),
+  /** Something that the user should know, and that stops nothing. */
+  event('noticed', { text: z.string() }),
   /** The environment spoke to a context. */
   event('context-told', {
     context: z.string(),

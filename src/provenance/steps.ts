@@ -44,6 +44,7 @@ const FLUSH_CAUSES = {
   stuck: 'Flushed to get unstuck',
   schedule: 'Flushed on schedule',
   fork: 'Flushed to fork',
+  lost: 'Flushed a context that cannot be taken up',
 };
 
 /** `undefined` for an event that is only bookkeeping. */
@@ -128,6 +129,8 @@ function lineOf(event: LedgerEvent): Line | undefined {
       return { kind: 'fork', label: `${nameOf(event.branch)} is adopted`, ...movedFiles(event) };
     case 'rolled-back':
       return { kind: 'notice', label: `Rolled back to ${event.to}`, ...movedFiles(event) };
+    case 'noticed':
+      return { kind: 'notice', label: oneLine(event.text), tone: 'warning' };
     case 'log-edited':
       return { kind: 'flush', label: 'Took in your edits to the decision log' };
     case 'waived':
@@ -160,7 +163,7 @@ function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
   const { tool, subject, facts = {}, claim } = event;
   const { read, printed = [], found, rejected = [], ran, changed } = facts;
   if (ran) {
-    const ending = ran.ending === 'exited' ? `exit ${ran.exitCode}` : ran.ending.replace('-', ' ');
+    const ending = ran.ending === 'exited' ? `exit ${ran.exitCode ?? 'unknown'}` : ran.ending.replace('-', ' ');
     const shown = printed.map(({ path, from, to }) => `${oneLine(path)} ${from}–${to}`);
     const detail = [
       ending,

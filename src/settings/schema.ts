@@ -49,6 +49,23 @@ const SuiteSettings = z.strictObject({
   setup: text.optional(),
 });
 
+const strings = z.record(z.string(), z.string());
+
+/** The shape that other tools use, so their own further fields are passed over. */
+const McpServer = z
+  .looseObject({
+    type: z.string().optional(),
+    command: text.optional(),
+    args: z.array(z.string()).optional(),
+    env: strings.optional(),
+    cwd: text.optional(),
+    url: text.optional(),
+    headers: strings.optional(),
+    disabled: z.boolean().optional(),
+  })
+  .refine(({ command, url }) => !command !== !url, 'expected either a command or a url');
+export type McpServer = z.infer<typeof McpServer>;
+
 export const Settings = z.strictObject({
   model: text
     .optional()
@@ -56,6 +73,15 @@ export const Settings = z.strictObject({
       'The model that does the work, such as anthropic:claude-sonnet-5-6 or ollama:qwen3-coder.',
     ),
   reviewerModel: text.optional().describe("The model that reviews. Defaults to the executor's."),
+  agent: text
+    .optional()
+    .describe(
+      'An ACP agent that does the work, while the model reviews: claude, codex, copilot, gemini, opencode, qwen, cline, a command, or none.',
+    ),
+  mcpServers: z
+    .record(z.string(), McpServer)
+    .default({})
+    .describe("MCP servers for the executor, by name: a command with args and env, or a url with headers."),
   extraReviewers: z
     .array(text)
     .default([])

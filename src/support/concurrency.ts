@@ -31,3 +31,18 @@ export function takingTurns(): <Result>(work: () => Promise<Result>) => Promise<
     return result;
   };
 }
+
+/** Stops waiting for work that takes no signal, and rejects with the signal's reason. */
+export function unlessAborted<Result>(
+  work: Promise<Result>,
+  ...signals: AbortSignal[]
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signals.find(({ aborted }) => aborted)?.reason);
+    if (signals.some(({ aborted }) => aborted)) abort();
+    for (const signal of signals) signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => {
+      for (const signal of signals) signal.removeEventListener('abort', abort);
+    });
+  });
+}

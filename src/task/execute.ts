@@ -1,19 +1,21 @@
 // The executor's share of a round: through any number of flushes and forks, to something to judge.
 import { conversationOf } from '../agent/conversation';
-import { runExecutor, type Stint } from '../executor/executor';
+import { runExecutor } from '../executor/executor';
+import type { Guests } from '../executor/guests';
 import { standing } from '../executor/standing';
+import type { Stint } from '../executor/stint';
 import { isForkDue } from '../fork/plan';
 import type { Reason } from '../ledger/review';
 import { oneLine } from '../support/text';
 import { fruitlessFlushes } from '../trajectory';
-import { executorFor } from './configure';
 import type { Session } from './session';
 import { flushSession, forkSession, handover } from './unstick';
+import { workerFor } from './worker';
 
 const MOST_FRUITLESS = 2;
 
 /** Resolves to why the run must end without a review, if it must. */
-export async function execute(session: Session): Promise<Reason | undefined> {
+export async function execute(session: Session, guests: Guests): Promise<Reason | undefined> {
   const { stage, host } = session;
   const { ledger, settings } = stage;
   const isFlushDue = (): boolean => {
@@ -25,7 +27,7 @@ export async function execute(session: Session): Promise<Reason | undefined> {
   };
   const isDue = (): boolean => isForkDue(ledger, settings) || isFlushDue();
   const work = async (signal: AbortSignal): Promise<Stint> =>
-    runExecutor({ ...stage, signal, isDue, model: await executorFor(settings, host) }, () =>
+    runExecutor({ ...stage, signal, isDue, model: await workerFor(settings, host) }, guests, () =>
       handover(session),
     );
 
@@ -35,7 +37,8 @@ export async function execute(session: Session): Promise<Reason | undefined> {
       case 'aborted':
         break;
       case 'full':
-        await flushSession(session, 'full');
+      case 'lost':
+        await flushSession(session, stint.kind);
         break;
       case 'due':
         await (isForkDue(ledger, settings)

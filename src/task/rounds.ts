@@ -1,28 +1,33 @@
 // A run: execute, review, and send a `revise` back, until there is a verdict for the user.
 import { spentBudget } from '../agent/budget';
+import { Guests } from '../executor/guests';
 import { standing } from '../executor/standing';
 import { isBlocking, type Reason } from '../ledger/review';
 import { plural } from '../support/text';
 import { tab } from '../tab/tab';
-import { executorFor } from './configure';
 import { execute } from './execute';
 import { judge, reviewersFor, unjudged, type Judgement } from './judge';
 import type { Session } from './session';
 import { flushSession } from './unstick';
+import { workerFor } from './worker';
 
 /** A blocker that is still there after this many revisions goes to a person. */
 const MOST_REVISIONS = 2;
 
-export async function runRounds(session: Session): Promise<void> {
+export function runRounds(session: Session): Promise<void> {
+  return Guests.during((guests) => alternate(session, guests));
+}
+
+async function alternate(session: Session, guests: Guests): Promise<void> {
   const { ledger, settings } = session.stage;
   // What is wrong with either model is said before anything is spent.
-  await executorFor(settings, session.host);
+  await workerFor(settings, session.host);
   const reviewers = await reviewersFor(session);
   let rounds: Judgement[] = [];
   let wordsJudged = 0;
 
   for (;;) {
-    const cutOff = await execute(session);
+    const cutOff = await execute(session, guests);
     if (cutOff) {
       ledger.append(await unjudged(session, cutOff));
       return;

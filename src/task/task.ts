@@ -19,7 +19,7 @@ import { withWorkingFiles } from '../workspace/with-working-files';
 import { readFileAt } from '../workspace/trees';
 import { Access } from './access';
 import { addProbe } from './add-probe';
-import { configure, executorFor, forkSettings } from './configure';
+import { configure, forkSettings } from './configure';
 import { latestFork, type Forked } from './forked';
 import type { Host } from './host';
 import { Inbox, POLL_MS } from './inbox';
@@ -34,6 +34,7 @@ import { checkpointFor, checkpointsOf, undo, type Checkpoint, type Undone } from
 import { flushSession, forkSession, type FlushOptions } from './unstick';
 import { waive } from './waive';
 import { checkWords, recordWords } from './words';
+import { workerFor } from './worker';
 
 export type Update =
   | { type: 'event'; event: LedgerEvent }
@@ -141,7 +142,7 @@ export class Task {
   async forkEstimate(host: Host): Promise<Plan> {
     const configuration = await configure(this.repository, this.base, this.ledger, host);
     const settings = forkSettings(configuration, host, host.overrides ?? {});
-    const { name } = await executorFor(settings, host);
+    const { name } = await workerFor(settings, host);
     return planFork(this.ledger, settings, name, settings.maxSteps);
   }
 

@@ -1,6 +1,8 @@
 // The two ways out for an executor: a flush and a fork.
 import { once } from 'node:events';
 import { nothingSpent, spending } from '../agent/budget';
+import { agentNamed, isAgent, memoryWarning } from '../executor/acp/agent';
+import { standing } from '../executor/standing';
 import { flush } from '../flush/flush';
 import { logPath, readLog } from '../flush/log-file';
 import { fork } from '../fork/fork';
@@ -12,6 +14,7 @@ import { executorFor, forkSettings } from './configure';
 import { reviewersFor } from './judge';
 import type { Session } from './session';
 import { checkpointFor, rollBack } from './undo';
+import { workerFor } from './worker';
 
 export interface FlushOptions {
   /** Take back the executor's changes since `best`, `base` or an entry such as `E12`. */
@@ -31,7 +34,7 @@ export function flushSession(
   const { model, hold } = options;
   const work = async (): Promise<void> => {
     if (options.rollBack) await rollBack(stage, checkpointFor(stage.ledger, options.rollBack));
-    await flush(stage, await modelIfAny(session), cause, model);
+    await endContext(stage, await modelIfAny(session), cause, model);
     if (model) stage.settings.model = model;
     if (hold && !stage.signal.aborted) await Promise.race([hold(), once(stage.signal, 'abort')]);
   };
@@ -51,10 +54,10 @@ export function forkSession(
       ? forkSettings(configuration, host, overrides)
       : session.stage.settings;
     const stage = { ...session.stage, settings };
-    const model = await executorFor(settings, host);
+    const model = await workerFor(settings, host);
     const reviewers = await reviewersFor(session);
 
-    await flush(stage, host.noModel ? undefined : model, 'fork');
+    await endContext(stage, host.noModel || isAgent(model) ? undefined : model, 'fork');
     const log = (await handover(session)) ?? '';
     const spent = ownBudget ? nothingSpent() : { ...stage.ledger.derive(spending).sinceStart };
     await fork({ ...stage, model, reviewers, waivers: configuration.waivers }, cause, log, spent);
@@ -67,10 +70,19 @@ export function handover({ stage }: Session): Promise<string | undefined> {
   return readLog(logPath(stage.repository, stage.task), stage.ledger);
 }
 
+/** Another agent's context gets no last call, since no model of ours was in it. */
+const endContext: typeof flush = async (stage, model, cause, nextModel) => {
+  const { session } = stage.ledger.derive(standing);
+  await flush(stage, session ? undefined : model, cause, nextModel);
+  if (session && cause !== 'lost')
+    stage.ledger.append({ type: 'noticed', text: memoryWarning(agentNamed(session.command)) });
+};
+
 /** A flush goes ahead whatever is wrong with the model. */
 async function modelIfAny({ host, stage }: Session): Promise<Model | undefined> {
+  if (host.noModel || stage.ledger.derive(standing).session) return undefined;
   try {
-    return host.noModel ? undefined : await executorFor(stage.settings, host);
+    return await executorFor(stage.settings, host);
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;

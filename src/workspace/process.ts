@@ -84,7 +84,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   }
 }
 
-function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
+export function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
   if (child.pid === undefined) return;
   if (process.platform === 'win32') {
     if (child.exitCode !== null) return;

@@ -1,0 +1,87 @@
+// Whose change is it? An agent does not wait for a snapshot before it acts, so what changed comes
+// from git, and who changed it from the files that calls name and the times at which they ran.
+import { lstat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { changedFiles } from '../../workspace/diff';
+import { resolveInside } from '../../workspace/paths';
+import type { Snapshot } from '../../workspace/snapshots';
+import { overlay } from '../../workspace/trees';
+import { changeBetween, type Tracked, type Workbench } from '../workbench';
+import type { Call } from './call';
+
+/** A call has begun by the time that we hear of it, and file clocks are coarse. */
+const SLACK_MS = 1000;
+
+export class Attribution {
+  /** Files that changed while no call could have changed them. They count as the user's. */
+  readonly unclaimed = new Set<string>();
+
+  constructor(
+    private readonly bench: Workbench,
+    /** The files, with every change that has been accounted for. */
+    private mark: Snapshot,
+  ) {}
+
+  /** What `call` changed. The changes of the other calls in `unrecorded` wait for them. */
+  async take(unrecorded: readonly Call[], call?: Call): Promise<Tracked> {
+    const { repository, files } = this.bench;
+    const now = await files.snapshot();
+    if (now === this.mark) return { after: now };
+
+    const writers = unrecorded.filter(({ mayWrite }) => mayWrite);
+    const names = await Promise.all(writers.map((writer) => pathsOf(this.bench, writer)));
+    const paths = (await changedFiles(repository, this.mark, now)).flatMap(({ path, from }) =>
+      from ? [path, from] : [path],
+    );
+    const [own, unclaimed]: [string[], string[]] = [[], []];
+    for (const path of paths) {
+      const at = await changedAt(join(repository.root, path));
+      const ranThen = ({ kind, since, endedAt = Infinity }: Call, index: number): boolean =>
+        !(kind === 'edit' && names[index]?.length) && since - SLACK_MS <= at && at <= endedAt;
+      const owner = writers.find((_, i) => names[i]?.includes(path)) ?? writers.find(ranThen);
+      if (!owner) unclaimed.push(path);
+      else if (owner === call) own.push(path);
+    }
+
+    for (const path of unclaimed) this.unclaimed.add(path);
+    const before = await this.with(this.mark, now, unclaimed);
+    const isAll = own.length + unclaimed.length === paths.length;
+    this.mark = isAll ? now : await this.with(before, now, own);
+    if (own.length === 0) return { after: now };
+    return { ...(await changeBetween(this.bench, before, this.mark)), after: now };
+  }
+
+  /** Everything since the last call, for an agent that reports none. */
+  async takeAll(): Promise<Tracked> {
+    const before = this.mark;
+    this.mark = await this.bench.files.snapshot();
+    return changeBetween(this.bench, before, this.mark);
+  }
+
+  /** One of our own tools made this change, between snapshots of its own. */
+  async skip({ after, files }: NonNullable<Tracked['changed']>): Promise<void> {
+    const paths = files.flatMap(({ path, from }) => (from ? [path, from] : [path]));
+    this.mark = await this.with(this.mark, after, paths);
+  }
+
+  private async with(onto: Snapshot, from: Snapshot, paths: string[]): Promise<Snapshot> {
+    return paths.length > 0 ? overlay(this.bench.repository, onto, from, paths) : onto;
+  }
+}
+
+/** The project's files that a call names, from the repository's root. */
+export async function pathsOf({ repository }: Workbench, call: Call): Promise<string[]> {
+  const inside = call.paths.map((path) =>
+    resolveInside(repository, path).then(
+      ({ relative }) => (relative === '.' ? [] : [relative]),
+      () => [],
+    ),
+  );
+  return (await Promise.all(inside)).flat();
+}
+
+/** No program can set a ctime. A deleted file left its time on the nearest folder. */
+async function changedAt(path: string): Promise<number> {
+  const stats = await lstat(path).catch(() => undefined);
+  return stats ? Math.floor(stats.ctimeMs) : changedAt(dirname(path));
+}

@@ -1,0 +1,60 @@
+// Our tools as an MCP server for the agent. Every agent can start a server on stdio, so it is given
+// a relay to a socket in a folder that only the user can open.
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer, type Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { McpServerStdio } from '@agentclientprotocol/sdk';
+import type { ToolResult } from '../../agent/tool';
+import type { ToolSpec } from '../../models/model';
+
+/** Not `unprimed`, under which the agent may already know `unprimed mcp`. */
+export const BRIDGE = 'unprimed_task';
+
+const RELAY = `const s=require('net').connect(process.argv[1]);process.stdin.pipe(s).pipe(process.stdout);s.on('close',()=>process.exit())`;
+
+export type Serve = (name: string, args: object, signal: AbortSignal) => Promise<ToolResult>;
+
+export interface Bridge {
+  server: McpServerStdio;
+  close(): Promise<void>;
+}
+
+export async function openBridge(specs: readonly ToolSpec[], serve: Serve): Promise<Bridge> {
+  const sdk = await import('../mcp/sdk');
+  const tools = specs.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    inputSchema: { ...parameters, type: 'object' as const },
+  }));
+  const sockets: Socket[] = [];
+  const listener = createServer((socket) => {
+    sockets.push(socket.on('error', () => {}));
+    const server = new sdk.Server({ name: BRIDGE, version: '1' }, { capabilities: { tools: {} } });
+    server.setRequestHandler(sdk.ListToolsRequestSchema, () => ({ tools }));
+    server.setRequestHandler(sdk.CallToolRequestSchema, async ({ params }, { signal }) => {
+      const { text, failed } = await serve(params.name, params.arguments ?? {}, signal);
+      return { content: [{ type: 'text', text }], isError: failed };
+    });
+    void server.connect(new sdk.StdioServerTransport(socket, socket));
+  });
+
+  const folder = await mkdtemp(join(tmpdir(), 'unprimed-'));
+  const path = join(process.platform === 'win32' ? '\\\\?\\pipe' : '', folder, 's');
+  await once(listener.listen(path), 'listening');
+  return {
+    server: {
+      name: BRIDGE,
+      command: process.execPath,
+      args: ['-e', RELAY, path],
+      // In the editor, our executable is Electron.
+      env: [{ name: 'ELECTRON_RUN_AS_NODE', value: '1' }],
+    },
+    async close() {
+      listener.close();
+      for (const socket of sockets) socket.destroy();
+      await rm(folder, { recursive: true, force: true });
+    },
+  };
+}

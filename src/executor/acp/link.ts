@@ -1,0 +1,144 @@
+// One process of an agent, which holds one conversation. A flush ends both.
+import { Readable, Writable } from 'node:stream';
+import type * as acp from '@agentclientprotocol/sdk';
+import type { AgentSession } from '../../ledger/events';
+import type { ToolSpec } from '../../models/model';
+import { unlessAborted } from '../../support/concurrency';
+import { UserError } from '../../support/errors';
+import type { Workbench } from '../workbench';
+import type { AcpAgent } from './agent';
+import { openBridge, type Bridge, type Serve } from './bridge';
+import { failureOf, silenceAtStart } from './failure';
+import { AgentProcess } from './process';
+
+/** Whoever attends to the agent during a turn. */
+export interface Listener {
+  hear(update: acp.SessionUpdate): void;
+  permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome>;
+  serve: Serve;
+}
+
+export class AgentLink {
+  /** As the agent calls itself. */
+  title: string;
+  session: AgentSession | undefined;
+  /** The last entry that the agent has been sent. */
+  toldThrough = 0;
+  /** The last entry whose id the agent has been shown. */
+  shownThrough = 0;
+  /** How full its context is, where it says. */
+  window: acp.UsageUpdate | undefined;
+  reportsCalls = false;
+  private listener: Listener | undefined;
+  private readonly process: AgentProcess;
+  private readonly connection: acp.ClientConnection;
+  private closing: Promise<unknown> | undefined;
+
+  private constructor(
+    private readonly sdk: typeof import('./sdk'),
+    bench: Workbench,
+    readonly agent: AcpAgent,
+    private readonly bridge: Bridge,
+  ) {
+    this.title = agent.preset?.label ?? 'ACP agent';
+    this.process = new AgentProcess(bench, agent.command);
+    const { stdin, stdout } = this.process.child;
+    this.connection = sdk
+      .client({ name: 'unprimed' })
+      // Between turns come only replays of a conversation that is being loaded.
+      .onNotification('session/update', ({ params }) => this.listener?.hear(params.update))
+      .onRequest('session/request_permission', async ({ params }) => ({
+        outcome: (await this.listener?.permit(params)) ?? { outcome: 'cancelled' },
+      }))
+      .connect(sdk.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout)));
+  }
+
+  static async start(bench: Workbench, agent: AcpAgent, tools: ToolSpec[]): Promise<AgentLink> {
+    const serve: Serve = async (...call) =>
+      (await link.listener?.serve(...call)) ?? { text: 'The turn has ended.', failed: true };
+    const [sdk, bridge] = await Promise.all([import('./sdk'), openBridge(tools, serve)]);
+    const link: AgentLink = new AgentLink(sdk, bench, agent, bridge);
+    return link;
+  }
+
+  get isAlive(): boolean {
+    return !this.closing && !this.process.ended.aborted;
+  }
+
+  /** Opens a new conversation, or takes up an earlier one. `session` stays unset where it cannot. */
+  async open({ repository, settings, signal }: Workbench, earlier?: AgentSession): Promise<void> {
+    const deadline = AbortSignal.timeout(settings.modelTimeout * 1000);
+    const opening = this.explained(this.handshake(repository.root, earlier));
+    await unlessAborted(opening, signal, deadline).catch((error: unknown) => {
+      throw deadline.aborted ? silenceAtStart(this.agent, settings.modelTimeout) : error;
+    });
+  }
+
+  async prompt(text: string, listener: Listener): Promise<acp.PromptResponse> {
+    this.listener = listener;
+    try {
+      const sessionId = this.session?.id ?? '';
+      const prompt = [{ type: 'text' as const, text }];
+      return await this.explained(
+        this.connection.agent.request('session/prompt', { sessionId, prompt }),
+      );
+    } finally {
+      // The turn's last updates may still be passing through the SDK.
+      await new Promise(setImmediate);
+      this.listener = undefined;
+    }
+  }
+
+  cancel(): void {
+    const sessionId = this.session?.id ?? '';
+    this.connection.agent.notify('session/cancel', { sessionId }).catch(() => {});
+  }
+
+  async close(): Promise<void> {
+    this.closing ??= Promise.all([
+      this.process.end().then(() => this.connection.close()),
+      this.bridge.close(),
+    ]);
+    await this.closing;
+  }
+
+  private async handshake(cwd: string, earlier?: AgentSession): Promise<void> {
+    const { agent } = this.connection;
+    const { command, name } = this.agent;
+    const { PROTOCOL_VERSION } = this.sdk;
+    const { protocolVersion, agentInfo, agentCapabilities } = await agent.request('initialize', {
+      protocolVersion: PROTOCOL_VERSION,
+      clientCapabilities: {},
+    });
+    if (protocolVersion !== PROTOCOL_VERSION) {
+      throw new UserError(
+        'agent-failed',
+        `${name} speaks ACP ${protocolVersion}, and Unprimed speaks ${PROTOCOL_VERSION}. Update the older of the two.`,
+      );
+    }
+    if (agentInfo) this.title = `${agentInfo.title ?? agentInfo.name} ${agentInfo.version}`;
+
+    const place = { cwd, mcpServers: [this.bridge.server] } satisfies acp.NewSessionRequest;
+    if (!earlier) {
+      const { sessionId: id } = await agent.request<acp.NewSessionResponse>('session/new', place);
+      this.session = { command, id, cwd };
+    } else if (agentCapabilities?.sessionCapabilities?.resume || agentCapabilities?.loadSession) {
+      const how = agentCapabilities.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
+      this.session = await agent.request(how, { ...place, sessionId: earlier.id }).then(
+        () => earlier,
+        () => undefined,
+      );
+    }
+  }
+
+  private async explained<Result>(request: Promise<Result>): Promise<Result> {
+    try {
+      return await unlessAborted(request, this.process.ended);
+    } catch (error) {
+      if (error instanceof UserError) throw error;
+      // The pipes close before the exit status is known.
+      if (this.connection.signal.aborted) await this.process.awaitEnd();
+      throw failureOf(this.agent, this.process, error);
+    }
+  }
+}

@@ -1,0 +1,87 @@
+// An agent's call, in the terms of our own tools.
+import { resultLimit, type ToolResult } from '../../agent/tool';
+import type { Read } from '../../ledger/events';
+import { clipMiddle, listSome, oneLine } from '../../support/text';
+import { digestOf } from '../../tab/reads';
+import { resolveInside } from '../../workspace/paths';
+import { shellQuote, type CommandResult } from '../../workspace/process';
+import { holdSnapshots } from '../../workspace/snapshots';
+import { readTextFile } from '../../workspace/text-file';
+import { denial, reportCommand } from '../command';
+import { shellFacts } from '../shell-facts';
+import type { Tracked, Workbench } from '../workbench';
+import { pathsOf } from './attribution';
+import type { Call } from './call';
+
+export type Report = ToolResult & { tool: string; subject: string; arguments: string };
+
+const TOOLS: Partial<Record<Call['kind'], string>> = {
+  execute: 'run',
+  delete: 'edit',
+  move: 'edit',
+  // Like a note, a thought is no evidence.
+  think: 'note',
+};
+
+export async function reportCall(
+  bench: Workbench,
+  call: Call,
+  ending: CommandResult['ending'],
+  tracked: Tracked,
+): Promise<Report> {
+  const tool = call.isBridged ? 'tab' : (TOOLS[call.kind] ?? call.kind);
+  const paths = await pathsOf(bench, call);
+  const isAboutFiles = (tool === 'read' || tool === 'edit') && paths.length > 0;
+  const about = call.command ?? (isAboutFiles ? listSome(paths, 3) : call.title);
+  // What the detector compares. Some agents give a call's title, or its diff, and no input.
+  const input = call.input instanceof Object && Object.keys(call.input).length > 0;
+  const edits = call.diffs.map(({ oldText, newText }) => [oldText, newText]);
+  const args = input ? call.input : { path: about, edits: edits[0] && edits };
+  const head = { tool, subject: oneLine(about, 300), arguments: JSON.stringify(args) };
+
+  if (call.permission === 'denied') return { ...head, ...denial(requestOf(call)) };
+  if (tool === 'run') {
+    const { exitCode, output } = call;
+    const result = await reportCommand(bench, about, { ending, exitCode, output }, tracked);
+    const failed = ending !== 'exited' || call.failed || Boolean(exitCode);
+    return { ...head, ...result, failed };
+  }
+
+  const { changed, terms, after } = tracked;
+  const output = clipMiddle(call.output, resultLimit(bench.model));
+  const failed = call.failed || (ending !== 'exited' && !changed);
+  const read = tool === 'read' && !failed ? await readBy(bench, call, paths) : undefined;
+  if (read) await holdSnapshots(bench.repository, bench.task, [after]);
+  const found = tool === 'search' && !failed ? await foundBy(bench, call, paths) : undefined;
+  const files = changed?.files.map(({ path }) => path);
+  const first = files ? `Changed ${listSome(files, 20)}.` : head.subject;
+  return {
+    ...head,
+    text: `${first}\n${ending === 'exited' ? output : 'Interrupted before it ended.'}`.trimEnd(),
+    failed,
+    facts: { changed, terms, read, found, snapshot: read && after },
+  };
+}
+
+/** What the user is asked to approve. */
+export function requestOf({ command, title, paths, kind }: Call): string {
+  if (kind === 'execute') return command ?? title;
+  return [title, ...paths.filter((path) => !title.includes(path))].join(' ');
+}
+
+/** The lines that the output shows. With no output to go by, a plain read is of the whole file. */
+async function readBy(bench: Workbench, call: Call, [path]: string[]): Promise<Read | undefined> {
+  if (!path) return undefined;
+  const { printed } = await shellFacts(bench, `"${path}"`, call.output);
+  if (printed || call.output || call.isPartial) return printed?.[0];
+  const file = await resolveInside(bench.repository, path)
+    .then(readTextFile)
+    .catch(() => undefined);
+  const to = file?.text.replace(/\n$/, '').split('\n').length ?? 0;
+  return file && { path, from: 1, to, digest: digestOf(file.text) };
+}
+
+async function foundBy(bench: Workbench, call: Call, folders: string[]): Promise<string[]> {
+  const listing = ['ls', ...folders].map(shellQuote).join(' ');
+  return (await shellFacts(bench, listing, call.output)).found ?? [];
+}

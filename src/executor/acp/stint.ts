@@ -1,0 +1,110 @@
+// The second way to a stint: another agent does the work, and we keep the record.
+import { openContext } from '../../agent/conversation';
+import type { Tool } from '../../agent/tool';
+import type { Ledger } from '../../ledger/ledger';
+import { UserError } from '../../support/errors';
+import { DENIED } from '../command';
+import type { Guests } from '../guests';
+import { agentPrompt } from '../prompt';
+import { standing } from '../standing';
+import { catchUp, firstPrompt, limitReached, type Handover, type Stint } from '../stint';
+import { finishTool, type Finish } from '../tools/finish';
+import { noteTool } from '../tools/note';
+import { tabTool } from '../tools/tab';
+import type { Workbench } from '../workbench';
+import type { AcpAgent } from './agent';
+import { BRIDGE } from './bridge';
+import { AgentLink } from './link';
+import { Turn } from './turn';
+
+const MOST_NUDGES = 2;
+const NUDGES = {
+  denied: DENIED,
+  'timed-out': 'Your command ran past the time limit, and was ended. Go on another way.',
+  other: 'Go on with the task.',
+};
+
+export async function runAcpAgent(
+  bench: Workbench,
+  agent: AcpAgent,
+  guests: Guests,
+  handover: Handover,
+): Promise<Stint> {
+  const { ledger, signal } = bench;
+  const own = [tabTool(bench), noteTool(bench), finishTool(bench)];
+  const tools: Tool<Finish>[] = [...own, ...(await guests.serverTools(bench))];
+
+  for (let nudges = 0; !signal.aborted; ) {
+    let link: AgentLink | undefined;
+    try {
+      link = await linkTo(bench, agent, guests, tools);
+    } catch (error) {
+      if (signal.aborted) break;
+      if (error instanceof UserError) return { kind: 'failed', error };
+      throw error;
+    }
+    if (!link) return { kind: 'lost' };
+    const context = ledger.derive(standing).context ?? (await startContext(ledger, link, handover));
+    catchUp(ledger, context);
+    // Loops are watched within a turn. Steps that outran a nudge are not held against the agent.
+    const pause = limitReached(bench);
+    if (pause) return pause;
+
+    const end = await Turn.take(bench, link, context, tools, takeUntold(ledger, link, context));
+    const isSpokenTo = ledger.derive(standing).unheardWords.length > 0;
+    if (end.kind === 'interrupted' || (end.kind === 'silent' && isSpokenTo)) continue;
+    if (end.kind !== 'cut') return end;
+    if (nudges++ === MOST_NUDGES) return { kind: 'silent', text: '' };
+    const text = NUDGES[end.why ?? 'other'];
+    ledger.append({ type: 'context-told', context, about: 'nudge', text });
+  }
+  return { kind: 'aborted' };
+}
+
+/** A process that holds the open context, or a new conversation where none is open. */
+async function linkTo(
+  bench: Workbench,
+  agent: AcpAgent,
+  guests: Guests,
+  tools: readonly Tool<Finish>[],
+): Promise<AgentLink | undefined> {
+  const { ledger, repository } = bench;
+  const { context, session } = ledger.derive(standing);
+  // The conversation of an adopted branch is full of paths into a copy that is gone.
+  const isOurs = session?.command === agent.command && session.cwd === repository.root;
+  if (context && !isOurs) return undefined;
+  if (session && guests.link?.isAlive && guests.link.session?.id === session.id) return guests.link;
+
+  await guests.dismissAgent();
+  bench.onProgress({ type: 'activity', text: `Starting ${agent.command}` });
+  const specs = tools.map(({ spec }) => spec);
+  const link = (guests.link = await AgentLink.start(bench, agent, specs));
+  await link.open(bench, session);
+  link.toldThrough = ledger.all('model-replied').findLast((e) => e.context === context)?.seq ?? 0;
+  return link.session && link;
+}
+
+async function startContext(ledger: Ledger, link: AgentLink, handover: Handover): Promise<string> {
+  return openContext(ledger, {
+    role: 'executor',
+    model: link.title,
+    system: agentPrompt(BRIDGE),
+    prompt: await firstPrompt(ledger, handover),
+    session: link.session,
+  });
+}
+
+/** All that the record holds for the agent and that it has not been sent, as one prompt. */
+function takeUntold(ledger: Ledger, link: AgentLink, context: string): string {
+  const untold = (): string[] =>
+    ledger.events.slice(link.toldThrough).flatMap((event) => {
+      if (!('context' in event) || event.context !== context) return [];
+      if (event.type === 'context-opened') return [event.system, event.prompt];
+      return event.type === 'context-told' ? [event.text] : [];
+    });
+  if (untold().length === 0)
+    ledger.append({ type: 'context-told', context, about: 'nudge', text: NUDGES.other });
+  const text = untold().join('\n\n');
+  link.toldThrough = ledger.events.length;
+  return text;
+}

@@ -1,0 +1,80 @@
+// What every command of the executor's goes through, be it the shell's or an MCP server's.
+import { resultLimit, type Invocation, type ToolResult } from '../agent/tool';
+import type { Facts } from '../ledger/events';
+import { runsTests } from '../review/runners/runs-tests';
+import { clipMiddle, listSome } from '../support/text';
+import type { CommandResult } from '../workspace/process';
+import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
+import { shellFacts } from './shell-facts';
+import { trackChange, type Tracked, type Workbench } from './workbench';
+
+/** Set for the executor's commands, so that they cannot speak or waive as the user. */
+export const EXECUTOR_MARK = 'UNPRIMED_EXECUTOR';
+
+export const DENIED =
+  'Denied: the user did not approve this command. Go on without it, or finish as blocked.';
+
+/** Asks for approval, then runs the command between two snapshots. */
+export async function runApproved(
+  bench: Workbench,
+  command: string,
+  { call, signal }: Invocation,
+  start: () => Promise<CommandResult>,
+): Promise<ToolResult> {
+  const approved = await bench.approve(command, signal);
+  if (signal.aborted) return { text: 'Not run: the turn had ended.', failed: true };
+  if (!approved) return denial(command);
+
+  await bench.saveFiles?.();
+  const run = (before: Snapshot): Promise<CommandResult> => {
+    bench.ledger.append({ type: 'command-started', call, command, before });
+    bench.onProgress({ type: 'activity', text: `Running ${command}` });
+    return start();
+  };
+  const { result, ...tracked } = await trackChange(
+    bench,
+    undefined,
+    (before) => bench.aroundCommand?.(command, () => run(before)) ?? run(before),
+  );
+  return reportCommand(bench, command, result, tracked);
+}
+
+export function denial(command: string): ToolResult {
+  const ran: Facts['ran'] = { command, ending: 'denied', exitCode: null };
+  return { text: DENIED, failed: true, facts: { ran } };
+}
+
+export async function reportCommand(
+  bench: Workbench,
+  command: string,
+  result: CommandResult,
+  { after, changed, terms }: Tracked,
+): Promise<ToolResult> {
+  const { ledger, settings } = bench;
+  const { ending, exitCode } = result;
+  const shown = clipMiddle(result.output, resultLimit(bench.model));
+  const output = shown === result.output ? undefined : ledger.storeBlob(result.output);
+  const { printed, found } = await shellFacts(bench, command, shown);
+  if (printed) await holdSnapshots(bench.repository, bench.task, [after]);
+  const tests = runsTests(command, settings) || undefined;
+  const paths = changed?.files.map(({ path }) => path);
+  const files = paths ? ` Changed ${listSome(paths, 20)}.` : '';
+  return {
+    text: `${describeEnding(result, settings.commandTimeout)}${files}\n${shown}`.trimEnd(),
+    failed: ending !== 'exited' || exitCode !== 0,
+    facts: {
+      ran: { command, ending, exitCode, output, tests },
+      changed,
+      terms,
+      printed,
+      found,
+      snapshot: printed && after,
+    },
+  };
+}
+
+function describeEnding({ ending, exitCode }: CommandResult, timeout: number): string {
+  if (ending === 'timed-out') return `Timed out after ${timeout} s, and was ended.`;
+  if (ending === 'aborted') return 'Interrupted before it ended.';
+  return exitCode === null ? 'Ended with no exit status, as by a signal.' : `Exit ${exitCode}.`;
+}

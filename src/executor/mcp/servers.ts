@@ -1,0 +1,95 @@
+// The user's MCP servers, started for one run or one branch.
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
+import type { McpServer } from '../../settings/schema';
+import { unlessAborted } from '../../support/concurrency';
+import { errnoOf, messageOf } from '../../support/errors';
+import { oneLine } from '../../support/text';
+import { EXECUTOR_MARK } from '../command';
+import type { Workbench } from '../workbench';
+
+export interface RunningServer {
+  name: string;
+  client: Client;
+  tools: Listed[];
+}
+
+const MOST_START_SECONDS = 60;
+const KEPT_ERRORS = 300;
+
+/** A server that does not start is reported, and left out. */
+export async function startServers(bench: Workbench): Promise<RunningServer[]> {
+  const wanted = Object.entries(bench.settings.mcpServers).filter(([, { disabled }]) => !disabled);
+  if (wanted.length > 0) bench.onProgress({ type: 'activity', text: 'Starting MCP servers' });
+  return (await Promise.all(wanted.map(([name, server]) => start(bench, name, server)))).flat();
+}
+
+async function start(bench: Workbench, name: string, server: McpServer): Promise<RunningServer[]> {
+  const { Client } = await import('./sdk');
+  const client = new Client({ name: 'unprimed', version: '1' });
+  const seconds = Math.min(MOST_START_SECONDS, bench.settings.commandTimeout);
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  let errors = '';
+  try {
+    const transport = await transportTo(bench, server, (text) => {
+      errors = (errors + text).slice(-KEPT_ERRORS);
+    });
+    const listed = client.connect(transport).then(() => list(client));
+    return [{ name, client, tools: await unlessAborted(listed, bench.signal, deadline) }];
+  } catch (error) {
+    await client.close();
+    if (bench.signal.aborted) return [];
+    const why = deadline.aborted ? `no answer in ${seconds} s` : errors.trim() || causeOf(error);
+    const text = `The MCP server "${name}" did not start (${oneLine(why, KEPT_ERRORS)}), so the task goes on without it. Check mcpServers in your settings.`;
+    bench.ledger.append({ type: 'noticed', text });
+    return [];
+  }
+}
+
+async function list(client: Client, cursor?: string): Promise<Listed[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  const { tools, nextCursor } = await client.listTools({ cursor });
+  return nextCursor ? [...tools, ...(await list(client, nextCursor))] : tools;
+}
+
+async function transportTo(
+  { repository, task, env }: Workbench,
+  server: McpServer,
+  onErrors: (text: string) => void,
+): Promise<Transport> {
+  const sdk = await import('./sdk');
+  if (server.url) {
+    const Http = server.type === 'sse' ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport;
+    return new Http(new URL(expand(server.url)), {
+      requestInit: { headers: expandAll(server.headers) },
+    });
+  }
+  const transport = new sdk.StdioClientTransport({
+    command: expand(server.command ?? ''),
+    args: server.args?.map(expand),
+    env: { ...(env as Record<string, string>), ...expandAll(server.env), [EXECUTOR_MARK]: task },
+    cwd: server.cwd ?? repository.root,
+    stderr: 'pipe',
+  });
+  transport.stderr?.on('data', (data: Buffer) => onErrors(data.toString()));
+  return transport;
+}
+
+/** `${NAME}` and `${env:NAME}` keep secrets out of the settings file. */
+function expand(text: string): string {
+  return text.replace(/\$\{(?:env:)?(\w+)\}/g, (_, name: string) => {
+    const value = process.env[name];
+    if (value === undefined) throw new Error(`${name} is not set`);
+    return value;
+  });
+}
+
+function expandAll(values: Record<string, string> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, expand(value)]));
+}
+
+function causeOf(error: unknown): string {
+  if (errnoOf(error) === 'ENOENT') return 'its command was not found';
+  return messageOf(error instanceof TypeError ? (error.cause ?? error) : error);
+}
