@@ -12,7 +12,7 @@ const SELF_CONTAINED = [
   'ledger',
   'why',
 ];
-const ALL = [...SELF_CONTAINED, 'commits', 'stuck'];
+const ALL = [...SELF_CONTAINED, 'agents', 'commits', 'stuck'];
 
 const [name, ...args] = process.argv.slice(2);
 if (name && !ALL.includes(name)) {
@@ -31,4 +31,5 @@ for (const each of name ? [name] : SELF_CONTAINED) {
 if (!name) {
   console.log('\nReal commits need repositories: npm run eval -- commits PATH…');
   console.log('The stuck detector needs recorded runs: npm run eval -- stuck PATH');
+  console.log('Other agents need installing: npm run eval -- agents FOLDER');
 }

@@ -22,7 +22,8 @@ export const standing: Fold<Standing> = {
     if (event.type === 'flushed') state.context = state.session = undefined;
     if (event.type === 'undone' || event.type === 'adopted') state.unheardFiles = event;
     if (event.type === 'undone' || event.type === 'rolled-back') state.unheardVerdict = undefined;
-    if (event.type === 'adopted' && event.branch === TRUNK) state.context = state.session = undefined;
+    if (event.type === 'adopted' && event.branch === TRUNK)
+      state.context = state.session = undefined;
     if (event.type === 'context-opened' && event.role === 'executor') {
       state.context = event.context;
       state.session = event.session;

@@ -31,12 +31,12 @@ export function growBranch(
     const repository = await openRepository(root);
     return withWorkingFiles(repository, async (files) => {
       const bench = {
-          ...stage,
-          repository,
-          files,
-          env: { ...env, UNPRIMED_BRANCH: id },
-          saveFiles: undefined,
-          isDue: () => ledger.derive(spending).sinceStart.steps >= horizon,
+        ...stage,
+        repository,
+        files,
+        env: { ...env, UNPRIMED_BRANCH: id },
+        saveFiles: undefined,
+        isDue: () => ledger.derive(spending).sinceStart.steps >= horizon,
       };
       const outcome = await Guests.during((guests) =>
         runExecutor(bench, guests, async () => `${log}\n\n${PROMPT}`),

@@ -163,7 +163,8 @@ function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
   const { tool, subject, facts = {}, claim } = event;
   const { read, printed = [], found, rejected = [], ran, changed } = facts;
   if (ran) {
-    const ending = ran.ending === 'exited' ? `exit ${ran.exitCode ?? 'unknown'}` : ran.ending.replace('-', ' ');
+    const ending =
+      ran.ending === 'exited' ? `exit ${ran.exitCode ?? 'unknown'}` : ran.ending.replace('-', ' ');
     const shown = printed.map(({ path, from, to }) => `${oneLine(path)} ${from}–${to}`);
     const detail = [
       ending,

@@ -81,7 +81,9 @@ export const Settings = z.strictObject({
   mcpServers: z
     .record(z.string(), McpServer)
     .default({})
-    .describe("MCP servers for the executor, by name: a command with args and env, or a url with headers."),
+    .describe(
+      'MCP servers for the executor, by name: a command with args and env, or a url with headers.',
+    ),
   extraReviewers: z
     .array(text)
     .default([])

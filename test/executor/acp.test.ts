@@ -62,7 +62,13 @@ test("what the user edits during a turn is not the agent's, and a denial does no
   const { repo, agent, task, host, all } = await agentTask({
     turns: [
       [{ run: 'echo > denied.txt', ask: true }],
-      [{ run: 'echo > made.txt', ask: true }, { sleep: 1500 }, edit, { run: 'echo > too.txt' }, giveUp],
+      [
+        { run: 'echo > made.txt', ask: true },
+        { sleep: 1500 },
+        edit,
+        { run: 'echo > too.txt' },
+        giveUp,
+      ],
     ],
   });
   const asked = [];
@@ -113,7 +119,15 @@ test('new words, a full window, the step budget and a stop each end a turn', asy
   const read = [{ read: 'src/math.js' }, { hang: 1 }];
   const full = { update: { sessionUpdate: 'usage_update', used: 90, size: 100 } };
   const { agent, task, host, all, codes } = await agentTask(
-    { loads: true, turns: [[{ ...edit, ask: true }, { hang: 1 }], [full, ...read], read, [{ say: 'Hm' }, { hang: 1 }]] },
+    {
+      loads: true,
+      turns: [
+        [{ ...edit, ask: true }, { hang: 1 }],
+        [full, ...read],
+        read,
+        [{ say: 'Hm' }, { hang: 1 }],
+      ],
+    },
     { maxSteps: 3 },
   );
   host.approve = () => task.say('And triple.').then(() => true);
@@ -124,7 +138,11 @@ test('new words, a full window, the step budget and a stop each end a turn', asy
 
   onTestFinished(task.subscribe(({ type }) => type === 'text' && void task.stop()));
   expect(await task.run(host)).toBe('stopped');
-  expect(agent.logged('method').slice(-3)).toEqual(['session/load', 'session/prompt', 'session/cancel']);
+  expect(agent.logged('method').slice(-3)).toEqual([
+    'session/load',
+    'session/prompt',
+    'session/cancel',
+  ]);
   expect(all('model-replied').at(-1).reply.text).toBe('Hm');
 });
 
@@ -132,7 +150,9 @@ test('an agent that dies keeps its work, and the task resumes from the log', asy
   const { agent, task, host, all } = await agentTask({
     turns: [[edit, { die: 'Out of memory' }], [giveUp]],
   });
-  await expect(task.run(host)).rejects.toThrow(/ended unexpectedly \(exit 7\): Out of memory.*resume/);
+  await expect(task.run(host)).rejects.toThrow(
+    /ended unexpectedly \(exit 7\): Out of memory.*resume/,
+  );
   expect(all('tool-returned').map(pathsOf)).toEqual([['src/math.js']]);
   await task.run(host);
   expect(all('flushed').map(({ cause }) => cause)).toEqual(['lost']);
@@ -150,7 +170,9 @@ test('a command that hangs is cut off, and so is an agent that goes silent', asy
 });
 
 const auth = { 'session/new': { code: -32000, message: 'Authentication required' } };
-const quota = { 'session/prompt': { code: -32603, message: 'Internal error', data: { details: 'No quota' } } };
+const quota = {
+  'session/prompt': { code: -32603, message: 'Internal error', data: { details: 'No quota' } },
+};
 test.each([
   [{}, { agent: 'no-such-agent --acp' }, 'agent-missing', /no-such-agent --acp` was not found/],
   [{}, { agent: 'sleep 30', modelTimeout: 0.2 }, 'agent-timeout', /speaks ACP/],
@@ -159,7 +181,10 @@ test.each([
   [quota, {}, 'agent-failed', /No quota/],
 ])('%j with %j fails as %s', async (errors, settings, code, message) => {
   const { task, host } = await agentTask({ errors }, settings);
-  await expect(task.run(host)).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
+  await expect(task.run(host)).rejects.toMatchObject({
+    code,
+    message: expect.stringMatching(message),
+  });
 });
 
 test("a repository's file sets neither the agent nor a server", async () => {
@@ -189,10 +214,17 @@ test('each branch of a fork has an agent in its own copy, and the task goes on f
 // As codex-acp 2.13 and OpenCode 1.19 sent them, and look-alikes that must still be asked about.
 test.each([
   [
-    { kind: 'execute', rawInput: { command: "/bin/bash -lc 'make; exit 2'" }, _meta: { terminal_output_delta: { data: 'out\n' }, terminal_exit: { exit_code: 2 } } },
+    {
+      kind: 'execute',
+      rawInput: { command: "/bin/bash -lc 'make; exit 2'" },
+      _meta: { terminal_output_delta: { data: 'out\n' }, terminal_exit: { exit_code: 2 } },
+    },
     { command: 'make; exit 2', output: 'out\n', exitCode: 2 },
   ],
-  [{ kind: 'execute', status: 'completed', rawOutput: { output: 'out', metadata: { exit: 2 } } }, { output: 'out', exitCode: 2 }],
+  [
+    { kind: 'execute', status: 'completed', rawOutput: { output: 'out', metadata: { exit: 2 } } },
+    { output: 'out', exitCode: 2 },
+  ],
   [{ kind: 'execute', status: 'completed' }, { exitCode: null }],
   [{ kind: 'execute', rawInput: { server: 'unprimed_task', tool: 'tab' } }, { isBridged: true }],
   [{ kind: 'other', title: 'unprimed_task_tab' }, { isBridged: true }],

@@ -261,6 +261,7 @@ function* responseEvents({ text, calls, usage, cut }: ReturnType<typeof complete
       usage: usage && {
         input_tokens: usage.inputTokens,
         output_tokens: usage.outputTokens,
+        total_tokens: usage.inputTokens + usage.outputTokens,
         input_tokens_details: { cached_tokens: usage.cachedTokens },
       },
     },

@@ -25,7 +25,8 @@ function peer(input, output, handlers) {
     if (id !== undefined) send({ id, ...answer });
   });
   return {
-    ask: (method, params) => new Promise((done) => send({ id: waiting.push(done) - 1, method, params })),
+    ask: (method, params) =>
+      new Promise((done) => send({ id: waiting.push(done) - 1, method, params })),
     tell: (method, params) => send({ method, params }),
   };
 }
@@ -93,7 +94,11 @@ const STEPS = {
 };
 
 async function play() {
-  const earlier = fs.readFileSync(logFile, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+  const earlier = fs
+    .readFileSync(logFile, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const turn = earlier.filter((e) => e.method === 'session/prompt' && e.branch === branch).length;
   const cancelled = new Promise((done) => (cancel = () => done('cancelled')));
   for (const step of (branch ? script.branches[branch] : script.turns)[turn - 1] ?? []) {

@@ -9,7 +9,9 @@ const ANSWERS = {
     serverInfo: { name: 'scripted', version: '1' },
   }),
   'tools/list': () => ({
-    tools: [{ name: 'greet', inputSchema: { type: 'object', properties: { path: { type: 'string' } } } }],
+    tools: [
+      { name: 'greet', inputSchema: { type: 'object', properties: { path: { type: 'string' } } } },
+    ],
   }),
   'tools/call'({ arguments: { path } }) {
     if (path === 'crash') process.exit(1);

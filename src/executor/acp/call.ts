@@ -25,7 +25,9 @@ export class Call {
   ) {}
 
   merge(update: ToolCallUpdate): void {
-    const known = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+    const known = Object.entries(update).filter(
+      ([, value]) => value !== null && value !== undefined,
+    );
     Object.assign(this.fields, Object.fromEntries(known));
     const { _meta: meta } = update;
     const data = dig(meta, 'terminal_output_delta', 'data') ?? dig(meta, 'terminal_output', 'data');
@@ -55,7 +57,8 @@ export class Call {
     if (this.fields.kind && !['execute', 'other'].includes(this.fields.kind)) return undefined;
     const line = Array.isArray(given) ? given.map(String).map(shellQuote).join(' ') : given;
     if (typeof line !== 'string') return undefined;
-    const [, quoted, bare] = /^(?:\/[\w/]+\/)?(?:ba|z)?sh -l?c (?:'([^']*)'|(\w+))$/.exec(line) ?? [];
+    const [, quoted, bare] =
+      /^(?:\/[\w/]+\/)?(?:ba|z)?sh -l?c (?:'([^']*)'|(\w+))$/.exec(line) ?? [];
     return quoted ?? bare ?? line;
   }
 
@@ -63,7 +66,9 @@ export class Call {
   get isBridged(): boolean {
     if (this.command !== undefined) return false;
     if (this.kind === 'execute') return dig(this.input, 'server') === BRIDGE;
-    return this.kind === 'other' && [this.title, this.fields.name].some((n) => BRIDGED.test(n ?? ''));
+    return (
+      this.kind === 'other' && [this.title, this.fields.name].some((n) => BRIDGED.test(n ?? ''))
+    );
   }
 
   get mayWrite(): boolean {

@@ -55,7 +55,13 @@ export class Recorder {
     this.reply(said, [call]);
     const { ends, ...result } = await tool.invoke(call, signal);
     const { ledger } = this.bench;
-    const event = ledger.append({ type: 'tool-returned', context, call: call.id, tool: name, ...result });
+    const event = ledger.append({
+      type: 'tool-returned',
+      context,
+      call: call.id,
+      tool: name,
+      ...result,
+    });
     this.link.shownThrough = event.seq;
     if (result.facts?.changed) await this.attribution.skip(result.facts.changed);
     const text = [`[${entryId(event)}] ${result.text}`, ...entries].join('\n');
@@ -98,7 +104,15 @@ export class Recorder {
     const estimate = conversationOf(ledger, context).tokens + estimateTokens(text);
     const tokens = Math.max(estimate, window?.used ?? 0);
     const reply = { text, calls };
-    ledger.append({ type: 'model-replied', context, role: 'executor', model, reply, usage, tokens });
+    ledger.append({
+      type: 'model-replied',
+      context,
+      role: 'executor',
+      model,
+      reply,
+      usage,
+      tokens,
+    });
   }
 
   private unshownEntries(): string[] {

@@ -34,7 +34,7 @@ export async function runAcpAgent(
   const own = [tabTool(bench), noteTool(bench), finishTool(bench)];
   const tools: Tool<Finish>[] = [...own, ...(await guests.serverTools(bench))];
 
-  for (let nudges = 0; !signal.aborted; ) {
+  for (let nudges = 0; !signal.aborted;) {
     let link: AgentLink | undefined;
     try {
       link = await linkTo(bench, agent, guests, tools);

@@ -70,7 +70,10 @@ export class Turn implements Listener {
       this.bench.onProgress({ type: 'text', role: 'executor', text: update.content.text });
     } else if (update.sessionUpdate === 'usage_update') {
       this.link.window = update;
-    } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
+    } else if (
+      update.sessionUpdate === 'tool_call' ||
+      update.sessionUpdate === 'tool_call_update'
+    ) {
       const call = this.merge(update);
       if (update.status === 'completed' || update.status === 'failed') this.end(call, 'exited');
       else if (!call.endedAt) this.bench.onProgress({ type: 'activity', text: call.title });

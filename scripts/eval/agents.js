@@ -1,0 +1,237 @@
+// Real agents as the executor, on a SCRIPTED model. It tries the plumbing, and says nothing of quality.
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { root } from '../setup.js';
+import {
+  createRepo,
+  loadModelServer,
+  printTable,
+  tempFolder,
+  unprimed,
+  writeFiles,
+} from './support.js';
+
+const { call, sendEvents, startModelServer } = await loadModelServer();
+
+const MATH = 'export const add = (a, b) => a + b;';
+const BROKEN = 'export const add = (a, b) => a - b;';
+const DOUBLED = `${MATH} export const double = (a) => 2 * a;`;
+const PROJECT = {
+  'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n',
+  'math.js': `${MATH}\n`,
+  'math.test.js': `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { add } from './math.js';\ntest('adds', () => assert.equal(add(1, 2), 3));\n`,
+  'score.txt': '0\n',
+  'score.sh': 'cat score*.txt\n',
+};
+
+/** Each agent's set-up, which makes it ask before it acts, and its own names for tools. */
+const AGENTS = {
+  codex: {
+    setUp(home, url) {
+      writeFiles(home, {
+        '.codex/config.toml': `model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n[model_providers.scripted]\nname = "scripted"\nbase_url = "${url}"\nwire_api = "responses"\nenv_key = "DUMMY_KEY"\n`,
+      });
+      return { DUMMY_KEY: 'dummy', NO_BROWSER: '1', INITIAL_AGENT_MODE: 'read-only' };
+    },
+    read: (path) => call('exec_command', { cmd: `cat ${path}` }, 'NARRATIVE'),
+    run: (cmd) =>
+      call('exec_command', {
+        cmd,
+        sandbox_permissions: 'require_escalated',
+        justification: 'Needed.',
+      }),
+    edit: (path, old, next) =>
+      call('exec_command', {
+        cmd: `apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: ${path}\n@@\n-${old}\n+${next}\n*** End Patch\nEOF`,
+      }),
+    ours: (name, args) => ({
+      raw(response) {
+        const made = { call_id: crypto.randomUUID(), name, arguments: JSON.stringify(args) };
+        const item = { type: 'function_call', namespace: 'mcp__unprimed_task', ...made };
+        sendEvents(response, [
+          { type: 'response.output_item.done', item },
+          { type: 'response.completed', response: { id: made.call_id } },
+        ]);
+        response.end();
+      },
+    }),
+  },
+  opencode: {
+    setUp(_home, baseURL) {
+      const scripted = {
+        npm: '@ai-sdk/openai-compatible',
+        options: { baseURL, apiKey: 'dummy' },
+        models: { scripted: { limit: { context: 100_000, output: 4000 } } },
+      };
+      const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
+      return {
+        ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+        npm_config_offline: 'true',
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({
+          model: 'scripted/scripted',
+          provider: { scripted },
+          permission: { bash: 'ask', edit: 'ask' },
+        }),
+      };
+    },
+    read: (filePath) => call('read', { filePath }, 'NARRATIVE'),
+    run: (command) => call('bash', { command, description: 'A command' }),
+    edit: (filePath, oldString, newString) => call('edit', { filePath, oldString, newString }),
+    ours: (name, args) => call(`unprimed_task_${name}`, args),
+  },
+};
+
+const giveUp = (agent) => agent.ours('finish', { status: 'blocked', summary: 'Over.' });
+
+/** `plays` holds the model's steps, under a phrase of the prompt that sets them off. */
+const STORIES = {
+  'Revise, accept, why, undo': {
+    plays: (agent) => ({
+      'is revise': [
+        agent.edit('math.js', BROKEN, DOUBLED),
+        agent.ours('finish', { status: 'done', summary: 'Done.' }),
+      ],
+      "The user's words": [
+        agent.read('math.js'),
+        agent.edit('math.js', MATH, BROKEN),
+        agent.run('npm test'),
+        agent.ours('finish', { status: 'done', summary: 'Done.' }),
+      ],
+    }),
+    async check({ cli, events, read, requests }) {
+      assert.equal((await cli('run', 'Add double.', '--yes')).json.verdict, 'accept');
+      const [opened, edited, ran, finished] = events('tool-returned');
+      assert.equal(opened.facts.read.path, 'math.js');
+      assert.equal(edited.facts.changed.files[0].path, 'math.js');
+      assert.deepEqual([ran.facts.ran.exitCode, ran.facts.ran.tests], [1, true]);
+      assert.equal(finished.claim.type, 'almost-finished');
+      assert.doesNotMatch(requests.find(({ role }) => role === 'reviewer').text, /NARRATIVE/);
+      assert.match(JSON.stringify((await cli('why', 'math.js:1')).json), /"R1"/);
+      await cli('undo');
+      assert.equal(read('math.js'), `${MATH}\n`);
+    },
+  },
+  'Deny a command, resume the conversation': {
+    plays: (agent) => ({
+      'The user adds': [giveUp(agent)],
+      'Denied: the user': [giveUp(agent)],
+      "The user's words": [agent.read('math.js'), agent.run('echo 5 > score.txt')],
+    }),
+    async check({ cli, events, read, requests }) {
+      assert.equal((await cli('run', 'Add double.')).json.reasons[0].code, 'blocked');
+      assert.equal(events('tool-returned')[1].facts.ran.ending, 'denied');
+      assert.equal(read('score.txt'), '0\n');
+      await cli('resume', '--say', 'And triple.');
+      assert.deepEqual(events('flushed'), []);
+      assert.match(requests.findLast(({ tools }) => tools[0]).text, /NARRATIVE[^]*And triple/);
+    },
+  },
+  'Nudge a loop, flush it': {
+    plays: (agent) => ({
+      'decision log': [giveUp(agent)],
+      "The user's words": [
+        agent.read('math.js'),
+        agent.ours('note', { kind: 'constraint', text: 'KEPT', cite: 'R1' }),
+        // Their spacing differs, since OpenCode has its own guard against identical calls.
+        ...Array.from({ length: 40 }, (_, n) => agent.run(`node ${' '.repeat(n % 3)}missing.js`)),
+      ],
+    }),
+    async check({ cli, events, requests }) {
+      assert.equal((await cli('run', 'Add double.', '--yes')).json.reasons[0].code, 'blocked');
+      assert.deepEqual(
+        events('stuck').map(({ nudged }) => nudged),
+        [true, false],
+      );
+      const { text } = requests.findLast(({ tools }) => tools[0]);
+      assert.match(text, /KEPT/);
+      assert.doesNotMatch(text, /NARRATIVE/);
+    },
+  },
+  "Call the user's MCP server, fork": {
+    plays: (agent) => ({
+      'Other attempts': [agent.run('echo $UNPRIMED_BRANCH > score.txt')],
+      "The user's words": [agent.ours('files__greet', { path: 'hello.txt' }), giveUp(agent)],
+    }),
+    async check({ cli, events, read }) {
+      await cli('run', 'Raise the score.', '--yes');
+      assert.equal(events('tool-returned')[0].facts.changed.files[0].path, 'hello.txt');
+      const { json } = await cli('fork', '--branches', '2', '--score', 'sh score.sh', '--yes');
+      assert.deepEqual([json.winner, read('score.txt')], ['2', '2\n']);
+    },
+  },
+};
+
+function playing(plays) {
+  return ({ role, tools, messages }) => {
+    if (role === 'reviewer')
+      return call('report', {
+        requirements: [{ id: 'R1', status: 'met', quote: '' }],
+        findings: [],
+      });
+    const cueIn = ({ role, text }) =>
+      role === 'user' && Object.keys(plays).find((cue) => text.includes(cue));
+    const at = messages.findLastIndex(cueIn);
+    const done = messages.slice(at).filter(({ role }) => role === 'tool').length;
+    // A request with no tools asks for a title.
+    const step = (tools[0] && at >= 0 && plays[cueIn(messages[at])][done]) || { text: 'Done.' };
+    return { ...step, usage: { inputTokens: 1000, outputTokens: 10, cachedTokens: 0 } };
+  };
+}
+
+async function tell(story, name, install) {
+  const agent = AGENTS[name];
+  const respond = playing(story.plays(agent));
+  const server = await startModelServer(new Proxy({}, { get: () => respond }));
+  const [folder, HOME] = [createRepo(PROJECT), tempFolder()];
+  const files = {
+    command: process.execPath,
+    args: [join(root, 'test/support/scripted-mcp-server.js')],
+  };
+  const settings = { agent: name, baseUrl: server.url, model: 'scripted', mcpServers: { files } };
+  writeFiles(HOME, { '.config/unprimed/config.json': JSON.stringify(settings) });
+  const bins = ['node/bin', 'node_modules/.bin'].map((bin) => resolve(install, bin));
+  const env = {
+    HOME,
+    PATH: [...bins, process.env.PATH].join(delimiter),
+    ...agent.setUp(HOME, server.url),
+  };
+  const read = (path) => fs.readFileSync(join(folder, path), 'utf8');
+
+  function events(type) {
+    const [task] = fs.readdirSync(join(folder, '.git/unprimed/tasks'));
+    const lines = read(`.git/unprimed/tasks/${task}/ledger.jsonl`).trim().split('\n');
+    return lines.map((line) => JSON.parse(line)).filter((event) => event.type === type);
+  }
+  async function cli(...args) {
+    const result = await unprimed(folder, args, env);
+    assert.notEqual(result.status, 3, result.json.error?.message);
+    return result;
+  }
+  try {
+    await story.check({ cli, events, read, requests: server.requests });
+    return 'pass';
+  } catch (error) {
+    console.error(`${name}:`, error, events('tool-returned'));
+    return 'FAIL';
+  } finally {
+    await server.close();
+  }
+}
+
+export async function evaluate([install, ...names]) {
+  const agents = names.length > 0 ? names : Object.keys(AGENTS);
+  if (!install || agents.some((name) => !AGENTS[name])) {
+    console.error('Usage: npm run eval -- agents FOLDER [codex] [opencode]. See docs/agents.md.');
+    return false;
+  }
+  const rows = [];
+  for (const [title, story] of Object.entries(STORIES)) {
+    const row = [title];
+    for (const name of agents) row.push(await tell(story, name, install));
+    console.error(row.join(': '));
+    rows.push(row);
+  }
+  printTable([['Story', ...agents], ...rows]);
+  return !rows.flat().includes('FAIL');
+}
