@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
+import { selectAgent } from './agents';
 import { showAttempts } from './attempts-panel';
 import { openDecisionLog, openEvidence, showChanges } from './evidence';
 import { exportTask } from './export';
@@ -55,6 +56,7 @@ export function registerCommands(
       if (picked && selection.current) await offerSwitch(selection.current);
     },
     selectReviewerModel: () => selectModel(secrets, 'reviewerModel'),
+    selectAgent,
     openSettings: () => executeCommand('workbench.action.openSettings', '@ext:unprimed.unprimed'),
     runSample: () => runSample(selection, extensionPath),
 

@@ -4,6 +4,7 @@ import { findLocalModels, listModels, testKey } from '../models/discover';
 import { CUSTOM, joinName, PROVIDERS, type Provider } from '../models/providers';
 import { lacksKey, type Route } from '../models/route';
 import { messageOf } from '../support/errors';
+import { selectAgent } from './agents';
 import { editorSetup, saveSetting } from './host';
 import { askAddress, askKey, isRefusal, labelOf, requireAddress, routeOf } from './keys';
 import { nameOf } from './lm';
@@ -81,6 +82,13 @@ class Picker {
           },
         })),
       ),
+      ...section('Agents', [
+        {
+          label: '$(hubot) Let Another Agent Do the Work…',
+          description: 'Claude Code, Codex, OpenCode and others',
+          choose: () => selectAgent().then(() => undefined),
+        },
+      ]),
       ...section('Providers', [
         { label: '$(server) Use Another Server…', choose: () => this.useServer(baseUrl) },
         ...providers,

@@ -12,6 +12,7 @@ const REMEDIES: Record<string, Problem['remedy']> = {
   'no-model': SELECT_MODEL,
   'model-unreachable': SELECT_MODEL,
   'model-auth': { label: 'Set API Key…', action: 'setApiKey' },
+  'agent-missing': { label: 'Select Agent…', action: 'selectAgent' },
   'bad-settings': OPEN_SETTINGS,
   'unknown-price': OPEN_SETTINGS,
   'nothing-to-review': { label: 'Review Against a Base…', action: 'reviewAgainst' },

@@ -1,10 +1,12 @@
 // What the task view draws, as data.
 import { describeClaim } from '../provenance/claims';
 import * as vscode from 'vscode';
+import { agentNamed } from '../executor/acp/agent';
 import type { LedgerEvent } from '../ledger/events';
 import { describeCounts } from '../ledger/review';
 import { stepOf } from '../provenance/steps';
 import type { Row, Screen, TaskSummary } from '../webview/protocol';
+import { chosenAgent } from './agents';
 import { iconOf } from './icons';
 import type { OpenTask } from './open-task';
 import type { Selection } from './selection';
@@ -14,11 +16,13 @@ export function screenOf({ current, obstacle, problem }: Selection): Screen {
   const model =
     (current && ownModelOf(current.task.events)) ??
     vscode.workspace.getConfiguration('unprimed').get<string>('model');
+  const agent = chosenAgent();
+  const worker = agent ? (agentNamed(agent).preset?.label ?? 'ACP agent') : model;
   return {
     obstacle: current ? undefined : obstacle,
     problem,
     notice: current?.sample?.label,
-    model: current?.sample?.scripted ? 'Scripted replies' : model || undefined,
+    model: current?.sample?.scripted ? 'Scripted replies' : worker || undefined,
     approval: current?.approvals.next,
     pause: current?.pauses.current,
     task: current && summaryOf(current),

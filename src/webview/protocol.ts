@@ -19,6 +19,7 @@ export const Action = z.enum([
   'reviewAgainst',
   'runSample',
   'selectModel',
+  'selectAgent',
   'setApiKey',
   'openFolder',
   'initRepository',

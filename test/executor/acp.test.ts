@@ -26,7 +26,8 @@ test('an agent works, is sent back in the same conversation, and is accepted', a
       [edit, { run: 'echo checked', ask: true }],
     ],
   });
-  const { repo, server, work, cli, events } = await story({ reviewer: reviewer() });
+  const told = await story({ reviewer: reviewer() });
+  const { repo, server, work, cli } = told;
   vi.stubEnv('OPENAI_API_KEY', 'dummy-key');
   onTestFinished(() => void vi.unstubAllEnvs());
   const result = await work('run', 'Add a double function.', '--agent', agent.command, '--yes');
@@ -38,7 +39,7 @@ test('an agent works, is sent back in the same conversation, and is accepted', a
   expect(agent.logged('result')[1]).toContain('R1 is closed.');
   expect(agent.logged('env')).toEqual(['dummy-key']);
   expect(server.requests.map(({ text }) => text).join()).not.toMatch(/NARRATIVE|SUMMARY/);
-  const [read, ...rest] = events().filter(({ type }) => type === 'tool-returned');
+  const [read, ...rest] = told.events().filter(({ type }) => type === 'tool-returned');
   expect(read.facts.read).toMatchObject({ path: 'src/math.js', from: 1, to: 1 });
   expect(rest.find(({ tool }) => tool === 'run').facts.ran).toMatchObject({ exitCode: 0 });
   expect(isAlive(first.pid)).toBe(false);
@@ -136,8 +137,11 @@ test('new words, a full window, the step budget and a stop each end a turn', asy
   expect(all('flushed').map(({ cause }) => cause)).toEqual(['full']);
   expect(codes()).toEqual(['budget']);
 
-  onTestFinished(task.subscribe(({ type }) => type === 'text' && void task.stop()));
-  expect(await task.run(host)).toBe('stopped');
+  const speaking = new Promise((heard) =>
+    onTestFinished(task.subscribe(({ type }) => type === 'text' && heard(true))),
+  );
+  const [ending] = await Promise.all([task.run(host), speaking.then(() => task.stop())]);
+  expect(ending).toBe('stopped');
   expect(agent.logged('method').slice(-3)).toEqual([
     'session/load',
     'session/prompt',

@@ -27,7 +27,7 @@ export async function flush(
 
   const news = task.events
     .slice(seen)
-    .filter(({ type }) => type === 'flushed' || type === 'rolled-back');
+    .filter(({ type }) => ['flushed', 'rolled-back', 'noticed'].includes(type));
   log(...news.flatMap((event) => stepOf(event) ?? []).map(stepLine), whatFollows(task));
   const { tokensBefore, tokensAfter } = news.findLast((event) => event.type === 'flushed') ?? {};
   if (json) printJson({ task: task.id, log: path, tokensBefore, tokensAfter });
