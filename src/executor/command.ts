@@ -5,7 +5,7 @@ import { runsTests } from '../review/runners/runs-tests';
 import { clipMiddle, listSome } from '../support/text';
 import type { CommandResult } from '../workspace/process';
 import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
-import { shellFacts } from './shell-facts';
+import { shellFacts, type Reader } from './shell-facts';
 import { trackChange, type Tracked, type Workbench } from './workbench';
 
 /** Set for the executor's commands, so that they cannot speak or waive as the user. */
@@ -49,12 +49,13 @@ export async function reportCommand(
   command: string,
   result: CommandResult,
   { after, changed, terms }: Tracked,
+  read?: Reader,
 ): Promise<ToolResult> {
   const { ledger, settings } = bench;
   const { ending, exitCode } = result;
   const shown = clipMiddle(result.output, resultLimit(bench.model));
   const output = shown === result.output ? undefined : ledger.storeBlob(result.output);
-  const { printed, found } = await shellFacts(bench, command, shown);
+  const { printed, found } = await shellFacts(bench, command, shown, read);
   if (printed) await holdSnapshots(bench.repository, bench.task, [after]);
   const tests = runsTests(command, settings) || undefined;
   const paths = changed?.files.map(({ path }) => path);

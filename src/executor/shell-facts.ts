@@ -15,10 +15,14 @@ const FEWEST_LINES = 3;
 /** Lines such as `}` are everywhere. A run may start at this many places that hold one. */
 const MOST_STARTS = 50;
 
+/** A file's text as a command saw it. */
+export type Reader = (path: string) => Promise<{ text: string } | undefined>;
+
 export async function shellFacts(
   bench: Pick<Workbench, 'repository' | 'files'>,
   command: string,
   output: string,
+  read: Reader = (path) => resolveInside(bench.repository, path).then(readTextFile),
 ): Promise<Pick<Facts, 'printed' | 'found'>> {
   if (!output.trim()) return {};
   const { repository, files } = bench;
@@ -41,9 +45,7 @@ export async function shellFacts(
   const lines = output.split(/\r?\n/);
   const printed: Read[] = [];
   for (const path of [...new Set(candidates)].slice(0, MOST_CANDIDATES)) {
-    const file = await resolveInside(repository, path)
-      .then(readTextFile)
-      .catch(() => undefined);
+    const file = await read(path).catch(() => undefined);
     const range = file && longestRun(file.text, lines);
     if (range) printed.push({ path, ...range, digest: digestOf(file.text) });
   }

@@ -17,7 +17,7 @@ const files = {
 };
 
 async function httpServer() {
-  const http = createServer(async (request, response) => {
+  const serve = async (request, response) => {
     const server = new McpServer({ name: 'web', version: '1' });
     const text = `You are ${String(request.headers['x-user'])}.`;
     server.registerTool('who.am-i', {}, () => ({ content: [{ type: 'text', text }] }));
@@ -25,9 +25,10 @@ async function httpServer() {
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     await server.connect(transport);
     await transport.handleRequest(request, response);
-  });
+  };
+  const http = createServer((request, response) => void serve(request, response));
   await once(http.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void http.close().closeAllConnections());
+  onTestFinished(() => http.close().closeAllConnections());
   return `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
 }
 

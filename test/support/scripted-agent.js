@@ -16,14 +16,15 @@ const log = (entry) =>
 function peer(input, output, handlers) {
   const waiting = [];
   const send = (message) => output.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
-  createInterface({ input }).on('line', async (line) => {
+  const hear = async (line) => {
     const { id, method, params, result } = JSON.parse(line);
     if (!method) return waiting[id](result);
     log({ method, params });
     const error = script.errors?.[method];
     const answer = error ? { error } : { result: await handlers[method](params) };
     if (id !== undefined) send({ id, ...answer });
-  });
+  };
+  createInterface({ input }).on('line', (line) => void hear(line));
   return {
     ask: (method, params) =>
       new Promise((done) => send({ id: waiting.push(done) - 1, method, params })),

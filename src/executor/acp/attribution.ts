@@ -47,8 +47,7 @@ export class Attribution {
     const before = await this.with(this.mark, now, unclaimed);
     const isAll = own.length + unclaimed.length === paths.length;
     this.mark = isAll ? now : await this.with(before, now, own);
-    if (own.length === 0) return { after: now };
-    return { ...(await changeBetween(this.bench, before, this.mark)), after: now };
+    return changeBetween(this.bench, own.length > 0 ? before : this.mark, this.mark);
   }
 
   /** Everything since the last call, for an agent that reports none. */

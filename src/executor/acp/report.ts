@@ -1,14 +1,14 @@
 // An agent's call, in the terms of our own tools.
 import { resultLimit, type ToolResult } from '../../agent/tool';
 import type { Read } from '../../ledger/events';
+import { decode } from '../../support/encoding';
 import { clipMiddle, listSome, oneLine } from '../../support/text';
 import { digestOf } from '../../tab/reads';
-import { resolveInside } from '../../workspace/paths';
 import { shellQuote, type CommandResult } from '../../workspace/process';
 import { holdSnapshots } from '../../workspace/snapshots';
-import { readTextFile } from '../../workspace/text-file';
+import { readFileAt } from '../../workspace/trees';
 import { denial, reportCommand } from '../command';
-import { shellFacts } from '../shell-facts';
+import { shellFacts, type Reader } from '../shell-facts';
 import type { Tracked, Workbench } from '../workbench';
 import { pathsOf } from './attribution';
 import type { Call } from './call';
@@ -39,10 +39,22 @@ export async function reportCall(
   const args = input ? call.input : { path: about, edits: edits[0] && edits };
   const head = { tool, subject: oneLine(about, 300), arguments: JSON.stringify(args) };
 
+  // By now the agent may have edited the file that it read.
+  const asItWas: Reader = async (path) => {
+    const bytes = await readFileAt(bench.repository, tracked.after, path);
+    return bytes && decode(bytes);
+  };
+
   if (call.permission === 'denied') return { ...head, ...denial(requestOf(call)) };
   if (tool === 'run') {
     const { exitCode, output } = call;
-    const result = await reportCommand(bench, about, { ending, exitCode, output }, tracked);
+    const result = await reportCommand(
+      bench,
+      about,
+      { ending, exitCode, output },
+      tracked,
+      asItWas,
+    );
     const failed = ending !== 'exited' || call.failed || Boolean(exitCode);
     return { ...head, ...result, failed };
   }
@@ -50,7 +62,7 @@ export async function reportCall(
   const { changed, terms, after } = tracked;
   const output = clipMiddle(call.output, resultLimit(bench.model));
   const failed = call.failed || (ending !== 'exited' && !changed);
-  const read = tool === 'read' && !failed ? await readBy(bench, call, paths) : undefined;
+  const read = tool === 'read' && !failed ? await readBy(bench, call, paths, asItWas) : undefined;
   if (read) await holdSnapshots(bench.repository, bench.task, [after]);
   const found = tool === 'search' && !failed ? await foundBy(bench, call, paths) : undefined;
   const files = changed?.files.map(({ path }) => path);
@@ -70,13 +82,16 @@ export function requestOf({ command, title, paths, kind }: Call): string {
 }
 
 /** The lines that the output shows. With no output to go by, a plain read is of the whole file. */
-async function readBy(bench: Workbench, call: Call, [path]: string[]): Promise<Read | undefined> {
+async function readBy(
+  bench: Workbench,
+  call: Call,
+  [path]: string[],
+  read: Reader,
+): Promise<Read | undefined> {
   if (!path) return undefined;
-  const { printed } = await shellFacts(bench, `"${path}"`, call.output);
+  const { printed } = await shellFacts(bench, `"${path}"`, call.output, read);
   if (printed || call.output || call.isPartial) return printed?.[0];
-  const file = await resolveInside(bench.repository, path)
-    .then(readTextFile)
-    .catch(() => undefined);
+  const file = await read(path);
   const to = file?.text.replace(/\n$/, '').split('\n').length ?? 0;
   return file && { path, from: 1, to, digest: digestOf(file.text) };
 }
