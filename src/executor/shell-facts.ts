@@ -38,9 +38,10 @@ export async function shellFacts(
   const named = folders.flatMap((folder) => words.map((word) => inProject(folder, word)));
 
   const globs = named.filter((name) => name.includes('*') && /\w/.test(name));
+  const isGlobbed = picomatch(globs);
   const candidates = [
     ...named.filter((name) => files.has(name)),
-    ...(globs.length > 0 ? files.paths().filter((path) => picomatch.isMatch(path, globs)) : []),
+    ...(globs.length > 0 ? files.paths().filter((path) => isGlobbed(path)) : []),
   ];
   const lines = output.split(/\r?\n/);
   const printed: Read[] = [];

@@ -1,5 +1,11 @@
 // The decision log: the state of a task without its story.
-import { entryId, type ChangedFile, type LedgerEvent, type Note } from '../ledger/events';
+import {
+  entryId,
+  type ChangedFile,
+  type Facts,
+  type LedgerEvent,
+  type Note,
+} from '../ledger/events';
 import { describeBranch, nameOf } from '../ledger/fork';
 import type { Ledger } from '../ledger/ledger';
 import {
@@ -57,7 +63,7 @@ export function renderLog({ task, ledger, files, lastNotes }: LogInput): string 
       return section(title, lines, kind === 'constraint' ? Infinity : MOST_LINES);
     }),
     edits.added.length > 0 && `## Added by the user\n\n${edits.added.join('\n')}`,
-    section('Attempts', attempts(ledger)),
+    section('Attempts', attempts(ledger, edits.struck)),
     section('Files changed', files.map(fileLine), MOST_FILES),
     section('Last test run', lastTestRun(ledger)),
     section(
@@ -76,7 +82,16 @@ function section(title: string, lines: readonly string[], most = MOST_LINES): st
 }
 
 function lastReview(ledger: Ledger): Evidence | undefined {
-  return ledger.all('verdict-given').findLast(wasReviewed)?.evidence;
+  const review = ledger.all('verdict-given').findLast(wasReviewed);
+  return review && !isTakenBack(ledger, review) ? review.evidence : undefined;
+}
+
+/** Whether the files that an event measured have since been undone or rolled back. */
+function isTakenBack(ledger: Ledger, { seq }: LedgerEvent): boolean {
+  const undone = ledger.last('undone');
+  const rolled = ledger.last('rolled-back');
+  const isRolledBack = rolled && rolled.seq > seq && Number(rolled.to.slice(1)) < seq;
+  return isRolledBack || (undone?.seq ?? 0) > seq;
 }
 
 /** A note that is made again adds nothing, whatever it cites. */
@@ -107,23 +122,33 @@ function requirementStates(ledger: Ledger): string[] {
 }
 
 /** Reviews, loops, branches and roll-backs, then the latest distinct commands, with what was measured. */
-function attempts(ledger: Ledger): string[] {
-  const reviews = ledger.events.flatMap((event) => {
-    const line = attemptLine(event);
-    return line ? [`${oneLine(line, 300)} [${entryId(event)}]`] : [];
+function attempts(ledger: Ledger, struck: ReadonlySet<string>): string[] {
+  /** The latest line of each subject, the most recent last. */
+  const latest = (
+    lineFor: (event: LedgerEvent) => [subject: string, line: string] | undefined,
+  ): string[] => {
+    const lines = new Map<string, string>();
+    for (const event of ledger.events) {
+      const [subject, line] = lineFor(event) ?? [];
+      if (subject === undefined) continue;
+      lines.delete(subject);
+      lines.set(subject, `${line} [${entryId(event)}]`);
+    }
+    return [...lines.values()].filter((line) => !struck.has(`- ${line}`));
+  };
+  const outcomes = latest((event) => {
+    const line = oneLine(attemptLine(event) ?? '', 300);
+    return line ? [event.type === 'stuck' ? line : entryId(event), line] : undefined;
   });
-  const commands = new Map<string, string>();
-  for (const event of ledger.all('tool-returned')) {
-    const ran = event.facts?.ran;
-    if (!ran) continue;
-    const result = ran.ending === 'exited' ? `exit ${ran.exitCode ?? 'unknown'}` : ran.ending;
-    commands.delete(ran.command);
-    commands.set(
-      ran.command,
-      `Ran \`${oneLine(ran.command, 100)}\`: ${result} [${entryId(event)}]`,
-    );
-  }
-  return [...reviews, ...[...commands.values()].slice(-MOST_COMMANDS)];
+  const commands = latest((event) => {
+    const ran = event.type === 'tool-returned' ? event.facts?.ran : undefined;
+    return ran && [ran.command, `Ran ${commandLine(ran)}`];
+  });
+  return [...outcomes, ...commands.slice(-MOST_COMMANDS)];
+}
+
+function commandLine({ command, ending, exitCode }: NonNullable<Facts['ran']>): string {
+  return `\`${oneLine(command, 100)}\`: ${ending === 'exited' ? `exit ${exitCode}` : ending}`;
 }
 
 function attemptLine(event: LedgerEvent): string | undefined {
@@ -137,8 +162,11 @@ function attemptLine(event: LedgerEvent): string | undefined {
     }
     case 'stuck':
       return event.nudged ? undefined : `A loop: ${event.why}`;
-    case 'branch-judged':
-      return `${nameOf(event.branch.id)}: ${describeBranch(event.branch)}`;
+    case 'branch-judged': {
+      const { branch, change } = event;
+      const attempted = branch.review !== undefined || change.files.length > 0;
+      return attempted ? `${nameOf(branch.id)}: ${describeBranch(branch)}` : undefined;
+    }
     case 'adopted':
       return `${nameOf(event.branch)} was adopted`;
     case 'rolled-back':
@@ -148,7 +176,12 @@ function attemptLine(event: LedgerEvent): string | undefined {
   }
 }
 
+/** The executor's own where that is the latest, since a stuck one has often had no review. */
 function lastTestRun(ledger: Ledger): string[] {
+  const { lastTests } = ledger.derive(tab);
+  if (lastTests && isTakenBack(ledger, lastTests)) return [];
+  if (lastTests?.type === 'tool-returned' && lastTests.facts?.ran)
+    return [`${commandLine(lastTests.facts.ran)} [${entryId(lastTests)}]`];
   const tested = ledger.all('review-started').map(({ change }) => change.after);
   const event = ledger
     .all('tests-ran')

@@ -38,7 +38,8 @@ export function userEdits(ledger: Ledger): Edits {
 export function handedOn(log: string, written: string): string {
   const heading = `\n## ${UNVERIFIED}`;
   const [from, writtenFrom] = [log.lastIndexOf(heading), written.lastIndexOf(heading)];
-  if (from === -1 || writtenFrom === -1) return log;
+  // The section is the last. Such a heading further up is the user's, who has pasted another log.
+  if (from === -1 || writtenFrom !== written.lastIndexOf('\n## ')) return log;
   const withheld = new Set(written.slice(writtenFrom).split('\n'));
   const kept = log
     .slice(from)

@@ -5,6 +5,7 @@ import { TRUNK } from '../ledger/fork';
 import { Ledger } from '../ledger/ledger';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
+import { isUnfinished } from './outcome';
 import { branchFolder } from './stage';
 
 /** Only a branch of the latest fork can be adopted. Where the user's edits collide, they stay. */
@@ -24,6 +25,12 @@ export async function adopt(site: Site, id: string): Promise<void> {
       ? `Pick one of ${listSome([...judged.keys()], 20)}.`
       : 'Fork the task first.';
     throw new UserError('no-branch', `The latest fork has no branch ${id}. ${next}`);
+  }
+  if (id !== TRUNK && isUnfinished(wanted)) {
+    throw new UserError(
+      'no-branch',
+      `The fork ended before branch ${id} did, so its files were not kept. Fork again, or resume.`,
+    );
   }
 
   const current =

@@ -9,6 +9,7 @@ import { mapConcurrently, takingTurns } from '../support/concurrency';
 import { changedFiles } from '../workspace/diff';
 import type { Snapshot } from '../workspace/snapshots';
 import { openJury } from './jury';
+import { ENDED_EARLY } from './outcome';
 import { branchFolder, type JuryStage } from './stage';
 
 export interface Entrant {
@@ -25,6 +26,7 @@ export async function holdContest(
   spent: Spend,
 ): Promise<Branch[]> {
   const { ledger, settings } = stage;
+  const { score, minimize } = settings;
   const jury = await openJury(stage, trunk);
   const ledgers: Ledger[] = [];
   const spentBy = (own: Ledger): Spend => own.derive(spending).sinceStart;
@@ -42,8 +44,7 @@ export async function holdContest(
     const { ledger: own, release } = await (grown ?? ledger).copyTo(
       branchFolder(ledger, id === TRUNK ? `${TRUNK}-${branches[0]?.id}` : id),
     );
-    if (!grown)
-      own.append({ type: 'work-started', work: 'fork', settings: { score: settings.score } });
+    if (!grown) own.append({ type: 'work-started', work: 'fork', settings: { score, minimize } });
     ledgers.push(own);
     const approve: Approve = (
       command,
@@ -53,7 +54,7 @@ export async function holdContest(
     let branch: Omit<Branch, 'id' | 'spend'> = {
       snapshot: trunk,
       score: null,
-      disqualified: 'The fork ended early.',
+      disqualified: ENDED_EARLY,
     };
     try {
       branch = await compete({
@@ -63,7 +64,7 @@ export async function holdContest(
         spend: () => sum([spent, ...ledgers.map(spentBy)]),
         // A project's tests often share a port or a database.
         aroundCommand: (command, work) =>
-          runsTests(command, settings) || command === settings.score ? inTurn(work) : work(),
+          runsTests(command, settings) || command === score ? inTurn(work) : work(),
         onProgress: (progress) =>
           progress.type === 'activity' &&
           stage.onProgress({ ...progress, text: `${name}: ${progress.text}` }),

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { textAt } from '../review/runners/detect';
 import { MAKEFILES } from '../review/runners/makefile';
 import { followScripts, type Scripts } from '../review/runners/scripts';
+import { UserError } from '../support/errors';
 import { lastNumber } from '../support/numbers';
 import { oneLine } from '../support/text';
 import { changedFiles } from '../workspace/diff';
@@ -53,7 +54,11 @@ export async function openScorer(
       const rules = new Set([...fromBase, ...(await rewritten(snapshot, inBase))]);
       return withCopy(stage, await overlay(repository, snapshot, base, [...rules]), (copy) =>
         runScorer(stage, command, { ...copy, env: { ...copy.env, ...env } }),
-      );
+      ).catch((error: unknown) => {
+        // The trunk's copy was set up, so a branch's that cannot be is that branch's doing.
+        if (snapshot === trunk || !(error instanceof UserError)) throw error;
+        return { failure: error.message };
+      });
     },
   };
 }

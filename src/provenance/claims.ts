@@ -94,7 +94,10 @@ const SAYS_TESTS_PASS =
   /\b(tests?|specs?|suite)\b[^,;]{0,30}\b(pass(es|ed|ing)?|green|succeed(s|ed)?)\b|\bpass(es|ed|ing)\b[^,;]{0,20}\b(tests|suite)\b|\bno (test failures|failing tests)\b/i;
 /** A sentence that admits an exception, or only hopes, does not assert that the suite passes. */
 const HEDGED =
-  /\b(not|never|cannot|except|but|apart|other than|should|would|if|until|some|most|new|fail(s|ed)?)\b|n't\b|\d+ ?(of|\/) ?\d+/i;
+  /\b(not|never|cannot|except|but|apart|other than|should|would|if|until|some|most|fail(s|ed)?)\b|n't\b|\d+ ?(of|\/) ?\d+/i;
+/** Nor does one that speaks only of the new tests. */
+const ONLY_NEW =
+  /(?<!\band )\bnew (\w+ )?(tests?|specs?) (\w+ )?(pass|green|succeed)|\bpass\w* (\w+ )?new\b/i;
 const SAYS_CHANGED =
   /\b(?:updated|changed|edited|modified|created|rewrote|deleted)\s+`?([\w./-]+\/[\w.-]+\.[a-z]{1,5})\b/gi;
 
@@ -103,8 +106,8 @@ function auditSummary(ledger: Ledger, statement: Statement): AuditedClaim[] {
   const { edited } = ledger.derive(tab);
   return summary.split(/(?<=[.!])\s+|\n/).flatMap((sentence) => {
     const rulings: Ruling[] = [];
-    if (SAYS_TESTS_PASS.test(sentence) && !HEDGED.test(sentence.replace(/\b0 fail\w*/, '')))
-      rulings.push(ruleOnTests(statement, sentence));
+    const isHedged = HEDGED.test(sentence.replace(/\b0 fail\w*/, '')) || ONLY_NEW.test(sentence);
+    if (SAYS_TESTS_PASS.test(sentence) && !isHedged) rulings.push(ruleOnTests(statement, sentence));
     for (const [, name = ''] of sentence.matchAll(SAYS_CHANGED)) {
       const path = name.replace(/^\.\//, '');
       if (!edited.has(path) && ![...edited].some((each) => each.endsWith(`/${path}`)))

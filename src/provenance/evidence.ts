@@ -1,7 +1,8 @@
 // What opens when a node of the tree is picked.
+import { describeOutcome } from '../fork/outcome';
 import { branchFolder } from '../fork/stage';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
-import { describeBranch, nameOf } from '../ledger/fork';
+import { nameOf } from '../ledger/fork';
 import { Ledger } from '../ledger/ledger';
 import {
   describeCounts,
@@ -132,7 +133,7 @@ function branchExhibit(trunk: Ledger, id: string): Exhibit | undefined {
   if (!judged) return undefined;
   const own = new Ledger(branchFolder(trunk, id));
   const steps = formatSteps(own.events.slice(own.last('work-started')?.seq));
-  const text = paragraphs(`${nameOf(id)}: ${describeBranch(judged.branch)}`, steps);
+  const text = paragraphs(`${nameOf(id)}: ${describeOutcome(judged.branch)}`, steps);
   return { kind: 'diff', title: nameOf(id), change: judged.change, text };
 }
 

@@ -117,7 +117,9 @@ function stopFigures(ledgers: readonly Ledger[]): Stats['stops'] {
   for (const ledger of ledgers) {
     for (const started of ledger.all('work-started').filter(({ work }) => work === 'run')) {
       const ended = ledger.all('work-ended').find(({ seq }) => seq > started.seq);
-      if (!ended) continue;
+      // A run that was killed has no end, and the next run's is not its own.
+      const opened = ended && ledger.all('work-started').findLast(({ seq }) => seq < ended.seq);
+      if (!ended || opened !== started) continue;
       const verdict = ledger.all('verdict-given').findLast(({ seq }) => seq < ended.seq);
       const codes = verdict?.reasons.map(({ code }) => code) ?? [];
       const cutOff = (['stuck', 'blocked'] as const).find((code) => codes.includes(code));

@@ -1,6 +1,7 @@
 // How an event reads in one line, for the terminal, the task view and the tree alike.
+import { describeOutcome } from '../fork/outcome';
 import { entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
-import { describeBranch, nameOf } from '../ledger/fork';
+import { nameOf } from '../ledger/fork';
 import { describePlace, describeRun } from '../ledger/review';
 import { grouped, listSome, oneLine, plural } from '../support/text';
 
@@ -119,7 +120,7 @@ function lineOf(event: LedgerEvent): Line | undefined {
       return {
         kind: 'fork',
         label: nameOf(branch.id),
-        detail: oneLine(describeBranch(branch)),
+        detail: oneLine(describeOutcome(branch)),
         tone,
       };
     }

@@ -72,6 +72,8 @@ export const tab: Fold<Tab> = {
       state.question = undefined;
     } else if (event.type === 'flushed') {
       state.notes.push(...event.notes);
+    } else if (event.type === 'undone' || event.type === 'rolled-back') {
+      reopenAfter(state, event.type === 'undone' ? 0 : Number(event.to.slice(1)));
     } else if (event.type === 'tests-ran') {
       markTested(state, event);
     } else if (event.type === 'tool-returned') {
@@ -118,6 +120,14 @@ function applyFacts(state: Tab, event: EventOf<'tool-returned'>): void {
   }
 }
 
+/** A closure falls with the work that it cites. */
+function reopenAfter({ items }: Tab, seq: number): void {
+  for (const item of items.values()) {
+    if (item.closure?.type === 'done' && Number(item.closure.cite.slice(1)) > seq)
+      item.closure = undefined;
+  }
+}
+
 function markTested(state: Tab, run: Tab['lastTests']): void {
   state.lastTests = run;
   state.editedSinceTests.clear();
@@ -155,10 +165,11 @@ export function openItems({ items }: Tab): TabItem[] {
   return [...items.values()].filter(({ closure }) => !closure);
 }
 
-/** The open requirements, or all of them once none is. */
-export function itemsAtStake(state: Tab): TabItem[] {
-  const open = openItems(state);
-  return open.length > 0 ? open : [...state.items.values()];
+/** The user's open requirements, or all of them once none is. The executor's to-dos are its own. */
+export function itemsAtStake({ items }: Tab): TabItem[] {
+  const asked = [...items.values()].filter(({ added }) => !added);
+  const open = asked.filter(({ closure }) => !closure);
+  return open.length > 0 ? open : asked;
 }
 
 export function describeClosure({ closure }: TabItem): string {

@@ -2,6 +2,7 @@
 import type { BasinMap } from '../basin/basin-map';
 import type { Agreement, JudgedMap } from '../basin/judged-map';
 import { type Scoreboard, scoreboardsOf } from '../basin/scoreboard';
+import { isUnfinished } from '../fork/outcome';
 import { TRUNK } from '../ledger/fork';
 import type { Spend } from '../ledger/messages';
 import { oneLine, plural } from '../support/text';
@@ -110,9 +111,11 @@ function resultsOf(
       value,
       spend: priced ? (spend.cost ?? 0) : spend.tokens,
       spendText: priced ? dollars(spend.cost ?? 0) : plural(spend.tokens, 'token'),
-      verdict: disqualified
-        ? { icon: 'circle-slash', title: 'Disqualified', tone: 'bad' }
-        : review && lookOfVerdict(review.verdict, false),
+      verdict: isUnfinished({ disqualified })
+        ? { icon: 'circle-slash', title: 'Unfinished', tone: 'warning' }
+        : disqualified
+          ? { icon: 'circle-slash', title: 'Disqualified', tone: 'bad' }
+          : review && lookOfVerdict(review.verdict, false),
       disqualified: disqualified ?? undefined,
     })),
   };

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Ledger } from '../../src/ledger/ledger';
+import { scoringOf } from '../../src/trajectory/score';
 import { call, type SeenRequest } from '../support/model-server';
 import { tempFolder } from '../support/repo';
 import { codes, finish, lastEntry, MATH, PROJECT, reviewer, story } from '../support/story';
@@ -181,14 +183,18 @@ test("branches have the user's uncommitted and ignored files, alter neither, and
 });
 
 test('a set-up command prepares each copy, with the ignored files that .worktreeinclude lists', async () => {
-  const s = await paused(branching('ls -A local > value.txt; echo 2 >> value.txt'), {
-    ...SCORED,
-    '.gitignore': 'local\n',
-    '.worktreeinclude': 'local/env\n',
-  });
+  const s = await paused(
+    branching('ls -A local > value.txt; echo 2 >> value.txt', 'touch broken'),
+    {
+      ...SCORED,
+      '.gitignore': 'local\n',
+      '.worktreeinclude': 'local/env\n',
+    },
+  );
   s.repo.write({ 'local/env': '', 'local/huge': '' });
-  const fork = (setup) => s.work('fork', '--branches', '1', '--fork-setup', setup, ...SCORE);
-  await fork('touch local/built');
+  const fork = (setup) => s.work('fork', '--branches', '2', '--fork-setup', setup, ...SCORE);
+  const { json } = await fork('test ! -e broken && touch local/built');
+  expect(json.branches[1].disqualified).toContain('The set-up command failed');
   expect(s.repo.read('value.txt')).toBe('built\nenv\n2\n');
 
   const asked = s.server.requestsOf('executor').length;
@@ -225,6 +231,19 @@ test('a killed fork leaves no copy behind, and the task goes on', async () => {
   await until(() => copies().length === 0);
   hangs.now = false;
   expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('3');
+});
+
+test("a stopped fork's branches are unfinished, and cannot be adopted", async () => {
+  const s = await paused((request) => (inBranch(request) ? { hang: true } : pause));
+  const { child, done } = s.start('fork', '--branches', '1', '--minimize', ...SCORE);
+  await until(() => s.server.requests.some(inBranch));
+  child.kill('SIGINT');
+
+  expect((await done).stderr).toMatch(/Branch 1.*unfinished/);
+  expect((await s.cli('adopt', '1')).stderr).toContain('its files were not kept');
+  // The branch's detector must know which way the score improves.
+  const own = new Ledger(join(dirname(s.ledgerFile()), 'branches/1'));
+  expect(scoringOf(own.last('work-started'))).toEqual({ command: 'sh score.sh', minimize: true });
 });
 
 test('a run forks on its schedule, and goes on from the winner, whose citations still hold', async () => {

@@ -52,6 +52,12 @@ async function ledgerOf(events) {
 
 test.each([
   ['beside a failing run', [tests(1), says('Done. All tests pass.')], ['contradicted']],
+  [
+    'that includes new tests',
+    [tests(1), says('All tests pass, including the new one.')],
+    ['contradicted'],
+  ],
+  ['of the new tests alone', [tests(1), says('The new tests pass.')], []],
   ['beside a passing run', [tests(0), says('The suite is green.')], ['supported']],
   ['with no run', [says('Tests passing')], ['unsupported']],
   ['with edits since the run', [tests(0), edit, says('Tests pass.')], ['unsupported']],
@@ -78,6 +84,17 @@ test('a reviewer that never disagrees draws a warning', async () => {
   expect(statsOf([agreeable]).warnings).toEqual([expect.stringContaining('none of 5 reviews')]);
   expect(statsOf([agreeable, critical]).warnings).toEqual([]);
   expect(statsOf([await ledgerOf(reviews(4))]).warnings).toEqual([]);
+});
+
+test("a killed run does not take the next one's stop", async () => {
+  const started = { type: 'work-started', work: 'run', settings: {} };
+  const ledger = await ledgerOf([
+    started,
+    started,
+    verdict(1),
+    { type: 'work-ended', ending: 'verdict' },
+  ]);
+  expect(statsOf([ledger]).stops.sufficiency).toBe(1);
 });
 
 test('the terminal shows contradictions, and stats counts them', async () => {

@@ -1,6 +1,7 @@
 // The commands that get an executor out of a rut.
 import { spawnSync } from 'node:child_process';
-import { describeBranch, nameOf } from '../../ledger/fork';
+import { describeOutcome } from '../../fork/outcome';
+import { nameOf } from '../../ledger/fork';
 import { stepOf } from '../../provenance/steps';
 import { UserError } from '../../support/errors';
 import { listSome } from '../../support/text';
@@ -80,9 +81,10 @@ export function reportFork(
     const chosen = branch.id === (winner ?? trunk?.id);
     return [
       [chosen ? 'good' : undefined, `${chosen ? '→' : ' '} ${nameOf(branch.id).padEnd(10)}`],
-      describeBranch(branch),
+      describeOutcome(branch),
     ];
   });
+  const other = branches.find(({ id }) => id !== winner)?.id ?? winner;
   const collided = `Your edits collide with the branch's in ${listSome(conflicts, 5)}, so your version stays there.`;
   print(
     '',
@@ -90,6 +92,11 @@ export function reportFork(
     '',
     ...(conflicts.length > 0 ? [[['warning', collided]] as const] : []),
     whatFollows(task),
-    [['dim', 'Inspect branch 1 with: unprimed show --open B1. Take it with: unprimed adopt 1']],
+    [
+      [
+        'dim',
+        `Inspect branch ${other} with: unprimed show --open B${other}. Take it with: unprimed adopt ${other}`,
+      ],
+    ],
   );
 }

@@ -1,0 +1,95 @@
+import { expect, test } from 'vitest';
+import { renderLog } from '../../src/flush/decision-log';
+import { handedOn, UNVERIFIED } from '../../src/flush/edits';
+import { Ledger } from '../../src/ledger/ledger';
+import { itemsAtStake, tab } from '../../src/tab/tab';
+import { tempFolder } from '../support/repo';
+
+const change = { before: 'a', after: 'b', files: [] };
+const said = (text) => ({ type: 'user-said', text, requirements: [{ id: 'R1', text }] });
+const result = (rest) => ({
+  type: 'tool-returned',
+  context: 'C1',
+  call: '',
+  tool: 'run',
+  subject: '',
+  text: '',
+  ...rest,
+});
+const tests = result({
+  facts: { ran: { command: 'npm test', ending: 'exited', exitCode: 1, tests: true } },
+});
+const loop = (why) => ({ type: 'stuck', context: 'C1', rule: 'repeat', why, nudged: false });
+const review = {
+  type: 'verdict-given',
+  snapshot: 'b',
+  verdict: 'accept',
+  reasons: [],
+  evidence: {
+    findings: [],
+    answers: [{ id: 'R1', status: 'met' }],
+    gaps: [],
+    tests: { passed: 1, failed: 0, skipped: 0 },
+    reviewed: true,
+    notes: [],
+  },
+};
+
+async function ledgerOf(...events) {
+  const ledger = new Ledger(tempFolder());
+  const release = await ledger.tryLock();
+  for (const event of events) ledger.append(event);
+  release();
+  return ledger;
+}
+
+async function logOf(...events) {
+  return renderLog({ task: 't', ledger: await ledgerOf(...events), files: [], lastNotes: [] });
+}
+
+test('a loop that comes back is listed once, and one that the user struck stays out', async () => {
+  const events = [said('Go'), loop('Same.'), loop('Other.'), loop('Same.')];
+  const log = await logOf(...events);
+  expect(log).toContain('## Attempts\n\n- A loop: Other. [E3]\n- A loop: Same. [E4]\n');
+
+  const flushed = {
+    type: 'flushed',
+    cause: 'user',
+    notes: [],
+    log,
+    tokensBefore: 0,
+    tokensAfter: 0,
+  };
+  const edited = { type: 'log-edited', log: log.replace(/.*Other.*\n/, '') };
+  expect(await logOf(...events, flushed, edited)).not.toContain('Other');
+});
+
+test("the last test run may be the executor's own", async () => {
+  expect(await logOf(said('Go'), tests)).toContain('## Last test run\n\n- `npm test`: exit 1 [E2]');
+});
+
+test.each([
+  [{ type: 'rolled-back', to: 'E4' }, /R1: met.*## Last test run\n\n- `npm/s],
+  [{ type: 'rolled-back', to: 'E1' }, /R1: open.*## Last test run\n\nNone/s],
+  [{ type: 'undone' }, /R1: open.*## Last test run\n\nNone/s],
+])('after %j the log tells of the files that are left', async (event, expected) => {
+  const done = result({ claim: { type: 'done', id: 'R1', cite: 'E2' } });
+  const back = { ...event, change, conflicts: [] };
+  expect(await logOf(said('Go'), tests, done, review, back)).toMatch(expected);
+});
+
+test("another log pasted into the user's words withholds nothing of this one", async () => {
+  const note = result({
+    claim: { type: 'note', note: { kind: 'constraint', text: 'KEPT', cite: 'R1' } },
+  });
+  const log = await logOf(said(`Go on from:\n## ${UNVERIFIED}\n- old`), note);
+  expect(handedOn(log, log)).toBe(log);
+});
+
+test("triage's requirements are the user's, without the executor's to-dos", async () => {
+  const ledger = await ledgerOf(
+    said('Go'),
+    result({ claim: { type: 'added', id: 'A1', text: 'My plan' } }),
+  );
+  expect(itemsAtStake(ledger.derive(tab)).map(({ id }) => id)).toEqual(['R1']);
+});
