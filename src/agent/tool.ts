@@ -3,6 +3,7 @@ import type { Claim, Facts } from '../ledger/events';
 import type { ToolCall } from '../ledger/messages';
 import type { Model, ToolSpec } from '../models/model';
 import { isDiskFull, messageOf, UserError } from '../support/errors';
+import { mask } from '../support/secrets';
 import { BYTES_PER_TOKEN, oneLine } from '../support/text';
 
 export interface ToolResult<Ending = never> {
@@ -53,7 +54,7 @@ export function defineTool<Arguments, Ending = never>(definition: {
       let subject = '';
       try {
         const args = parseArguments(schema, call.arguments);
-        subject = oneLine(definition.subject?.(args) ?? '', 300);
+        subject = oneLine(mask(definition.subject?.(args) ?? ''), 300);
         return { subject, ...(await run(args, { call: call.id, signal })) };
       } catch (error) {
         if (isDiskFull(error)) throw error;

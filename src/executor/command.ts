@@ -2,6 +2,7 @@
 import { resultLimit, type Invocation, type ToolResult } from '../agent/tool';
 import type { Facts } from '../ledger/events';
 import { runsTests } from '../review/runners/runs-tests';
+import { mask } from '../support/secrets';
 import { clipMiddle, listSome } from '../support/text';
 import type { CommandResult } from '../workspace/process';
 import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
@@ -14,14 +15,15 @@ export const EXECUTOR_MARK = 'UNPRIMED_EXECUTOR';
 export const DENIED =
   'Denied: the user did not approve this command. Go on without it, or finish as blocked.';
 
-/** Asks for approval, then runs the command between two snapshots. */
+/** Asks for approval, unless it is `waved` through, then runs the command between two snapshots. */
 export async function runApproved(
   bench: Workbench,
   command: string,
   { call, signal }: Invocation,
   start: () => Promise<CommandResult>,
+  waved = false,
 ): Promise<ToolResult> {
-  const approved = await bench.approve(command, signal);
+  const approved = waved || (await bench.approve(command, signal));
   if (signal.aborted) return { text: 'Not run: the turn had ended.', failed: true };
   if (!approved) return denial(command);
 
@@ -53,8 +55,9 @@ export async function reportCommand(
 ): Promise<ToolResult> {
   const { ledger, settings } = bench;
   const { ending, exitCode } = result;
-  const shown = clipMiddle(result.output, resultLimit(bench.model));
-  const output = shown === result.output ? undefined : ledger.storeBlob(result.output);
+  const whole = mask(result.output);
+  const shown = clipMiddle(whole, resultLimit(bench.model));
+  const output = shown === whole ? undefined : ledger.storeBlob(whole);
   const { printed, found } = await shellFacts(bench, command, shown, read);
   if (printed) await holdSnapshots(bench.repository, bench.task, [after]);
   const tests = runsTests(command, settings) || undefined;

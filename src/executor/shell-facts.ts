@@ -3,6 +3,7 @@
 import { isAbsolute, posix, relative } from 'node:path';
 import picomatch from 'picomatch';
 import type { Facts, Read } from '../ledger/events';
+import { mask } from '../support/secrets';
 import { digestOf } from '../tab/reads';
 import { resolveInside } from '../workspace/paths';
 import { readTextFile } from '../workspace/text-file';
@@ -47,7 +48,7 @@ export async function shellFacts(
   const printed: Read[] = [];
   for (const path of [...new Set(candidates)].slice(0, MOST_CANDIDATES)) {
     const file = await read(path).catch(() => undefined);
-    const range = file && longestRun(file.text, lines);
+    const range = file && longestRun(mask(file.text), lines);
     if (range) printed.push({ path, ...range, digest: digestOf(file.text) });
   }
 

@@ -2,9 +2,11 @@ import type { Stage } from '../agent/loop';
 import type { Approve } from '../agent/tool';
 import { ChangedFile, type Facts } from '../ledger/events';
 import type { Model } from '../models/model';
+import { mask } from '../support/secrets';
 import { stemsOf } from '../support/terms';
 import { diffFiles, type FileDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
+import { learnSecretChanges } from '../workspace/secret-files';
 import { holdSnapshots, type Snapshot, type WorkingFiles } from '../workspace/snapshots';
 import type { AcpAgent } from './acp/agent';
 
@@ -52,6 +54,7 @@ export async function changeBetween(
     diffFiles(repository, before, after),
     holdSnapshots(repository, task, [before, after]),
   ]);
+  learnSecretChanges(changes);
   const changed = { before, after, files: changes.map((file) => ChangedFile.parse(file)) };
   return { after, changed, terms: termsChanged(changes) };
 }
@@ -72,7 +75,7 @@ const MOST_TERMS = 80;
 function termsChanged(changes: readonly FileDiff[]): string {
   const lines = changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   const [added, removed] = ['+', '-'].map((sign) =>
-    stemsOf(lines.filter(([mark]) => mark === sign).join('\n')),
+    stemsOf(mask(lines.filter(([mark]) => mark === sign).join('\n'))),
   ) as [Set<string>, Set<string>];
   const oneSided = [...added, ...removed].filter((stem) => added.has(stem) !== removed.has(stem));
   return [...new Set([...oneSided, ...added])].slice(0, MOST_TERMS).join(' ');

@@ -149,6 +149,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     work: z.enum(['run', 'review', 'fork']),
     /** The settings given for this task alone, which a resume keeps. Never a key. */
     settings: z.record(z.string(), z.unknown()),
+    /** Why its commands run in no sandbox. */
+    unconfined: z.string().optional(),
   }),
   event('work-ended', {
     ending: z.enum(['verdict', 'forked', 'stopped', 'failed']),

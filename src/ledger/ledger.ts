@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { mask, maskAll } from '../support/secrets';
 import type { Draft, EventOf, LedgerEvent } from './events';
 import { LineFile, OWNER_ONLY } from './file';
 import { formatLine, parseHead, parseLine, type Head } from './line';
@@ -11,6 +12,13 @@ export interface Fold<State> {
   start(): State;
   step(state: State, event: LedgerEvent): void;
 }
+
+/** Names and ids must stay usable, and a provider wants its echo back untouched. */
+const NEVER_MASKED = new Set(
+  'type context call id model path paths from found before after snapshot base echo settings'.split(
+    ' ',
+  ),
+);
 
 const FILE = 'ledger.jsonl';
 
@@ -98,9 +106,14 @@ export class Ledger {
     }
   }
 
+  /** Secrets are masked here. Models are shown only what a ledger holds, so none sees them. */
   append<Event extends Draft>(draft: Event): Event & Pick<LedgerEvent, 'seq' | 'at'> {
     if (this.writer === undefined) throw new Error('Appending to a ledger takes its lock.');
-    const event = { seq: this.list.length + 1, at: new Date().toISOString(), ...draft };
+    const event = {
+      seq: this.list.length + 1,
+      at: new Date().toISOString(),
+      ...maskAll(draft, NEVER_MASKED),
+    };
     const line = formatLine(event);
     // What could not be read back is never written.
     const head = parseHead(line, event.seq, this.file.path);
@@ -126,7 +139,8 @@ export class Ledger {
   }
 
   /** Keeps a large text beside the ledger, and returns the name that an event holds instead. */
-  storeBlob(text: string): string {
+  storeBlob(raw: string): string {
+    const text = mask(raw);
     const name = createHash('sha256').update(text).digest('hex').slice(0, 32);
     fs.mkdirSync(join(this.folder, 'blobs'), { recursive: true, mode: 0o700 });
     fs.writeFileSync(join(this.folder, 'blobs', name), text, OWNER_ONLY);

@@ -1,3 +1,4 @@
+import { withholdKey } from '../workspace/environment';
 import { ModelError } from './model';
 import { proxyFor } from './proxy';
 import type { Route } from './route';
@@ -11,6 +12,7 @@ export interface Server extends Pick<Route, 'provider' | 'api' | 'apiKey' | 'key
 export function serverAt({ baseUrl, provider, api, apiKey, keyHint, proxy }: Route): Server {
   const url = parseBaseUrl(baseUrl);
   apiKey = apiKey?.trim() || undefined;
+  if (apiKey) withholdKey(apiKey);
   return { url, provider, api, apiKey, keyHint, proxy: proxyFor(url, proxy) };
 }
 

@@ -58,6 +58,10 @@ function lineOf(event: LedgerEvent): Line | undefined {
   switch (event.type) {
     case 'user-said':
       return { kind: 'words', label: event.text };
+    case 'work-started': {
+      const label = 'No sandbox, so commands and tests run with your rights';
+      return event.unconfined ? { kind: 'notice', label, detail: event.unconfined } : undefined;
+    }
     case 'context-opened': {
       const label = `The ${event.role} starts empty`;
       return { kind: 'context', label, detail: `${event.context}, ${event.model}` };
@@ -72,7 +76,9 @@ function lineOf(event: LedgerEvent): Line | undefined {
       return { kind: 'review', label: 'Review', detail: describeFiles(event.change.files) };
     case 'tests-ran': {
       const { run } = event;
-      const tone = run.outcome === 'passed' ? 'good' : 'bad';
+      // On the base, a failure is no fault of the change, and is what a new test should do.
+      const failure = run.purpose.includes('on the base') ? undefined : 'bad';
+      const tone = run.outcome === 'passed' ? 'good' : failure;
       return { kind: 'tests', label: `Tests ${run.purpose}`, detail: describeRun(run), tone };
     }
     case 'found':

@@ -4,6 +4,7 @@ import type { Approve } from '../agent/tool';
 import type { Evidence, Observation } from '../ledger/review';
 import type { Model } from '../models/model';
 import { diffFiles } from '../workspace/diff';
+import { learnSecretChanges } from '../workspace/secret-files';
 import { runChecks } from './checks';
 import { mergeDuplicates, numberFindings } from './findings';
 import { decideGate } from './gate';
@@ -39,6 +40,7 @@ export async function review(
   const { reviewers, middleRound } = options;
   const onFound = announcer(stage, subject);
   const changes = await diffFiles(repository, base, snapshot);
+  learnSecretChanges(changes);
 
   const checked = await runChecks({ repository, base, snapshot, changes });
   onFound(checked);

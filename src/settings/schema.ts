@@ -109,6 +109,22 @@ export const Settings = z.strictObject({
     .describe("The model's window in tokens. Defaults to 32,000 where it is not known."),
   modelTimeout: seconds.default(300).describe('The longest silence from a model, in seconds.'),
   commandTimeout: seconds.default(600).describe('The longest command or test run, in seconds.'),
+  approval: z
+    .enum(['ask', 'sandbox'])
+    .default('ask')
+    .describe('For a command that no rule allows: ask, or run it in the sandbox with no network.'),
+  allow: z
+    .array(text)
+    .default([])
+    .describe('Commands that run without asking, by their first words, such as "npm test".'),
+  sandbox: z
+    .enum(['auto', 'off'])
+    .default('auto')
+    .describe('Confine commands and tests to the project, wherever the platform has a sandbox.'),
+  sandboxWrites: z
+    .array(text)
+    .default([])
+    .describe('Further folders that commands may write in the sandbox.'),
   maxSteps: count.default(200).describe('The most model calls that the executor may make.'),
   maxTokens: count.default(10_000_000).describe('The most tokens, in and out, over all roles.'),
   maxCost: z

@@ -10,6 +10,7 @@ import { mapConcurrently } from '../support/concurrency';
 import { decode } from '../support/encoding';
 import { diffFiles } from '../workspace/diff';
 import { readBlobs } from '../workspace/git-objects';
+import { learnSecrets, maskChanges } from '../workspace/secret-files';
 import { readFilesAt } from '../workspace/trees';
 import { resultOf } from './result';
 import type { Task } from './task';
@@ -25,6 +26,8 @@ export async function reportOf(task: Task): Promise<Report> {
   const authorship = await authorshipOf(task, records, own);
   const [before, after] = [task.base, state.verdict?.snapshot ?? authorship.snapshot];
   const paths = pathsByRequirement(own);
+  await learnSecrets(task.repository);
+  const files = maskChanges(await diffFiles(task.repository, before, after));
   return {
     format: 1,
     task: id,
@@ -40,7 +43,7 @@ export async function reportOf(task: Task): Promise<Report> {
     })),
     contradictions: state.contradictions,
     models: modelsOf(task),
-    change: { before, after, files: await diffFiles(task.repository, before, after) },
+    change: { before, after, files },
     authorship,
     provenance: task.provenance(),
   };

@@ -3,11 +3,15 @@ import { answerOpenCalls } from '../executor/executor';
 import type { Workbench } from '../executor/workbench';
 import type { EventOf } from '../ledger/events';
 import { messageOf } from '../support/errors';
+import { confined, sandboxStatus, type SandboxStatus } from '../workspace/sandbox';
+import { learnSecrets } from '../workspace/secret-files';
 import { configure, type Configuration } from './configure';
 import type { Host } from './host';
 
 type Place = Pick<Workbench, 'task' | 'repository' | 'ledger' | 'base' | 'files' | 'onProgress'>;
 type Work = EventOf<'work-started'>['work'];
+
+const TURNED_OFF: SandboxStatus = { available: false, detail: 'The sandbox setting is off.' };
 
 /** How work ended. A failure rejects instead, after it is recorded. */
 export type Ending = 'verdict' | 'forked' | 'stopped';
@@ -27,6 +31,7 @@ export class Session {
     place: Place,
     readonly host: Host,
     readonly configuration: Configuration,
+    private readonly sandbox: SandboxStatus,
   ) {
     const { approve, saveFiles } = host;
     const { settings } = configuration;
@@ -35,20 +40,28 @@ export class Session {
 
   static async open(place: Place, host: Host): Promise<Session> {
     answerOpenCalls(place.ledger);
-    return new Session(
-      place,
-      host,
-      await configure(place.repository, place.base, place.ledger, host),
-    );
+    const [configuration, sandbox] = await Promise.all([
+      configure(place.repository, place.base, place.ledger, host),
+      sandboxStatus(),
+      learnSecrets(place.repository),
+    ]);
+    const isOff = configuration.settings.sandbox === 'off';
+    return new Session(place, host, configuration, isOff ? TURNED_OFF : sandbox);
   }
 
   /** Does the work between a `work-started` and a `work-ended`, however it ends. */
   async record(work: Work, perform: () => Promise<void>): Promise<Ending> {
     const { ledger, signal } = this.stage;
-    ledger.append({ type: 'work-started', work, settings: this.configuration.overrides });
+    const unconfined = this.sandbox.available ? undefined : this.sandbox.detail;
+    ledger.append({
+      type: 'work-started',
+      work,
+      settings: this.configuration.overrides,
+      unconfined,
+    });
     let ending: Ending = work === 'fork' ? 'forked' : 'verdict';
     try {
-      await perform().finally(() => this.settle());
+      await this.confine(perform).finally(() => this.settle());
     } catch (error) {
       if (!signal.aborted) {
         ledger.append({ type: 'work-ended', ending: 'failed', message: messageOf(error) });
@@ -82,7 +95,7 @@ export class Session {
   interrupt<Result>(work: () => Promise<Result>, { movesFiles = false } = {}): Promise<Result> {
     this.turn?.abort.abort();
     const ahead = [this.interruptions, this.turn?.over, movesFiles && this.review];
-    const result = Promise.all(ahead.map(async (each) => each)).then(work);
+    const result = Promise.all(ahead.map(async (each) => each)).then(() => this.confine(work));
     // A failure goes to whoever asked, and the task goes on.
     const over: Promise<unknown> = result
       .catch(() => {})
@@ -99,5 +112,11 @@ export class Session {
 
   async settle(): Promise<void> {
     while (this.interruptions) await this.interruptions;
+  }
+
+  private confine<Result>(work: () => Result): Result {
+    const { repository, settings } = this.stage;
+    const policy = { repository, writes: settings.sandboxWrites };
+    return confined(this.sandbox.available ? policy : undefined, work);
   }
 }

@@ -9,6 +9,7 @@ import type { TaskRecord } from '../provenance/why/records';
 import { ifMissing, UserError } from '../support/errors';
 import { changedFiles } from '../workspace/diff';
 import { openRepository, recordsFolder, type Repository } from '../workspace/repository';
+import { learnEnvironment } from '../workspace/secret-files';
 import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
 import { resolveTarget, type Target } from '../workspace/targets';
 import { withWorkingFiles } from '../workspace/with-working-files';
@@ -33,6 +34,7 @@ export class Tasks {
 
   /** Any folder of the repository will do. */
   static async open(folder: string): Promise<Tasks> {
+    learnEnvironment();
     return new Tasks(await openRepository(folder));
   }
 

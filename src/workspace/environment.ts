@@ -1,5 +1,6 @@
-/** Our keys, and variables of the host process that would derail a child. */
-const WITHHELD = [
+import { learnSecret } from '../support/secrets';
+
+const KEY_VARIABLES = [
   'OPENAI_API_KEY',
   'AZURE_OPENAI_API_KEY',
   'OPENROUTER_API_KEY',
@@ -10,6 +11,11 @@ const WITHHELD = [
   'LM_API_TOKEN',
   'LLAMA_API_KEY',
   'VLLM_API_KEY',
+];
+
+/** Our keys, and variables of the host process that would derail a child. */
+const WITHHELD = [
+  ...KEY_VARIABLES,
   'ELECTRON_RUN_AS_NODE',
   // With this inherited, node:test reports to a parent that is not there and exits 0.
   'NODE_TEST_CONTEXT',
@@ -22,8 +28,24 @@ const WITHHELD = [
 /** Keeps pagers, prompts and watch modes from waiting for a person. */
 const UNATTENDED = { CI: '1', PAGER: 'cat', GIT_PAGER: 'cat', GIT_TERMINAL_PROMPT: '0' };
 
+const givenKeys = new Set<string>();
+
+/** For a key that came from elsewhere than the environment. */
+export function withholdKey(key: string): void {
+  givenKeys.add(key);
+  if (ownKeys().includes(key)) learnSecret(key);
+}
+
+/** Shorter ones are stand-ins for a server that needs none. */
+export function ownKeys(): string[] {
+  const named = KEY_VARIABLES.map((name) => process.env[name]);
+  return [...named, ...givenKeys].map((key = '') => key.trim()).filter((key) => key.length >= 8);
+}
+
 export function childEnvironment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const inherited = { ...process.env };
-  for (const name of WITHHELD) delete inherited[name];
+  const keys = ownKeys();
+  for (const [name, value = ''] of Object.entries(inherited))
+    if (WITHHELD.includes(name) || keys.some((key) => value.endsWith(key))) delete inherited[name];
   return { ...inherited, ...UNATTENDED, ...extra };
 }

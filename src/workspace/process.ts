@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../support/errors';
 import { childEnvironment } from './environment';
 import { HeadAndTail } from './head-and-tail';
+import { sandboxPrefix } from './sandbox';
 
 export interface CommandOptions {
   cwd: string;
@@ -13,6 +14,8 @@ export interface CommandOptions {
   signal?: AbortSignal;
   /** Added to the inherited environment. `undefined` removes a variable. */
   env?: NodeJS.ProcessEnv;
+  /** Nobody approved it, so the sandbox is at its tightest. */
+  strict?: boolean;
   /** Receives all output as it comes, also what the result leaves out. */
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
 }
@@ -29,19 +32,26 @@ export interface CommandResult {
 export const SHELL =
   process.platform === 'win32' ? 'cmd.exe' : existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh';
 
+const REFUSAL =
+  /read-only file system|EROFS|operation not permitted|resource busy|network is unreachable|EAI_AGAIN|could not resolve/i;
+const HINT =
+  '[The sandbox may have refused this. The user can open a folder with the sandboxWrites setting, or set sandbox to off.]';
+const STRICT_HINT = `[Commands that run unasked have no network and cannot write .git. The user can allow this one by a rule.]`;
+
 const KEPT_OUTPUT = 256 * 1024;
 const DRAIN_MS = 200;
 const GRACE_MS = 1000;
 
 /** Runs a shell command with no terminal and no input. Nothing that it starts outlives it. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
-  const { cwd, timeoutMs, signal, env, onOutput } = options;
+  const { cwd, timeoutMs, signal, env, strict = false, onOutput } = options;
   if (signal?.aborted) return { ending: 'aborted', exitCode: null, output: '' };
 
-  const child = spawn(command, {
+  const [sandbox, ...rules] = sandboxPrefix(cwd, strict);
+  const child = spawn(sandbox ?? command, sandbox ? [...rules, SHELL, '-c', command] : [], {
     cwd,
     env: childEnvironment(env),
-    shell: SHELL,
+    shell: !sandbox && SHELL,
     stdio: ['ignore', 'pipe', 'pipe'],
     // A process group of its own lets one signal reach every descendant.
     detached: process.platform !== 'win32',
@@ -71,7 +81,10 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     await once(child, 'exit');
     // A background child can hold the pipes open for ever, so they only get a moment to drain.
     await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
-    return { ending, exitCode: child.exitCode, output: stripVTControlCharacters(output.text()) };
+    const text = stripVTControlCharacters(output.text());
+    const wasStopped = sandbox && child.exitCode !== 0 && REFUSAL.test(text);
+    const hint = wasStopped ? `\n${strict ? STRICT_HINT : HINT}` : '';
+    return { ending, exitCode: child.exitCode, output: text + hint };
   } catch (error) {
     return { ending, exitCode: 127, output: `Could not start in ${cwd}: ${messageOf(error)}` };
   } finally {

@@ -1,6 +1,7 @@
 // Listing and searching go through git, so they skip exactly what snapshots skip.
 import { execFile } from 'node:child_process';
 import { errnoOf, UserError } from '../support/errors';
+import { mask } from '../support/secrets';
 import { oneLine } from '../support/text';
 import { childEnvironment } from './environment';
 import { git } from './git';
@@ -73,5 +74,5 @@ function parseHits(output: string): Hit[] {
 }
 
 export function formatHit({ path, line, text }: Hit): string {
-  return `${path}:${line}: ${oneLine(text, 200)}`;
+  return `${path}:${line}: ${oneLine(mask(text), 200)}`;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
 import { UserError } from '../../support/errors';
+import { mask, unmask } from '../../support/secrets';
 import { listSome } from '../../support/text';
 import { inStyleOf } from '../../workspace/text-file';
 import { changeFile } from '../change-file';
@@ -21,15 +22,15 @@ export function editTool(bench: Workbench): Tool {
       changeFile(bench, args.path, (file) => {
         if (!file) throw refusal(`${args.path} does not exist. Use write to create it.`);
         if (!args.old) throw refusal('`old` is empty. Give the text to replace, or use write.');
-        const places = find(file.text, args.old);
-        if (places.length === 0) throw refusal(notFound(file.text, args.old));
+        const places = find(file.text, unmask(args.old, file.text));
+        if (places.length === 0) throw refusal(notFound(mask(file.text), args.old));
         if (places.length > 1 && !args.all) {
           const lines = places.slice(0, 10).map(({ start }) => lineAt(file.text, start));
           throw refusal(
             `\`old\` occurs ${places.length} times, at lines ${listSome(lines, 10)}. Include more of the lines around it, or set \`all\`.`,
           );
         }
-        return splice(file.text, places, inStyleOf(file, args.new));
+        return splice(file.text, places, inStyleOf(file, unmask(args.new, file.text)));
       }),
   });
 }

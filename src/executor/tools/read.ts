@@ -3,9 +3,11 @@ import * as z from 'zod';
 import { defineTool, resultLimit, type Tool } from '../../agent/tool';
 import { UserError } from '../../support/errors';
 import { excerpt } from '../../support/excerpt';
+import { mask } from '../../support/secrets';
 import { fenced } from '../../support/text';
 import { digestOf } from '../../tab/reads';
 import { resolveInside } from '../../workspace/paths';
+import { learnSecretFiles } from '../../workspace/secret-files';
 import { readTextFile } from '../../workspace/text-file';
 import { instructionsIn } from '../instructions';
 import { heldSnapshot, type Workbench } from '../workbench';
@@ -33,7 +35,14 @@ export function readTool(bench: Workbench): Tool {
       const file = await readTextFile(path);
       if (!file) throw new UserError('no-file', `${args.path} does not exist. Use list or search.`);
 
-      const { text, from, to } = excerpt(path.relative, file.text, args, resultLimit(bench.model));
+      await learnSecretFiles(bench.repository, [path.relative]);
+      // Masked whole, since a page may begin in the middle of a key.
+      const { text, from, to } = excerpt(
+        path.relative,
+        mask(file.text),
+        args,
+        resultLimit(bench.model),
+      );
       const instructions = await newInstructions(posix.dirname(path.relative));
       return {
         text: [text, ...instructions].join('\n\n'),

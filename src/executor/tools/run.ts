@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
-import { runCommand } from '../../workspace/process';
+import { runCommand, type CommandResult } from '../../workspace/process';
+import { isConfined } from '../../workspace/sandbox';
+import { isAllowed } from '../allow-rules';
 import { EXECUTOR_MARK, runApproved } from '../command';
 import type { Workbench } from '../workbench';
 
@@ -10,15 +12,20 @@ export function runTool(bench: Workbench): Tool {
     description: 'Run a shell command. The user may have to approve it.',
     schema: z.object({ command: z.string() }),
     subject: ({ command }) => command,
-    run: ({ command }, invocation) =>
-      runApproved(bench, command, invocation, () =>
+    run({ command }, invocation) {
+      const { settings } = bench;
+      const isRuled = isAllowed(command, settings.allow);
+      const strict = !isRuled && settings.approval === 'sandbox' && isConfined();
+      const start = (): Promise<CommandResult> =>
         runCommand(command, {
           cwd: bench.repository.root,
           env: { ...bench.env, [EXECUTOR_MARK]: bench.task },
-          timeoutMs: bench.settings.commandTimeout * 1000,
+          timeoutMs: settings.commandTimeout * 1000,
           signal: invocation.signal,
+          strict,
           onOutput: (text) => bench.onProgress({ type: 'output', text }),
-        }),
-      ),
+        });
+      return runApproved(bench, command, invocation, start, isRuled || strict);
+    },
   });
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
+import { unmask } from '../../support/secrets';
 import { inStyleOf } from '../../workspace/text-file';
 import { changeFile } from '../change-file';
 import type { Workbench } from '../workbench';
@@ -11,6 +12,9 @@ export function writeTool(bench: Workbench): Tool {
     schema: z.object({ path: z.string(), content: z.string() }),
     subject: ({ path }) => path,
     run: ({ path, content }) =>
-      changeFile(bench, path, (file) => (file ? inStyleOf(file, content) : content)),
+      changeFile(bench, path, (file) => {
+        const text = unmask(content, file?.text ?? '');
+        return file ? inStyleOf(file, text) : text;
+      }),
   });
 }

@@ -4,6 +4,7 @@ import type { Words } from '../../ledger/words';
 import { decodeProse } from '../../support/encoding';
 import { diffFiles, type FileDiff } from '../../workspace/diff';
 import type { Repository } from '../../workspace/repository';
+import { maskChanges } from '../../workspace/secret-files';
 import type { Snapshot } from '../../workspace/snapshots';
 import { listFilesAt, readFilesAt } from '../../workspace/trees';
 import type { TestEvidence, TestResult } from '../tests/evidence';
@@ -34,7 +35,8 @@ export async function gatherPacket(input: {
 }): Promise<PacketInput> {
   const { repository, base, snapshot, words, changes, tests, observations } = input;
   const named = await filesToName(repository, base, changes);
-  const files = (await diffFiles(repository, base, snapshot, { wholeFunctions: true }))
+  // Masked here already, so that a quote of a masked line is found in the packet.
+  const files = maskChanges(await diffFiles(repository, base, snapshot, { wholeFunctions: true }))
     .filter(({ path }) => !named.has(path))
     .map((file) => ({ ...file, hunks: file.hunks.flatMap(narrowToFunctions) }));
   const sources = await testsBearingOn(repository, snapshot, files, tests.results);

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { maskAll } from '../../support/secrets';
 import { recordsFolder, type Repository } from '../../workspace/repository';
 import { withDraft } from '../../workspace/temporary';
 import { SuiteRun } from '../runners/run';
@@ -49,7 +50,7 @@ export class RunCache {
     if (run.outcome === 'timed-out' || run.outcome === 'not-run') return;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     await withDraft(join(this.folder, key), async (draft) => {
-      await writeFile(draft, JSON.stringify(run), { mode: 0o600 });
+      await writeFile(draft, JSON.stringify(maskAll(run, new Set(['id', 'path']))), { mode: 0o600 });
       await rename(draft, join(this.folder, key));
     });
     await this.dropOldest();

@@ -1,0 +1,39 @@
+// Whether the user's rules allow a command. Only plain commands are understood, and anything else
+// is asked about, so nothing rides on an allowed prefix.
+
+const WORD =
+  process.platform === 'win32'
+    ? /(?:[\w@+:,./\\*=-]|"[^"%!^\r\n]*")+/
+    : /(?:[\p{L}\d_@%+:,./*=-]|'[^']*'|"[^"$`\\!]*")+/u;
+/** These redirections write no file. */
+const HARMLESS = /(?:2>&1|[12&]?> ?\/dev\/null)(?=[ \t;|\n]|&&|$)/;
+const TOKEN = new RegExp(
+  String.raw`[ \t]*(?:(?<separator>&&|\|\||[;|\n])|(?<![^ \t])${HARMLESS.source}|(?<word>${WORD.source})(?=[ \t;|\n]|&&|$))`,
+  'guy',
+);
+
+/** The words of each part of a chain or pipeline. `undefined` where the shell would do more than run them. */
+export function plainParts(command: string): string[][] | undefined {
+  const text = command.trim();
+  const parts: string[][] = [[]];
+  let end = 0;
+  for (const match of text.matchAll(TOKEN)) {
+    const { separator, word } = match.groups ?? {};
+    end += match[0].length;
+    if (separator) parts.push([]);
+    if (word) parts.at(-1)?.push(word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
+  }
+  return end === text.length ? parts.filter((words) => words.length > 0) : undefined;
+}
+
+/** A rule such as `npm test` allows every part that starts with those very words. */
+export function isAllowed(command: string, rules: readonly string[]): boolean {
+  const prefixes = rules.flatMap((rule) => {
+    const parts = plainParts(rule);
+    return parts?.length === 1 ? parts : [];
+  });
+  const parts = plainParts(command) ?? [];
+  const matches = (words: string[]): boolean =>
+    prefixes.some((prefix) => prefix.every((word, index) => word === words[index]));
+  return parts.length > 0 && parts.every(matches);
+}

@@ -1,0 +1,106 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { mask, unmask } from '../../src/support/secrets';
+import { call } from '../support/model-server';
+import { finishTwice, PROJECT, reviewer, startCli, story, write } from '../support/story';
+
+// Put together here, so that no scanner takes this file for a leak.
+const TOKEN = ['ghp', 'A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8'].join('_');
+const KEY_LINE = 'MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7';
+const PEM = `-----BEGIN ${'PRIVATE'} KEY-----\n${KEY_LINE}\n-----END PRIVATE KEY-----\n`;
+
+test.each([
+  ['a token', `const t = '${TOKEN}';`, TOKEN],
+  ['a private key', PEM, KEY_LINE],
+  ['a private key in JSON', JSON.stringify({ key: PEM }), KEY_LINE],
+  ['a password in an address', 'postgres://app:s3cr3t-pw@db/app', 's3cr3t-pw'],
+])('%s is masked, on the same lines, and comes back exactly', (_, text, secret) => {
+  expect(mask(text)).toBe(text.replace(secret, mask(text).match(/\[masked:\w+\]/)[0]));
+  expect(unmask(mask(text), text)).toBe(text);
+});
+
+test('ordinary code is left alone, and any text survives masking', () => {
+  const code =
+    'task-list-item-with-a-long-name sk-learn-is-a-long-package-name http://a:password@b\n';
+  expect(mask(code)).toBe(code);
+  const text = fc.array(fc.oneof(fc.string(), fc.constantFrom(TOKEN, PEM, '[masked:abcdef]')));
+  fc.assert(
+    fc.property(
+      text,
+      (parts) => unmask(mask(parts.join(' ')), parts.join(' ')) === parts.join(' '),
+    ),
+    { seed: 1 },
+  );
+});
+
+test('no secret reaches a model, a record, an export or a child, and edits leave them intact', async () => {
+  const secrets = {
+    key: 'own-key-0123456789',
+    env: 'hunter2-Xyz-991',
+    weak: 'PASSWORD=postgres',
+    old: 'retired-Value-77',
+    token: TOKEN,
+  };
+  const maskIn = ({ last }) => last.match(/\[masked:\w+\]/)[0];
+  const s = await story(
+    {
+      executor: [
+        call('read', { path: '.env' }),
+        call('run', { command: 'env; grep -r hunter2 .env; cut -d= -f2 .env | head -1' }),
+        call('read', { path: 'src/client.js' }),
+        (request) =>
+          call('edit', {
+            path: 'src/client.js',
+            old: `t = '${maskIn(request)}'`,
+            new: `token = '${maskIn(request)}'`,
+          }),
+        call('read', { path: 'src/client.js' }),
+        (request) => write('copy.txt', maskIn(request)),
+        write('deploy.env', 'REGION=north\n'),
+        ...finishTwice,
+      ],
+      reviewer: reviewer(),
+    },
+    {
+      ...PROJECT,
+      '.gitignore': '.env\n',
+      'deploy.env': `API=${secrets.old}\n`,
+      'src/client.js': `const t = '${TOKEN}';\n`,
+    },
+  );
+  s.repo.write({ '.env': `SERVICE_TOKEN=${secrets.env}\nDB_${secrets.weak}\nPORT=3000\n` });
+  const model = ['--base-url', s.server.url, '--model', 'scripted', '--yes'];
+  const env = { OPENAI_API_KEY: secrets.key, COPY_OF_IT: secrets.key };
+  const { status, stdout, stderr } = await startCli(
+    s.repo.root,
+    ['run', `Rename t. Use postgres, ${secrets.key}`, ...model],
+    env,
+  ).done;
+  expect(status).toBe(0);
+  expect([s.repo.read('src/client.js'), s.repo.exists('copy.txt')]).toEqual([
+    `const token = '${TOKEN}';\n`,
+    false,
+  ]);
+
+  await s.cli('flush');
+  const files = ['.git/unprimed', '.unprimed/decisions']
+    .flatMap((folder) => readdirSync(s.repo.path(folder), { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`, 'utf8'));
+  const exports = await Promise.all(
+    ['json', 'html'].map((format) => s.cli('export', '--format', format)),
+  );
+  const sent = s.server.requests.map(({ raw }) => raw);
+  const everything = [
+    stdout,
+    stderr,
+    ...files,
+    ...exports.map((each) => each.stdout),
+    ...sent,
+  ].join('\n');
+  expect(Object.values(secrets).filter((secret) => everything.includes(secret))).toEqual([]);
+  expect(everything).not.toContain('COPY_OF_IT');
+  for (const kept of ['PORT=3000', 'Use postgres', 'SERVICE_TOKEN=[masked:'])
+    expect(s.server.requestsOf('executor').at(-1).text).toContain(kept);
+});

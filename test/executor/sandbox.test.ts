@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { sandboxStatus } from '../../src/workspace/sandbox';
+import { call } from '../support/model-server';
+import { createRepo } from '../support/repo';
+import { PROJECT, startCli, story } from '../support/story';
+import { execute } from '../support/task';
+
+const { available } = await sandboxStatus();
+const run = (command) => ['run', { command }];
+const outcomes = (results) => results.map(({ failed }) => (failed ? 'refused' : 'ran'));
+
+/** Temporary folders are open to commands, so this one lies in the checkout. */
+function outsideFolder() {
+  mkdirSync('test-results', { recursive: true });
+  const folder = resolve(mkdtempSync('test-results/outside-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+describe.runIf(available)('in the sandbox', () => {
+  test.skipIf(/^\/(var\/)?tmp\//.test(process.cwd()))(
+    'only the project and the named folders take writes',
+    async () => {
+      const [closed, opened] = [outsideFolder(), outsideFolder()];
+      const { results, told } = await execute(
+        createRepo({ a: 'a' }),
+        [run('touch b'), run(`touch ${opened}/x`), run(`touch ${closed}/x`)],
+        'Do it',
+        { sandboxWrites: [opened] },
+      );
+      expect(outcomes(results)).toEqual(['ran', 'ran', 'refused']);
+      expect(told[2]).toContain('sandboxWrites');
+      expect(existsSync(`${closed}/x`)).toBe(false);
+    },
+  );
+
+  test('an approved command can use git, but not plant a hook, a setting or a waiver', async () => {
+    const settings = `${process.env.XDG_CONFIG_HOME}/unprimed`;
+    const { results } = await execute(
+      createRepo({ a: 'a' }),
+      [
+        'git mv a b',
+        'touch .git/hooks/pre-commit',
+        'git config core.pager x',
+        'echo {} >> .git/unprimed/waivers.jsonl',
+        'mv .git elsewhere',
+        `mkdir -p ${settings} && echo {} > ${settings}/config.json`,
+        `cat /proc/${process.pid}/environ`,
+      ].map(run),
+    );
+    expect(outcomes(results)).toEqual(['ran', ...Array(6).fill('refused')]);
+  });
+
+  test('a command that nobody approved runs, with no network, credentials or say in git', async () => {
+    const server = createServer((socket) => socket.end()).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    onTestFinished(() => void server.close());
+    mkdirSync(`${homedir()}/.aws`);
+    writeFileSync(`${homedir()}/.aws/credentials`, 'made up by this test');
+    const commands = [
+      `: </dev/tcp/127.0.0.1/${server.address().port}`,
+      'cat ~/.aws/credentials',
+      'git tag t',
+      'touch b',
+    ].map(run);
+
+    const free = await execute(createRepo({ a: 'a' }), commands, 'Do it', { approval: 'sandbox' });
+    expect(outcomes(free.results)).toEqual(['refused', 'refused', 'refused', 'ran']);
+    const approved = await execute(createRepo({ a: 'a' }), commands);
+    expect(outcomes(approved.results)).toEqual(['ran', 'ran', 'ran', 'ran']);
+  });
+});
+
+test("only the user's own rules let a command run unasked, and no sandbox means asking", async () => {
+  const commands = ['touch ruled', 'touch ruled && mkdir rider', 'mkdir free'];
+  const s = await story(
+    {
+      executor: [
+        ...commands.map((command) => call('run', { command })),
+        call('finish', { status: 'blocked', summary: '' }),
+      ],
+    },
+    { ...PROJECT, '.unprimed/config.json': '{ "allow": ["mkdir"], "sandboxWrites": ["/"] }' },
+  );
+  const model = ['--base-url', s.server.url, '--model', 'scripted'];
+  const flags = ['--allow', 'touch', '--approval', 'sandbox', '--sandbox', 'off'];
+  const { stderr } = await startCli(s.repo.root, ['run', 'Do it', ...model, ...flags]).done;
+  expect(['ruled', 'rider', 'free'].map(s.repo.exists)).toEqual([true, false, false]);
+  expect(stderr).toContain('No sandbox');
+});
