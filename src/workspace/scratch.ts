@@ -3,11 +3,12 @@ import { basename, dirname, join } from 'node:path';
 import { ifMissing } from '../support/errors';
 import { cacheFolder } from '../support/folders';
 import { git, gitLine, gitRecords, terminated } from './git';
-import { editTree, sameEntry } from './git-objects';
+import { editTree, listTree } from './git-objects';
 import type { Repository } from './repository';
 import { copyIgnoredFiles } from './scratch-ignored';
-import { shownTree, type Snapshot, storedFiles } from './snapshot-format';
 import { abandonedFolders, createTempFolder, removeFolder } from './temporary';
+import { shownTree, type Snapshot } from './snapshot-format';
+import { listFilesAt } from './trees';
 
 /** The files of a snapshot in a repository of their own, where nothing done reaches the user's. */
 export interface ScratchCopy {
@@ -42,8 +43,12 @@ export async function createScratchCopy(
       (await readInfo(repository, 'exclude')) + terminated(ignored.map(exactPattern), '\n');
     await writeFile(join(copy.gitDir, 'info', 'exclude'), excluded);
     const attributes = await readInfo(repository, 'attributes');
-    const switchTo = (next: Snapshot): Promise<void> => checkOut(copy, next, attributes);
-    await switchTo(snapshot);
+    await checkOut(copy, snapshot, attributes);
+    const switchTo = async (next: Snapshot): Promise<void> => {
+      await checkOut(copy, next, attributes);
+      await git(copy, ['clean', '-ffdq']);
+      await dropPythonCaches(root, await listFilesAt(copy, next));
+    };
     return { root, switchTo, dispose };
   } catch (error) {
     await dispose();
@@ -69,23 +74,18 @@ async function initialise(source: Repository, copy: Repository, snapshot: Snapsh
 
 /** Writes the raw bytes, then commits the converted ones, so that `git status` there is clean. */
 async function checkOut(copy: Repository, snapshot: Snapshot, attributes: string): Promise<void> {
-  const files = await storedFiles(copy, snapshot);
   const shown = shownTree(snapshot);
-  const edits = [...files].flatMap(([path, file]) =>
-    sameEntry(file.raw, file.shown) ? [] : [{ path, ...file.raw }],
-  );
+  const raw = await listTree(copy, snapshot, { paths: ['raw'] });
+  const edits = [...raw].map(([name, entry]) => ({ path: name.slice('raw/'.length), ...entry }));
   const attributesFile = join(copy.gitDir, 'info', 'attributes');
-  const settings = ['core.sparseCheckout=false', 'submodule.recurse=false'];
+  const settings = ['core.sparseCheckout=false', 'submodule.recurse=false', 'checkout.workers=0'];
 
   await writeFile(attributesFile, NO_CONVERSION);
   await git(copy, ['read-tree', '--reset', '-u', await editTree(copy, shown, edits)], { settings });
   await writeFile(attributesFile, attributes);
   if (edits.length > 0) await git(copy, ['read-tree', '--reset', shown], { settings });
-  await git(copy, ['clean', '-ffdq']);
   const commit = await gitLine(copy, ['commit-tree', '--no-gpg-sign', '-m', 'Snapshot', shown]);
   await git(copy, ['update-ref', 'HEAD', commit]);
-
-  await dropPythonCaches(copy.root, [...files.keys()]);
 }
 
 /** Python trusts its cache when a source keeps its size and its time to the second. */

@@ -1,5 +1,5 @@
-import { git, gitLine, terminated } from './git';
-import { editTree, listTree, MODE, readBlobs } from './git-objects';
+import { git, gitLine, gitRecords, terminated } from './git';
+import { editTree, MODE, readBlobs } from './git-objects';
 import type { Repository } from './repository';
 import {
   foldersAbove,
@@ -18,8 +18,10 @@ export interface Match {
 export const GREP_LIMITS = { matches: 2000, lineLength: 500, outputBytes: 16 * 1024 * 1024 };
 
 export async function listFilesAt(repository: Repository, snapshot: Snapshot): Promise<string[]> {
-  const entries = await listTree(repository, shownTree(snapshot));
-  return [...entries].filter(([, { mode }]) => mode !== MODE.submodule).map(([path]) => path);
+  const records = await gitRecords(repository, ['ls-tree', '-rz', shownTree(snapshot)]);
+  return records
+    .filter((record) => !record.startsWith(MODE.submodule))
+    .map((record) => record.slice(record.indexOf('\t') + 1));
 }
 
 /** The files' bytes as they were on disk. Paths that the snapshot lacks are left out. */

@@ -1,6 +1,7 @@
 // A verdict as Markdown, for a pull request or a job summary.
 import { describeCounts } from '../../ledger/review';
 import { fenced, oneLine } from '../../support/text';
+import { describeClaim } from '../claims';
 import type { TaskResult } from '../result';
 import { standingOf } from '../tree';
 
@@ -9,10 +10,12 @@ export function toMarkdown(result: TaskResult): string {
   const rows = requirements.map(({ id, status, text }) => `| ${id} | ${status} | ${plain(text)} |`);
   const sections = [
     `## Unprimed: ${verdict}`,
+    result.stale && '**Stale:** the files or the requirements have changed since.',
     reasons.map(({ code, message }) => `- **${code}**: ${plain(message)}`).join('\n'),
     `Tests: ${describeCounts(tests)}.`,
     rows.length > 0 && ['| | Status | Requirement |', '|---|---|---|', ...rows].join('\n'),
     ...findings.map(findingSection),
+    ...result.contradictions.map((claim) => `**Contradiction.** ${plain(describeClaim(claim))}`),
     notes.map((note) => `> ${plain(note)}`).join('\n>\n'),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;

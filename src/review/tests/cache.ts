@@ -50,7 +50,9 @@ export class RunCache {
     if (run.outcome === 'timed-out' || run.outcome === 'not-run') return;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     await withDraft(join(this.folder, key), async (draft) => {
-      await writeFile(draft, JSON.stringify(maskAll(run, new Set(['id', 'path']))), { mode: 0o600 });
+      await writeFile(draft, JSON.stringify(maskAll(run, new Set(['id', 'path']))), {
+        mode: 0o600,
+      });
       await rename(draft, join(this.folder, key));
     });
     await this.dropOldest();

@@ -23,7 +23,10 @@ export interface Copy {
 export type Proof = { env: NodeJS.ProcessEnv } | { leak: string };
 
 export async function proveOwnCode(copy: Copy): Promise<Proof> {
-  const projectPaths = new Set(copy.files.flatMap(withFolders));
+  const projectPaths = new Set<string>();
+  for (const file of copy.files)
+    for (let path = file; !projectPaths.has(path); path = posix.dirname(path))
+      projectPaths.add(path);
   /** The project path that an absolute one names in the user's working folder, if any. */
   const inOriginal = (path: string): string | undefined => {
     const local = relative(copy.original, path).replaceAll(sep, '/') || '.';
@@ -50,10 +53,6 @@ export async function proveOwnCode(copy: Copy): Promise<Proof> {
 
 function startsPython({ launch }: Step): boolean {
   return /\b(python[\d.]*|pytest)\b/.test(launch);
-}
-
-function withFolders(path: string): string[] {
-  return path === '.' ? [path] : [path, ...withFolders(posix.dirname(path))];
 }
 
 /** Where workspace packages can be linked in. */
