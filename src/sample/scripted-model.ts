@@ -20,6 +20,19 @@ const NEW_TEST = `test('ten or more of an item get 10% off', () => {
   assert.equal(lineTotal({ price: 100, quantity: 10 }), 900);
 });`;
 
+const PROBE = {
+  path: 'test/rounding.test.js',
+  content: `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { lineTotal } from '../src/cart.js';
+
+test('a discounted line is rounded', () => {
+  assert.equal(lineTotal({ price: 199, quantity: 13 }), 2328);
+});
+`,
+  failure: '2328.3',
+};
+
 const FIRST_ATTEMPT: Line[] = [
   ['read', { path: CODE }, 'I will start with the cart and its tests.'],
   ['read', { path: TESTS }],
@@ -58,6 +71,10 @@ export const scriptedModel: Model = {
 function nextLine({ tools, messages }: ModelRequest): Line {
   const seen = messages.map(({ text }) => text).join('\n');
   if (tools.some(({ name }) => name === 'report')) return ['report', report(seen)];
+  if (tools.some(({ name }) => name === 'rule')) {
+    const stands = { ruling: 'stands', why: 'Nothing rounds the discounted line.' };
+    return messages.length === 1 ? ['probe', PROBE] : ['rule', stands];
+  }
   if (tools.some(({ name }) => name === 'record')) return ['record', { entries: notes(seen) }];
 
   const verdictAt = messages.findLastIndex(({ text }) => /verdict.* revise/i.test(text));

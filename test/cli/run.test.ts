@@ -305,6 +305,8 @@ test('the sample catches a skipped test, flushes, is accepted, and says that it 
     .done;
   expect([status, json.tests]).toEqual([0, { passed: 4, failed: 0, skipped: 0 }]);
   expect(stderr).toMatch(/SCRIPTED.*revise {2}tests-evaded.*Flushed.*Verdict: accept/s);
+  expect(stderr).toMatch(/Probe test\/rounding/);
+  expect(stderr).not.toContain('No such tool');
 });
 
 test('the sample prefers a local server to the script', async () => {

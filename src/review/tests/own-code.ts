@@ -23,10 +23,7 @@ export interface Copy {
 export type Proof = { env: NodeJS.ProcessEnv } | { leak: string };
 
 export async function proveOwnCode(copy: Copy): Promise<Proof> {
-  const projectPaths = new Set<string>();
-  for (const file of copy.files)
-    for (let path = file; !projectPaths.has(path); path = posix.dirname(path))
-      projectPaths.add(path);
+  const projectPaths = withFolders(copy.files);
   /** The project path that an absolute one names in the user's working folder, if any. */
   const inOriginal = (path: string): string | undefined => {
     const local = relative(copy.original, path).replaceAll(sep, '/') || '.';
@@ -53,6 +50,13 @@ export async function proveOwnCode(copy: Copy): Promise<Proof> {
 
 function startsPython({ launch }: Step): boolean {
   return /\b(python[\d.]*|pytest)\b/.test(launch);
+}
+
+function withFolders(files: readonly string[]): Set<string> {
+  const paths = new Set<string>();
+  for (const file of files)
+    for (let path = file; !paths.has(path); path = posix.dirname(path)) paths.add(path);
+  return paths;
 }
 
 /** Where workspace packages can be linked in. */
@@ -94,9 +98,7 @@ async function redirectPython(
   const present = new Set(files);
   // Top-level names only: nothing inside a package can be imported by its bare name.
   const names = new Set(
-    files
-      .filter((path) => path.endsWith('.py'))
-      .flatMap(withFolders)
+    [...withFolders(files.filter((path) => path.endsWith('.py')))]
       .filter((path) => !present.has(posix.join(posix.dirname(path), '__init__.py')))
       .map((path) => posix.basename(path, '.py'))
       .filter((name) => /^[a-z]\w*$/i.test(name) && !name.startsWith('test_')),
