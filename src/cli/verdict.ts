@@ -2,7 +2,8 @@ import { describeCounts, describeFinding, isBlocking, type Finding } from '../le
 import { describeClaim } from '../provenance/claims';
 import { VERDICT_TONES } from '../provenance/steps';
 import { ANSWER_TONES, standingOf } from '../provenance/tree';
-import { oneLine, plural } from '../support/text';
+import { describeSpend } from '../provenance/spend';
+import { oneLine } from '../support/text';
 import type { TaskState } from '../task';
 import type { Line } from './output';
 
@@ -35,7 +36,7 @@ export function verdictLines(state: TaskState, stale: boolean): Line[] {
     [
       ...(passed + failed + skipped > 0 ? [`  Tests: ${describeCounts(evidence.tests)}`] : []),
       ...evidence.notes.map((note) => `  ${note}`),
-      [['dim', `  Task ${state.id}${describeSpend(state)}`]],
+      [['dim', [`  Task ${state.id}`, describeSpend(state.spend)].filter(Boolean).join(', ')]],
     ],
     nextSteps(state),
   ];
@@ -45,12 +46,6 @@ export function verdictLines(state: TaskState, stale: boolean): Line[] {
 function findingLine(finding: Finding): Line {
   const tone = isBlocking(finding) ? 'bad' : 'dim';
   return ['  ', [tone, standingOf(finding)], ` ${oneLine(describeFinding(finding), 500)}`];
-}
-
-function describeSpend({ spend: { inputTokens, outputTokens, cost } }: TaskState): string {
-  if (inputTokens + outputTokens === 0) return '';
-  const price = cost === undefined ? 'cost unknown' : `$${cost.toFixed(2)}`;
-  return `, ${plural(inputTokens + outputTokens, 'token')}, ${price}`;
 }
 
 function nextSteps({ id, verdict, question, executed }: TaskState): Line[] {

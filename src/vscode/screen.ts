@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { agentNamed } from '../executor/acp/agent';
 import type { LedgerEvent } from '../ledger/events';
 import { describeCounts } from '../ledger/review';
+import { describeSpend } from '../provenance/spend';
 import { stepOf } from '../provenance/steps';
 import type { Row, Screen, TaskSummary } from '../webview/protocol';
 import { chosenAgent } from './agents';
@@ -52,6 +53,7 @@ function summaryOf(open: OpenTask): TaskSummary {
     actions: actionsFor(state),
     requirements,
     question,
+    spend: describeSpend(state.spend),
     verdict: verdict && {
       ...lookOfVerdict(verdict.verdict, stale),
       seq: verdict.seq,

@@ -84,6 +84,8 @@ export interface Problem {
 
 export interface TaskSummary {
   id: string;
+  /** Tokens and cost so far. */
+  spend: string;
   running: boolean;
   interrupted: boolean;
   /** What the executor stopped to ask. */

@@ -121,6 +121,8 @@ test('a task with no model keeps its words, and leads to choosing one', async ()
   await ui.button('Select Model…').waitFor();
   await ui.screenshot('04-no-model');
   await ui.button('Select Model…').click();
+  await ui.page.getByText('Google Gemini…').waitFor();
+  await ui.screenshot('04-select-model');
   await ui.pick('Use Another Server');
   await ui.answer('OpenAI-compatible address', models.url);
   await ui.answer('wants a key', 'mistyped');

@@ -5,6 +5,7 @@ import { findLocalModels, testKey } from '../../src/models/discover';
 import type { Model } from '../../src/models/model';
 import { joinName, PROVIDERS, splitName } from '../../src/models/providers';
 import { routeTo } from '../../src/models/route';
+import { describeSpend } from '../../src/provenance/spend';
 import { Settings } from '../../src/settings/schema';
 import { modelFor } from '../../src/task/configure';
 import { childEnvironment } from '../../src/workspace/environment';
@@ -190,6 +191,15 @@ test("cost is the user's price, else the provider's charge, else unknown", async
   await expect(preset('deepseek:m', [], {}, { maxCost: 1 })).rejects.toThrow(
     /deepseek:m is unknown/,
   );
+});
+
+test.each([
+  [{ tokens: 1500 }, '1,500 tokens, cost unknown'],
+  [{ tokens: 2000 }, 'about 2,000 tokens, cost unknown'],
+  [{ tokens: 1500, cost: 0.001 }, '1,500 tokens, under $0.01'],
+  [{ tokens: 1500, cost: 1.5 }, '1,500 tokens, $1.50'],
+])('%j is shown as %s', (spend, shown) => {
+  expect(describeSpend({ steps: 1, inputTokens: 1000, outputTokens: 500, ...spend })).toBe(shown);
 });
 
 test.each([
