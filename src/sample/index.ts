@@ -2,7 +2,7 @@
 import { cp, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { NO_AGENT } from '../executor/acp/agent';
+import { agentIn } from '../executor/acp/agent';
 import { findLocalModels } from '../models/discover';
 import { CUSTOM, splitName } from '../models/providers';
 import { routeTo } from '../models/route';
@@ -48,8 +48,7 @@ export async function sampleHost(host: Host): Promise<SampleRun> {
   });
 
   const settings = { ...host.settings, ...host.overrides };
-  if (settings.agent && settings.agent !== NO_AGENT)
-    return run(`Using the agent ${settings.agent}.`);
+  if (agentIn(settings)) return run(`Using the agent ${settings.agent}.`);
   const { prefix } = splitName(settings.model ?? '');
   if (prefix !== CUSTOM || settings.baseUrl || (await routeTo(prefix, settings, host))?.apiKey) {
     return run(`Using ${settings.model ?? 'the model that is set up'}.`);

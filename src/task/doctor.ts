@@ -1,5 +1,7 @@
 // Tries what a task depends on, and says what to mend. It starts no task and keeps no record.
 import { tmpdir } from 'node:os';
+import { agentIn, type AcpAgent } from '../executor/acp/agent';
+import { AgentLink } from '../executor/acp/link';
 import { ModelError, type Model } from '../models/model';
 import { Trial } from '../models/trial';
 import { runTests, type SuiteRun } from '../review/runners/run';
@@ -15,7 +17,7 @@ import { modelFor } from './configure';
 import type { Setup } from './host';
 
 export interface Diagnosis {
-  check: 'git' | 'tests' | 'model' | 'tools' | 'context' | 'sandbox';
+  check: 'git' | 'tests' | 'agent' | 'model' | 'tools' | 'context' | 'sandbox';
   status: 'ok' | 'warning' | 'failed' | 'skipped';
   message: string;
 }
@@ -34,6 +36,8 @@ export async function* diagnose(
 ): AsyncGenerator<Diagnosis> {
   const settings = Settings.parse({ ...host.settings, ...host.overrides });
   yield* checkProject(folder, host, signal);
+  const agent = agentIn(settings);
+  if (agent) yield await checkAgent(agent, folder ?? tmpdir(), settings, signal);
   yield* checkModels(settings, host, signal);
   yield {
     check: 'sandbox',
@@ -137,6 +141,27 @@ function judgeRun(
     : ['warning', 'ran no test, so no change can be accepted.'];
 }
 
+/** Opens a conversation and says nothing in it, so that nothing is spent. */
+async function checkAgent(
+  agent: AcpAgent,
+  root: string,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<Diagnosis> {
+  const place = { repository: { root }, task: 'doctor', settings, signal };
+  const link = await AgentLink.start(place, agent, []);
+  try {
+    await link.open(place);
+    return { check: 'agent', status: 'ok', message: `${link.title} opened a conversation.` };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (!(error instanceof UserError)) throw error;
+    return { check: 'agent', status: 'failed', message: error.message };
+  } finally {
+    await link.close();
+  }
+}
+
 async function* checkModels(
   settings: Settings,
   host: Setup,
@@ -151,6 +176,11 @@ async function* checkModels(
     const pending: Diagnosis['check'][] = ['model', 'tools', 'context'];
     try {
       const found = await modelFor('executor', { ...settings, model: name }, host);
+      if ('missing' in found && !name && agentIn(settings)) {
+        const message = `With no reviewer, no change can be accepted. ${found.missing}`;
+        yield { check: 'model', status: 'warning', message };
+        continue;
+      }
       if ('missing' in found) throw new UserError('no-model', found.missing);
       for await (const diagnosis of checkModel(found, signal)) {
         pending.shift();

@@ -10,10 +10,10 @@ import { REPOSITORY_SETTINGS } from '../settings/schema';
 import { UserError } from '../support/errors';
 import { tab } from '../tab/tab';
 import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
-import { executorFor } from './configure';
 import { reviewersFor } from './judge';
 import type { Session } from './session';
 import { flushSession, handover } from './unstick';
+import { workerFor } from './worker';
 
 export async function bundleTask(session: Session, file: string): Promise<void> {
   const { task, repository, ledger, files } = session.stage;
@@ -33,7 +33,7 @@ export interface Job {
 export async function runJob(session: Session, job: Job): Promise<void> {
   const { stage, host, configuration } = session;
   const { task, repository, settings } = stage;
-  const model = await executorFor(settings, host);
+  const model = await workerFor(settings, host);
   const trunk = job.trunk ?? (await stage.files.snapshot());
   if (!stage.ledger.last('flushed')) await flush(stage, undefined, 'fork');
   const log = (await handover(session)) ?? '';

@@ -1,4 +1,4 @@
-import { agentNamed, NO_AGENT } from '../executor/acp/agent';
+import { agentIn } from '../executor/acp/agent';
 import type { Workbench } from '../executor/workbench';
 import type { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
@@ -7,9 +7,9 @@ import type { Host } from './host';
 
 /** Who does the work: the user's agent where one is set, or else a model in our own loop. */
 export async function workerFor(settings: Settings, host: Host): Promise<Workbench['model']> {
-  const { agent = NO_AGENT, maxCost } = settings;
-  if (agent === NO_AGENT || host.models) return executorFor(settings, host);
-  if (maxCost === undefined) return agentNamed(agent);
+  const agent = agentIn(settings);
+  if (!agent || host.models) return executorFor(settings, host);
+  if (settings.maxCost === undefined) return agent;
   throw new UserError(
     'unknown-price',
     'What an agent spends is unknown, so a cost limit cannot be kept. Limit its steps instead.',

@@ -5,6 +5,7 @@ import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { createSample } from '../../src/sample';
+import { giveUp, scriptedAgent } from '../support/agent';
 import { call, startModelServer } from '../support/model-server';
 import type { ModelServer, ScriptedReply } from '../support/model-server';
 import { createRepo, type Repo } from '../support/repo';
@@ -380,4 +381,20 @@ test("the command line's task can be flushed from here, and resumed once its pro
   await ui.view.getByRole('region', { name: 'Question' }).getByText(question).waitFor();
   await ui.verdict.getByText('Needs you').waitFor();
   await ui.screenshot('15-question');
+});
+
+test('a picked agent does the work, and its requests are answered here', async () => {
+  const agent = scriptedAgent({ turns: [[{ run: 'echo hi > hi.txt', ask: true }, giveUp]] });
+  await server.open({ folder: repo.root });
+  await ui.showUnprimed();
+  await ui.command('Unprimed: Select Agent');
+  await ui.pick('Another ACP Agent');
+  await ui.answer('starts the agent', agent.command);
+  await ui.command('Unprimed: New Task');
+  await ui.button('ACP agent').waitFor();
+  await ui.say('Say hi.');
+  await ui.button('Allow').click();
+  await ui.verdict.getByText('The executor gave up: Over.').waitFor();
+  expect(repo.read('hi.txt')).toBe('hi\n');
+  await ui.screenshot('16-agent');
 });

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { agentNamed, memoryWarning } from '../../src/executor/acp/agent';
 import { Call } from '../../src/executor/acp/call';
 import { isAlive } from '../../src/support/is-alive';
+import { diagnose } from '../../src/task/doctor';
 import { agentTask, giveUp, scriptedAgent } from '../support/agent';
 import { codes, MATH, PROJECT, reviewer, story } from '../support/story';
 
@@ -165,7 +166,7 @@ test('an agent that dies keeps its work, and the task resumes from the log', asy
 
 test('a command that hangs is cut off, and so is an agent that goes silent', async () => {
   const { agent, task, host, all } = await agentTask(
-    { turns: [[{ run: 'watch', hangs: true }], [{ hang: 1 }]] },
+    { turns: [[{ run: 'watch', hangs: true }], [{ freeze: 1 }]] },
     { commandTimeout: 0.2, modelTimeout: 3 },
   );
   await expect(task.run(host)).rejects.toThrow(/was silent for 3 s.*resume/);
@@ -213,6 +214,21 @@ test('each branch of a fork has an agent in its own copy, and the task goes on f
   const folders = agent.logged('params').flatMap(({ cwd }) => cwd ?? []);
   expect(folders.map((cwd) => cwd === repo.root)).toEqual([true, false, false, true]);
   expect(all('flushed').map(({ cause }) => cause)).toEqual(['fork', 'lost']);
+});
+
+test('doctor tries the agent, and only warns of a missing reviewer', async () => {
+  const statuses = async (agent: string) => {
+    const host = { settings: { agent }, hints: { model: '' } };
+    const found = {};
+    for await (const each of diagnose(undefined, host, new AbortController().signal))
+      found[each.check] = each.status;
+    return found;
+  };
+  expect(await statuses(scriptedAgent({}).command)).toMatchObject({
+    agent: 'ok',
+    model: 'warning',
+  });
+  expect(await statuses('no-such-agent')).toMatchObject({ agent: 'failed' });
 });
 
 // As codex-acp 2.13 and OpenCode 1.19 sent them, and look-alikes that must still be asked about.

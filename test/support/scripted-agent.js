@@ -88,6 +88,8 @@ const STEPS = {
   sleep: (step) => sleep(step.sleep),
   stop: ({ stop }) => stop,
   hang: () => new Promise(() => {}),
+  /** Deaf to a cancellation too. */
+  freeze: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000),
   die({ die }) {
     console.error(die);
     process.exit(7);

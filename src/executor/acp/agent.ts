@@ -72,6 +72,10 @@ export function agentNamed(setting: string): AcpAgent {
   return { name: preset?.label ?? 'The agent', command, preset, contextTokens: 100_000 };
 }
 
+export function agentIn({ agent = NO_AGENT }: { agent?: string }): AcpAgent | undefined {
+  return agent === NO_AGENT ? undefined : agentNamed(agent);
+}
+
 export function isAgent(executor: object): executor is AcpAgent {
   return 'command' in executor;
 }

@@ -9,7 +9,7 @@ import type { Workbench } from '../workbench';
 import type { AcpAgent } from './agent';
 import { openBridge, type Bridge, type Serve } from './bridge';
 import { failureOf, silenceAtStart } from './failure';
-import { AgentProcess } from './process';
+import { AgentProcess, type Place } from './process';
 
 /** Whoever attends to the agent during a turn. */
 export interface Listener {
@@ -19,7 +19,7 @@ export interface Listener {
 }
 
 export class AgentLink {
-  /** As the agent calls itself. */
+  /** As the agent calls itself and its model. */
   title: string;
   session: AgentSession | undefined;
   /** The last entry that the agent has been sent. */
@@ -36,12 +36,12 @@ export class AgentLink {
 
   private constructor(
     private readonly sdk: typeof import('./sdk'),
-    bench: Workbench,
+    place: Place,
     readonly agent: AcpAgent,
     private readonly bridge: Bridge,
   ) {
     this.title = agent.preset?.label ?? 'ACP agent';
-    this.process = new AgentProcess(bench, agent.command);
+    this.process = new AgentProcess(place, agent.command);
     const { stdin, stdout } = this.process.child;
     this.connection = sdk
       .client({ name: 'unprimed' })
@@ -53,11 +53,11 @@ export class AgentLink {
       .connect(sdk.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout)));
   }
 
-  static async start(bench: Workbench, agent: AcpAgent, tools: ToolSpec[]): Promise<AgentLink> {
+  static async start(place: Place, agent: AcpAgent, tools: ToolSpec[]): Promise<AgentLink> {
     const serve: Serve = async (...call) =>
       (await link.listener?.serve(...call)) ?? { text: 'The turn has ended.', failed: true };
     const [sdk, bridge] = await Promise.all([import('./sdk'), openBridge(tools, serve)]);
-    const link: AgentLink = new AgentLink(sdk, bench, agent, bridge);
+    const link: AgentLink = new AgentLink(sdk, place, agent, bridge);
     return link;
   }
 
@@ -66,7 +66,10 @@ export class AgentLink {
   }
 
   /** Opens a new conversation, or takes up an earlier one. `session` stays unset where it cannot. */
-  async open({ repository, settings, signal }: Workbench, earlier?: AgentSession): Promise<void> {
+  async open(
+    { repository, settings, signal }: Place & Pick<Workbench, 'settings' | 'signal'>,
+    earlier?: AgentSession,
+  ): Promise<void> {
     const deadline = AbortSignal.timeout(settings.modelTimeout * 1000);
     const opening = this.explained(this.handshake(repository.root, earlier));
     await unlessAborted(opening, signal, deadline).catch((error: unknown) => {
@@ -120,8 +123,13 @@ export class AgentLink {
 
     const place = { cwd, mcpServers: [this.bridge.server] } satisfies acp.NewSessionRequest;
     if (!earlier) {
-      const { sessionId: id } = await agent.request<acp.NewSessionResponse>('session/new', place);
+      const { sessionId: id, configOptions } = await agent.request<acp.NewSessionResponse>(
+        'session/new',
+        place,
+      );
       this.session = { command, id, cwd };
+      const model = configOptions?.find(({ category }) => category === 'model')?.currentValue;
+      if (typeof model === 'string') this.title += ` on ${model}`;
     } else if (agentCapabilities?.sessionCapabilities?.resume || agentCapabilities?.loadSession) {
       const how = agentCapabilities.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
       this.session = await agent.request(how, { ...place, sessionId: earlier.id }).then(

@@ -4,12 +4,18 @@ import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '../../support/text';
 import { SHELL, signalTree } from '../../workspace/process';
 import { EXECUTOR_MARK } from '../command';
-import type { Workbench } from '../workbench';
 
 /** What would derail any child. The rest of the environment is the agent's, keys included. */
 const WITHHELD = /^(ELECTRON_RUN_AS_NODE|NODE_TEST_CONTEXT|GIT_(DIR|WORK_TREE|INDEX_FILE))$/;
 const KEPT_ERRORS = 300;
 const GRACE_MS = 1000;
+
+/** Where, and for which task, an agent runs. */
+export interface Place {
+  repository: { root: string };
+  task: string;
+  env?: NodeJS.ProcessEnv;
+}
 
 /** An agent's process. Nothing in its group outlives it. */
 export class AgentProcess {
@@ -18,7 +24,7 @@ export class AgentProcess {
   readonly ended: AbortSignal;
   private errors = '';
 
-  constructor({ repository, task, env }: Workbench, command: string) {
+  constructor({ repository, task, env }: Place, command: string) {
     const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
     this.child = spawn(command, {
       cwd: repository.root,

@@ -213,13 +213,17 @@ export class Turn implements Listener {
     if (this.cancelled && now - this.cancelled.at > CANCEL_MS) void this.link.close();
     if (this.cancelled || this.awaited > 0) return;
 
-    const running = [...this.calls.values()].filter((c) => c.kind === 'execute' && !c.endedAt);
+    const open = [...this.calls.values()].filter(({ endedAt }) => !endedAt);
+    const running = open.filter(({ kind }) => kind === 'execute');
+    // A sub-agent or a download can be as long and as quiet as a command.
+    const isBusy = open.some(({ kind }) => ['other', 'think', 'fetch'].includes(kind));
+    const patience = Math.max(settings.modelTimeout, isBusy ? settings.commandTimeout : 0);
     const late = running.find(({ since }) => now - since > settings.commandTimeout * 1000);
     if (late) {
       this.cancel({ kind: 'cut', why: 'timed-out' });
       this.end(late, 'timed-out');
-    } else if (running.length === 0 && now - this.heardAt > settings.modelTimeout * 1000) {
-      this.cancel({ kind: 'failed', error: silence(this.link.agent, settings.modelTimeout) });
+    } else if (running.length === 0 && now - this.heardAt > patience * 1000) {
+      this.cancel({ kind: 'failed', error: silence(this.link.agent, patience) });
     }
   }
 
