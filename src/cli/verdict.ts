@@ -1,4 +1,5 @@
 import { describeCounts, describeFinding, isBlocking, type Finding } from '../ledger/review';
+import { attributed } from '../ledger/words';
 import { describeClaim } from '../provenance/claims';
 import { VERDICT_TONES } from '../provenance/steps';
 import { ANSWER_TONES, standingOf } from '../provenance/tree';
@@ -21,11 +22,16 @@ export function verdictLines(state: TaskState, stale: boolean): Line[] {
       ],
       ...reasons.map(({ code, message }): Line => [['bold', `  ${code}`], `  ${message}`]),
     ],
-    state.requirements.map(({ id, status, text }): Line => {
+    state.requirements.map(({ id, status, ...words }): Line => {
       const tone = status === 'open' || status === 'claimed' ? undefined : ANSWER_TONES[status];
       const { quote } = evidence.answers.find((answer) => answer.id === id) ?? {};
       const by = status === 'superseded' && quote ? `  by "${oneLine(quote, 80)}"` : '';
-      return [`  ${id} `, [tone, status.padEnd(10)], ` ${oneLine(text, 100)}`, ['dim', by]];
+      return [
+        `  ${id} `,
+        [tone, status.padEnd(10)],
+        ` ${oneLine(attributed(words), 100)}`,
+        ['dim', by],
+      ];
     }),
     evidence.findings.map(findingLine),
     state.contradictions.map((claim): Line => [

@@ -57,13 +57,18 @@ export function wordsPrompt(words: readonly Words[]): string {
 const MOST_FINDINGS = 20;
 const MOST_DETAILS = 4;
 
-export function verdictPrompt({
+export function verdictPrompt(judged: EventOf<'verdict-given'>): string {
+  if (!wasReviewed(judged)) return 'The user asks you to go on with the task.';
+  return `${describeVerdict(judged)}\nGo on with the task, then call finish. If a finding is wrong, finish as blocked and say why.`;
+}
+
+/** A verdict and what blocks it, for the agent whose change it is. */
+export function describeVerdict({
   seq,
   verdict,
   reasons,
   evidence,
 }: EventOf<'verdict-given'>): string {
-  if (!wasReviewed({ reasons })) return 'The user asks you to go on with the task.';
   const findings = evidence.findings
     .filter((f) => isBlocking(f) && !f.disputed)
     .slice(0, MOST_FINDINGS);
@@ -79,6 +84,5 @@ export function verdictPrompt({
       const shown = blocks.flatMap((block) => (block ? [fenced(clipMiddle(block, 1000))] : []));
       return [describeFinding(finding), ...shown].join('\n');
     }),
-    'Go on with the task, then call finish. If a finding is wrong, finish as blocked and say why.',
   ].join('\n');
 }

@@ -10,6 +10,7 @@ import type { Model } from '../models/model';
 import { estimateTokens } from '../support/text';
 import { normaliseCite } from '../tab/citations';
 import { changedFiles } from '../workspace/diff';
+import { findDeadEnds } from './dead-ends';
 import { renderLog } from './decision-log';
 import { handedOn } from './edits';
 import { logPath, readLog, writeLog } from './log-file';
@@ -47,7 +48,10 @@ export async function flush(
   const { context } = ledger.derive(standing);
   const conversation = context === undefined ? undefined : conversationOf(ledger, context);
   const tokensBefore = conversation?.tokens ?? 0;
-  const notes = context && model ? await lastNotes(stage, model, context) : [];
+  const notes = [
+    ...(context && model ? await lastNotes(stage, model, context) : []),
+    ...(model ? await findDeadEnds(stage, model) : []),
+  ];
 
   const files = await changedFiles(repository, stage.base, await stage.files.snapshot());
   const log = renderLog({ task, ledger, files, lastNotes: notes });

@@ -10,7 +10,10 @@ export const FORMAT = 1;
 /** A snapshot's or a blob's name, which reaches git and the file system. */
 export const Id = z.string().regex(/^\w+$/);
 
-export const Requirement = z.object({ id: z.string(), text: z.string() });
+/** Marks words that an agent passed. They are graded, but excuse and supersede nothing. */
+const byAgent = z.literal('agent').optional();
+
+export const Requirement = z.object({ id: z.string(), text: z.string(), by: byAgent });
 export type Requirement = z.infer<typeof Requirement>;
 
 export const Note = z.object({
@@ -117,6 +120,14 @@ export type AgentSession = z.infer<typeof AgentSession>;
 export const FlushCause = z.enum(['user', 'full', 'revise', 'stuck', 'schedule', 'fork', 'lost']);
 export type FlushCause = z.infer<typeof FlushCause>;
 
+export const ChatAgent = z.enum(['claude-code', 'codex']);
+export type ChatAgent = z.infer<typeof ChatAgent>;
+
+export const AGENT_NAMES: Record<ChatAgent, string> = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+};
+
 function event<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -143,6 +154,17 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     requirements: z.array(Requirement),
     /** The executor's explicit question, which the user adopted by answering. */
     question: z.string().optional(),
+    by: byAgent,
+    /** Which message of another agent's chat it is. */
+    source: z.string().optional(),
+  }),
+  /** Another agent's chat was taken over. Its tool results come under `context`. */
+  event('chat-joined', {
+    context: z.string(),
+    agent: ChatAgent,
+    session: z.string(),
+    /** Of its transcript. */
+    path: z.string(),
   }),
   /** A run, a resume or a review began. Budgets count from here. */
   event('work-started', {

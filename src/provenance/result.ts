@@ -1,3 +1,4 @@
+import type { Requirement } from '../ledger/events';
 import type { Finding, Reason, RequirementStatus, TestCounts, Verdict } from '../ledger/review';
 import type { AuditedClaim } from './claims';
 
@@ -10,7 +11,7 @@ export interface TaskResult {
   /** The files or the user's words have changed since. */
   stale: boolean;
   reasons: Reason[];
-  requirements: { id: string; text: string; status: RequirementStatus; quote?: string }[];
+  requirements: (Requirement & { status: RequirementStatus; quote?: string })[];
   findings: PublicFinding[];
   tests: TestCounts;
   usage: { inputTokens: number; outputTokens: number; cost: number | null };

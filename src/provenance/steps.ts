@@ -1,8 +1,9 @@
 // How an event reads in one line, for the terminal, the task view and the tree alike.
 import { describeOutcome } from '../fork/outcome';
-import { entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
+import { AGENT_NAMES, entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
 import { nameOf } from '../ledger/fork';
 import { describePlace, describeRun } from '../ledger/review';
+import { attributed } from '../ledger/words';
 import { grouped, listSome, oneLine, plural } from '../support/text';
 
 export type Tone = 'good' | 'bad' | 'warning';
@@ -57,11 +58,17 @@ export function stepOf(event: LedgerEvent): Step | undefined {
 function lineOf(event: LedgerEvent): Line | undefined {
   switch (event.type) {
     case 'user-said':
-      return { kind: 'words', label: event.text };
+      return { kind: 'words', label: attributed(event) };
     case 'work-started': {
       const label = 'No sandbox, so commands and tests run with your rights';
       return event.unconfined ? { kind: 'notice', label, detail: event.unconfined } : undefined;
     }
+    case 'chat-joined':
+      return {
+        kind: 'context',
+        label: `A chat in ${AGENT_NAMES[event.agent]}`,
+        detail: oneLine(event.path),
+      };
     case 'context-opened': {
       const label = `The ${event.role} starts empty`;
       return { kind: 'context', label, detail: `${event.context}, ${event.model}` };
@@ -99,7 +106,8 @@ function lineOf(event: LedgerEvent): Line | undefined {
       };
     case 'flushed': {
       const [before, after] = [event.tokensBefore, event.tokensAfter];
-      const detail = `about ${grouped(before)} → ${plural(after, 'token')}`;
+      // The size of another agent's context is unknown.
+      const detail = `about ${before > 0 ? `${grouped(before)} → ` : ''}${plural(after, 'token')}`;
       return { kind: 'flush', label: FLUSH_CAUSES[event.cause], detail };
     }
     case 'stuck':

@@ -2,7 +2,9 @@
 import type { Stage } from '../agent/loop';
 import type { Approve } from '../agent/tool';
 import type { Evidence, Observation } from '../ledger/review';
+import { requirementsOf, type Words } from '../ledger/words';
 import type { Model } from '../models/model';
+import { listSome } from '../support/text';
 import { diffFiles } from '../workspace/diff';
 import { learnSecretChanges } from '../workspace/secret-files';
 import { runChecks } from './checks';
@@ -64,7 +66,7 @@ export async function review(
         ...notes,
         ...opinion.notes,
         ...(reviewers === 'declined' ? ['Checks only: no reviewer read the change.'] : []),
-        ...(words.length === 0 ? ['No requirements were given, so intent was not checked.'] : []),
+        ...intentNotes(words),
       ],
     };
   };
@@ -72,6 +74,14 @@ export async function review(
   const evidence = evidenceWith(tests);
   if (!tests.partial || decideGate(evidence).verdict === 'revise') return evidence;
   return evidenceWith(await runTests(stage, subject, { changes, onFound }));
+}
+
+function intentNotes(words: readonly Words[]): string[] {
+  if (words.length === 0) return ['No requirements were given, so intent was not checked.'];
+  const ids = requirementsOf(words).flatMap(({ id, by }) => (by ? id : []));
+  if (ids.length === 0) return [];
+  const unchecked = words.every(({ by }) => by) ? " The user's intent was not checked." : '';
+  return [`The agent wrote ${listSome(ids, 8)} itself, and its words excuse nothing.${unchecked}`];
 }
 
 async function opinionOn(

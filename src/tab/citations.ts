@@ -14,6 +14,7 @@ export function normaliseCite(cite: string): string {
 /** Says why a citation does not hold, if it does not. */
 export function faultInCite(ledger: Ledger, cite: string): string | undefined {
   const item = ledger.derive(tab).items.get(cite);
+  if (item?.by) return `${cite} is the agent's own word`;
   if (item && !item.added) return undefined;
   const event = ledger.entry(cite);
   if (!event) return `${cite || 'An empty citation'} is neither an entry nor a requirement`;

@@ -1,11 +1,12 @@
 // The tab as the executor is shown it.
+import { attributed } from '../ledger/words';
 import { listSome, oneLine } from '../support/text';
 import { describeClosure, type Tab } from './tab';
 import { rankUnopened } from './unopened';
 
 export function formatTab(tab: Tab): string {
   const items = [...tab.items.values()].map(
-    (item) => `${item.id} (${describeClosure(item)}): ${oneLine(item.text, 240)}`,
+    (item) => `${item.id} (${describeClosure(item)}): ${oneLine(attributed(item), 240)}`,
   );
   const reads = [...tab.reads].map(([path, { entry, from, to }]) => {
     return `${path}:${from}-${to} (${entry})`;

@@ -62,11 +62,11 @@ export const tab: Fold<Tab> = {
   }),
   step(state, event) {
     if (event.type === 'user-said') {
-      const { text, requirements, question } = event;
-      state.words.push({ text, requirements, question });
+      const { text, requirements, question, by } = event;
+      state.words.push({ text, requirements, question, by });
       for (const requirement of requirements) state.items.set(requirement.id, { ...requirement });
       state.checked = false;
-      state.question = undefined;
+      if (!by) state.question = undefined;
     } else if (event.type === 'work-started' && event.work === 'run') {
       // The user went on without answering.
       state.question = undefined;

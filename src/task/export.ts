@@ -1,4 +1,5 @@
 // Gathers what the exports show.
+import { attributed } from '../ledger/words';
 import { writtenRanges } from '../provenance/export/ranges';
 import type { Authorship, Report } from '../provenance/export/report';
 import { requirementsServedBy } from '../provenance/links';
@@ -35,10 +36,11 @@ export async function reportOf(task: Task): Promise<Report> {
     title: title.replace(/:$/, ''),
     createdAt,
     status,
-    words: state.words.map(({ text }) => text),
+    words: state.words.map(attributed),
     result: resultOf(state, await task.isStale()) ?? null,
     requirements: state.requirements.map((each) => ({
       ...each,
+      text: attributed(each),
       paths: [...(paths.get(each.id) ?? [])],
     })),
     contradictions: state.contradictions,

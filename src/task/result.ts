@@ -13,9 +13,10 @@ export function resultOf(state: TaskState, stale: boolean): TaskResult | undefin
     reviewed: evidence.reviewed,
     stale,
     reasons,
-    requirements: state.requirements.map(({ id, text }) => ({
+    requirements: state.requirements.map(({ id, text, by }) => ({
       id,
       text,
+      by,
       // What no reviewer answered is never reported as fine.
       status: 'unclear',
       ...evidence.answers.find((answer) => answer.id === id),

@@ -5,6 +5,7 @@ import { standing } from '../executor/standing';
 import { isBlocking, type Reason } from '../ledger/review';
 import { plural } from '../support/text';
 import { tab } from '../tab/tab';
+import { hasUnflushedChat } from './chat-record';
 import { execute } from './execute';
 import { judge, reviewersFor, unjudged, type Judgement } from './judge';
 import type { Session } from './session';
@@ -23,6 +24,7 @@ async function alternate(session: Session, guests: Guests): Promise<void> {
   // What is wrong with either model is said before anything is spent.
   await workerFor(settings, session.host);
   const reviewers = await reviewersFor(session);
+  if (hasUnflushedChat(ledger)) await flushSession(session, 'user');
   let rounds: Judgement[] = [];
   let wordsJudged = 0;
 

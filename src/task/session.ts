@@ -5,6 +5,7 @@ import type { EventOf } from '../ledger/events';
 import { messageOf } from '../support/errors';
 import { confined, sandboxStatus, type SandboxStatus } from '../workspace/sandbox';
 import { learnSecrets } from '../workspace/secret-files';
+import { followChat } from './chat-record';
 import { configure, type Configuration } from './configure';
 import type { Host } from './host';
 
@@ -45,6 +46,7 @@ export class Session {
       sandboxStatus(),
       learnSecrets(place.repository),
     ]);
+    await followChat(place.ledger);
     const isOff = configuration.settings.sandbox === 'off';
     return new Session(place, host, configuration, isOff ? TURNED_OFF : sandbox);
   }

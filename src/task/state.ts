@@ -1,9 +1,9 @@
 import { spending } from '../agent/budget';
-import type { EventOf } from '../ledger/events';
+import type { EventOf, Requirement } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
 import type { Spend } from '../ledger/messages';
 import type { RequirementStatus } from '../ledger/review';
-import { requirementsOf, type Words } from '../ledger/words';
+import { attributed, requirementsOf, type Words } from '../ledger/words';
 import { standingContradictions, type AuditedClaim } from '../provenance/claims';
 import { oneLine } from '../support/text';
 import { tab } from '../tab/tab';
@@ -33,7 +33,7 @@ export interface TaskState {
   executed: boolean;
   words: readonly Words[];
   /** `claimed` is the executor's word, and the rest beyond `open` are the reviewer's. */
-  requirements: { id: string; text: string; status: RequirementStatus | 'open' | 'claimed' }[];
+  requirements: (Requirement & { status: RequirementStatus | 'open' | 'claimed' })[];
   /** The executor's question, which the user's next words answer. */
   question?: string;
   /** The latest verdict. `Task.isStale` says whether it still stands. */
@@ -73,9 +73,10 @@ export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Le
   const { status, ...rest } = ledger.derive(course);
   const { words, items, question } = ledger.derive(tab);
   const answers = new Map(rest.verdict?.evidence.answers.map((answer) => [answer.id, answer]));
-  const requirements = requirementsOf(words).map(({ id, text }) => ({
+  const requirements = requirementsOf(words).map(({ id, text, by }) => ({
     id,
     text,
+    by,
     status: answers.get(id)?.status ?? (items.get(id)?.closure ? 'claimed' : 'open'),
   })) satisfies TaskState['requirements'];
   const firstLine = words[0]?.text.split('\n', 1)[0]?.replace(/^[#*\-\s]+/, '');
@@ -86,7 +87,7 @@ export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Le
     kind: created.kind,
     fixed: created.fixed !== undefined,
     title: oneLine(
-      firstLine ||
+      (firstLine && attributed({ text: firstLine, by: words[0]?.by })) ||
         `Review of ${created.fixed?.name ?? 'the working files'} against ${created.baseName}`,
       100,
     ),

@@ -20,6 +20,7 @@ import { readFileAt } from '../workspace/trees';
 import { Access } from './access';
 import { addProbe } from './add-probe';
 import { configure, forkSettings } from './configure';
+import { followChat } from './chat-record';
 import { latestFork, type Forked } from './forked';
 import type { Host } from './host';
 import { Inbox, POLL_MS } from './inbox';
@@ -93,9 +94,10 @@ export class Task {
 
   /** Starts or resumes: executes, tests, reviews and revises until there is a verdict. */
   run(host: Host, { say }: { say?: string } = {}): Promise<Ending> {
-    return this.access.exclusively(() => {
+    return this.access.exclusively(async () => {
       this.requireWorkingFiles();
-      if (say !== undefined) recordWords(this.ledger, say);
+      if (say !== undefined)
+        await followChat(this.ledger).then(() => recordWords(this.ledger, say));
       return this.inSession(host, (session) => session.record('run', () => runRounds(session)));
     });
   }
@@ -206,6 +208,11 @@ export class Task {
   /** Adds the test that reproduced a finding to the working files. Returns its path. */
   addProbe(id: string): Promise<string> {
     return this.access.exclusively(() => addProbe(this.repository, this.ledger, id));
+  }
+
+  /** Puts on the record what happened outside the task, as in another agent's chat. */
+  amend<Result>(write: (ledger: Ledger) => Result | Promise<Result>): Promise<Result> {
+    return this.access.exclusively(() => write(this.ledger));
   }
 
   /** Whether the files or the user's words have changed since the latest verdict. */

@@ -176,11 +176,13 @@ export class Tasks {
     return isOurs ? created : undefined;
   }
 
-  private snapshot(): Promise<Snapshot> {
+  /** The working files as they are now. */
+  snapshot(): Promise<Snapshot> {
     return withWorkingFiles(this.repository, (files) => files.snapshot());
   }
 
-  private async record(origin: Origin, text: string | undefined): Promise<Task> {
+  /** A task on a base that the caller has chosen. */
+  async record(origin: Origin, text?: string): Promise<Task> {
     const id = newId();
     await holdSnapshots(this.repository, id, [origin.base, origin.fixed?.snapshot ?? origin.base]);
     const ledger = new Ledger(join(this.folder, id));

@@ -1,3 +1,4 @@
+import type { EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { requirementsOf } from '../ledger/words';
 import { UserError } from '../support/errors';
@@ -12,8 +13,11 @@ export function checkWords(text: string): void {
   );
 }
 
-/** Puts a message of the user's on the record, with the requirements cut from it. */
-export function recordWords(ledger: Ledger, raw: string): void {
+/** For words that the user did not say to this task's own executor. */
+type Origin = Pick<EventOf<'user-said'>, 'by' | 'source' | 'question'>;
+
+/** Puts a message on the record, with the requirements cut from it. */
+export function recordWords(ledger: Ledger, raw: string, origin?: Origin): void {
   checkWords(raw);
   const { words, question } = ledger.derive(tab);
   // The first line keeps its indentation, which tells whether the next one is nested.
@@ -22,5 +26,6 @@ export function recordWords(ledger: Ledger, raw: string): void {
     .replace(/^\s*\n/, '')
     .trimEnd();
   const requirements = cutRequirements(text, requirementsOf(words).length + 1);
-  ledger.append({ type: 'user-said', text, requirements, question });
+  if (origin?.by) for (const requirement of requirements) requirement.by = origin.by;
+  ledger.append({ type: 'user-said', text, requirements, ...(origin ?? { question }) });
 }

@@ -84,7 +84,7 @@ const CAUSES = new Map([
   ['EISDIR', 'it is a folder'],
 ]);
 
-async function* linesIn(file: string): AsyncGenerator<string> {
+export async function* linesIn(file: string): AsyncGenerator<string> {
   let rest = '';
   try {
     for await (const chunk of (await unzipped(file)).setEncoding('utf8') as AsyncIterable<string>) {

@@ -5,6 +5,7 @@ import { agentNamed } from '../executor/acp/agent';
 import type { LedgerEvent } from '../ledger/events';
 import { describeCounts } from '../ledger/review';
 import { describeSpend } from '../provenance/spend';
+import { attributed } from '../ledger/words';
 import { stepOf } from '../provenance/steps';
 import type { Row, Screen, TaskSummary } from '../webview/protocol';
 import { chosenAgent } from './agents';
@@ -51,7 +52,7 @@ function summaryOf(open: OpenTask): TaskSummary {
     running,
     interrupted: status === 'interrupted',
     actions: actionsFor(state),
-    requirements,
+    requirements: requirements.map((each) => ({ ...each, text: attributed(each) })),
     question,
     spend: describeSpend(state.spend),
     verdict: verdict && {

@@ -1,4 +1,5 @@
 // The commands that only read.
+import { attributed } from '../../ledger/words';
 import type { EvidenceRef } from '../../provenance/evidence';
 import { VERDICT_TONES } from '../../provenance/steps';
 import type { ProvenanceNode } from '../../provenance/tree';
@@ -27,7 +28,7 @@ export async function show(id: string | undefined, flags: ShowFlags): Promise<vo
   const provenance = task.provenance();
   const log = state.flushes > 0 ? task.logPath : null;
   if (flags.json) {
-    const words = state.words.map((said) => said.text);
+    const words = state.words.map(attributed);
     return printJson({
       ...resultOf(state, stale),
       ...summaryOf(state),
@@ -39,7 +40,7 @@ export async function show(id: string | undefined, flags: ShowFlags): Promise<vo
   }
   print(
     [['bold', `Task ${state.id}`], `  ${state.status}${state.error ? `: ${state.error}` : ''}`],
-    ...state.words.flatMap((said) => ['', said.text]),
+    ...state.words.flatMap((said) => ['', attributed(said)]),
     '',
     ...provenance.flatMap((node) => treeLines(node, '', '')),
     ...(log ? ['', `Decision log: ${log}`] : []),

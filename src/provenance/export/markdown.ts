@@ -1,5 +1,6 @@
 // A verdict as Markdown, for a pull request or a job summary.
 import { describeCounts } from '../../ledger/review';
+import { attributed } from '../../ledger/words';
 import { fenced, oneLine } from '../../support/text';
 import { describeClaim } from '../claims';
 import type { TaskResult } from '../result';
@@ -7,7 +8,9 @@ import { standingOf } from '../tree';
 
 export function toMarkdown(result: TaskResult): string {
   const { verdict, reasons, requirements, findings, tests, notes } = result;
-  const rows = requirements.map(({ id, status, text }) => `| ${id} | ${status} | ${plain(text)} |`);
+  const rows = requirements.map(
+    (each) => `| ${each.id} | ${each.status} | ${plain(attributed(each))} |`,
+  );
   const sections = [
     `## Unprimed: ${verdict}`,
     result.stale && '**Stale:** the files or the requirements have changed since.',

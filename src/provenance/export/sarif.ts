@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Log, Result } from 'sarif';
 import { version } from '../../../package.json';
+import { attributed } from '../../ledger/words';
 import { oneLine } from '../../support/text';
 import type { TaskResult } from '../result';
 
@@ -10,10 +11,10 @@ export function toSarif(result: TaskResult): Log {
   const unmet = requirements.filter(({ status }) => status === 'unmet');
   const results = [
     ...findings.map(findingResult),
-    ...unmet.map(({ id, text }): Result => ({
+    ...unmet.map(({ id, ...words }): Result => ({
       ruleId: 'requirement-unmet',
       level: 'error',
-      message: { text: plain(`${id} is not met: ${text}`) },
+      message: { text: plain(`${id} is not met: ${attributed(words)}`) },
     })),
   ];
   const rules = [...new Set(results.map(({ ruleId = '' }) => ruleId))].map((id) => ({ id }));

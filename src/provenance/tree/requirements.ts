@@ -2,6 +2,7 @@
 import { entryId } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import type { Answer } from '../../ledger/review';
+import { attributed } from '../../ledger/words';
 import { oneLine, plural } from '../../support/text';
 import { describeClosure, tab, type TabItem } from '../../tab/tab';
 import { entriesServing, links, strayEdits } from '../links';
@@ -29,7 +30,7 @@ function requirementNode(ledger: Ledger, item: TabItem): TreeNode {
   return {
     id,
     kind: 'requirement',
-    label: `${id} ${oneLine(item.text, 200)}`,
+    label: `${id} ${oneLine(attributed(item), 200)}`,
     detail: item.added
       ? "the executor's own, not graded"
       : (answer?.status ?? describeClosure(item)),

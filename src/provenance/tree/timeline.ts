@@ -29,6 +29,7 @@ const timeline: Fold<Timeline> = {
         return void state.contexts.get(event.context)?.push(event);
       case 'branch-judged':
         return void state.fork?.push(event);
+      case 'chat-joined':
       case 'context-opened':
         state.contexts.set(event.context, members);
         return void state.groups.push({ event, members });

@@ -1,6 +1,7 @@
 // Why a line is there, as scripts, the terminal and the hover get it.
 import { entryId, type LedgerEvent } from '../../ledger/events';
 import { describeRun, type RequirementStatus, type Verdict } from '../../ledger/review';
+import { attributed } from '../../ledger/words';
 import { oneLine } from '../../support/text';
 import { tab } from '../../tab/tab';
 import { readsBehind, requirementsServedBy } from '../links';
@@ -62,7 +63,7 @@ export function explainStep({ task: { id, ledger }, event }: AgentStep): StepRea
     step: { ...cite(event), at: event.at },
     requirements: requirementsServedBy(ledger, event).map(({ id, cited }) => ({
       id,
-      text: items.get(id)?.text ?? '',
+      text: attributed(items.get(id) ?? { text: '' }),
       cited,
       status: judged?.evidence.answers.find((answer) => answer.id === id)?.status ?? null,
     })),

@@ -76,7 +76,8 @@ export function verifyReport(
 
   for (const excuse of report.excused ?? []) {
     const asked = requirementsOf(words).find(({ id }) => id === excuse.requirement);
-    if (asked && quotesUser(asked.text, excuse.quote)) verified.excuses.push(excuse);
+    if (asked?.by) verified.problems.push(`${asked.id} is the agent's, so it excuses nothing.`);
+    else if (asked && quotesUser(asked.text, excuse.quote)) verified.excuses.push(excuse);
     else
       verified.problems.push(`The excuse for ${excuse.test} does not quote ${excuse.requirement}.`);
   }
@@ -106,14 +107,15 @@ function verifyAnswer(
   const message = words.findIndex((said) => said.requirements.some((r) => r.id === id));
 
   if (status === 'steering') {
-    return message > 0 ? { id, status } : 'only a later message can be steering.';
+    const isLater = words.slice(0, message).some(({ by }) => !by);
+    return isLater ? { id, status } : 'only a later message can be steering.';
   }
   if (status === 'superseded') {
     const later = [
       ...requirements.slice(requirements.findIndex((r) => r.id === id) + 1),
       ...words.slice(message + 1),
     ];
-    const holds = later.some(({ text }) => quotesUser(text, quote));
+    const holds = later.some(({ text, by }) => !by && quotesUser(text, quote));
     return holds
       ? { id, status, quote, why }
       : "superseded needs a quote of the user's later words.";
