@@ -3,10 +3,13 @@ import { version } from '../../package.json';
 import { analyze } from './commands/analyze';
 import { addProbe, say, stop, undo, waive } from './commands/control';
 import { doctor } from './commands/doctor';
+import { addHookCommands } from './commands/hook';
 import { list, show } from './commands/inspect';
 import { branch, bundle, collect } from './commands/jobs';
+import { mcp } from './commands/mcp';
 import { sample } from './commands/sample';
 import { stats } from './commands/stats';
+import { takeOver } from './commands/take-over';
 import { adopt, flush, fork } from './commands/unstick';
 import { exportFormatOption, exportTask } from './commands/export';
 import { why } from './commands/why';
@@ -43,6 +46,7 @@ export function createProgram(): Command {
     .action(run);
   withWorkFlags(
     command('review [requirements]', 'Test and review a change, by default the working files.')
+      .option('--task [id]', "Review a task's files against its own base and requirements.")
       .option('--staged', 'Review the index.')
       .option('--commit <rev>', 'Review one commit against its parent.')
       .option('--range <a..b>', 'Review b against a, or with a...b against their merge base.')
@@ -56,6 +60,7 @@ export function createProgram(): Command {
     .action(review);
   withWorkFlags(
     command('flush [task]', "Write the decision log and empty the executor's context.")
+      .option('--prompt', 'Print a prompt that starts a chat in another agent from the log.')
       .option('--edit', 'Open the log in $EDITOR before the task goes on.')
       .option(
         '--roll-back <to>',
@@ -113,12 +118,23 @@ export function createProgram(): Command {
     .action(exportTask);
   command('list', "List this working tree's tasks.").action(list);
   command('stats [task]', 'Audit figures for one task, or over all of them.').action(stats);
-  command('analyze <file>', 'Find loops in recorded runs: JSON lines, plain or gzipped.').action(
-    analyze,
-  );
+  command(
+    'analyze <file>',
+    'Find loops in recorded runs, or in a Claude Code or Codex transcript.',
+  ).action(analyze);
   withWorkFlags(
     command('doctor', 'Check git, the test command, the models and the sandbox.'),
   ).action(doctor);
+  command('take-over [transcript]', 'Make a task of a chat in Claude Code or Codex.')
+    .option('--list', "Look in those agents' folders for this repository's chats.")
+    .option('--base <rev>', 'What the chat started from, where no start hook saw it.')
+    .action(takeOver);
+  withWorkFlags(
+    command('mcp [folder]', 'Serve review, note, flush and why to other agents, on stdio.'),
+  ).action(mcp);
+  addHookCommands(
+    program.command('hook').description('Review when another agent stops, or before a push.'),
+  );
   withWorkFlags(command('sample', 'Run the main job on a small project in a temporary folder.'))
     .option(
       '--editor <command>',

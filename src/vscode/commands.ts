@@ -12,6 +12,7 @@ import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
 import { showStats } from './stats';
 import type { Selection } from './selection';
+import { copyFreshStart, takeOver } from './take-over';
 import { flush, fork, offerSwitch } from './unstick';
 import { resume, review, reviewChanges, undo } from './work';
 
@@ -47,6 +48,8 @@ export function registerCommands(
     reviewAgainst: async () => reviewChanges(selection, await pickBase()),
     reviewSelection: () => reviewChanges(selection, requireSelection()),
     pickReview: async () => reviewChanges(selection, await pickReview()),
+    takeOver: () => takeOver(selection),
+    copyFreshStart: () => copyFreshStart(selection.require()),
     exportTask: () => exportTask(selection.require().task),
     showStats: async () =>
       showStats(selection.current?.task, await (await selection.tasks()).list()),

@@ -1,5 +1,6 @@
 // Wiring only. The core is loaded when a task is first asked for.
 import type * as vscode from 'vscode';
+import { registerChatTools } from './chat-tools';
 import { registerCommands } from './commands';
 import { registerDoctor } from './doctor';
 import { registerDocuments } from './documents';
@@ -18,6 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
     selection,
     registerCommands(selection, context),
     registerDoctor(context.secrets),
+    registerChatTools(selection),
     registerDocuments(selection),
     registerTaskView(selection, context.extensionUri),
     registerProvenanceView(selection),

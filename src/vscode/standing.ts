@@ -45,7 +45,8 @@ export function actionsFor({ kind, status, executed, verdict }: TaskState): Acti
     stop: running,
     // A review gets an executor only when the user asks for one in words.
     resume: !running && !accepted && (kind === 'run' || executed),
-    flush: executed,
+    // A chat that was taken over has had no executor of ours.
+    flush: executed || (kind === 'run' && !running),
     fork: executed,
     review: !running,
     undo: !running && executed && status !== 'undone',

@@ -1,5 +1,8 @@
 import { plural } from '../../support/text';
 import { firstAlarm, measureRun, readRuns, type Alarm, type RunMeasures } from '../../trajectory';
+import type { RecordedRun } from '../../trajectory/recording';
+import { isTranscript, readTranscript } from '../../transcripts/read';
+import { stepsOf } from '../../transcripts/transcript';
 import type { JsonFlag } from '../flags';
 import { print, printJson, type Line } from '../output';
 
@@ -13,7 +16,7 @@ interface Analysis {
 
 export async function analyze(file: string, { json }: JsonFlag): Promise<void> {
   const runs: Analysis[] = [];
-  for await (const { id, steps } of readRuns(file)) {
+  for await (const { id, steps } of runsIn(file)) {
     const { step = null, rule = null, why = null } = firstAlarm(steps) ?? {};
     runs.push({ id, stuckAt: step, rule, why, measures: measureRun(steps) });
   }
@@ -21,6 +24,12 @@ export async function analyze(file: string, { json }: JsonFlag): Promise<void> {
   for (const run of runs) print(...linesOf(run), '');
   const stuck = runs.filter(({ stuckAt }) => stuckAt !== null);
   print(`Stuck: ${stuck.length.toLocaleString('en-US')} of ${plural(runs.length, 'run')}.`);
+}
+
+async function* runsIn(file: string): AsyncGenerator<RecordedRun> {
+  if (!(await isTranscript(file))) return yield* readRuns(file);
+  const transcript = await readTranscript(file);
+  yield { id: transcript.session, steps: stepsOf(transcript) };
 }
 
 function linesOf({ id, stuckAt, why, measures }: Analysis): Line[] {

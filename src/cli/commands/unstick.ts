@@ -5,7 +5,7 @@ import { nameOf } from '../../ledger/fork';
 import { stepOf } from '../../provenance/steps';
 import { UserError } from '../../support/errors';
 import { listSome } from '../../support/text';
-import type { Forked, Task } from '../../task';
+import { freshStart, type Forked, type Task } from '../../task';
 import { shellQuote } from '../../workspace/process';
 import { stopped, watch } from '../attend';
 import { EXIT } from '../exit';
@@ -17,7 +17,7 @@ import { executedTask, whatFollows } from './control';
 
 export async function flush(
   id: string | undefined,
-  flags: WorkFlags & { edit?: boolean; rollBack?: string; switchTo?: string },
+  flags: WorkFlags & { prompt?: boolean; edit?: boolean; rollBack?: string; switchTo?: string },
 ): Promise<void> {
   const { json, edit, rollBack, switchTo: model } = flags;
   if (edit || rollBack || model) refuseExecutor('edit, roll back or switch models');
@@ -31,8 +31,12 @@ export async function flush(
     .filter(({ type }) => ['flushed', 'rolled-back', 'noticed'].includes(type));
   log(...news.flatMap((event) => stepOf(event) ?? []).map(stepLine), whatFollows(task));
   const { tokensBefore, tokensAfter } = news.findLast((event) => event.type === 'flushed') ?? {};
-  if (json) printJson({ task: task.id, log: path, tokensBefore, tokensAfter });
-  else print(path);
+  const isIdleChat =
+    task.events.some(({ type }) => type === 'chat-joined') && task.state().status !== 'running';
+  const prompt = flags.prompt || isIdleChat ? await freshStart(task) : undefined;
+  if (json) return printJson({ task: task.id, log: path, tokensBefore, tokensAfter, prompt });
+  if (prompt && !flags.prompt) log('', 'Or paste this into a new chat:', '', prompt, '');
+  print((flags.prompt && prompt) || path);
 }
 
 function editorFor(path: string): () => Promise<void> {

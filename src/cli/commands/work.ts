@@ -29,14 +29,18 @@ export async function resume(
 
 export async function review(
   text: string | undefined,
-  flags: WorkFlags & Target & { requirements?: string },
+  flags: WorkFlags & Target & { requirements?: string; task?: string | true },
 ): Promise<void> {
   const host = await terminalHost(flags);
   const { base, staged, commit, range } = flags;
   const requirements = await wordsFrom(text, flags.requirements, '--requirements');
-  const task = await (
-    await Tasks.open('.')
-  ).createReview({ base, staged, commit, range, requirements });
+  const request = { base, staged, commit, range, requirements };
+  if (flags.task && Object.values(request).some((given) => given !== undefined))
+    throw new UserError('usage', 'A task has its own base and requirements. Give --task alone.');
+  const tasks = await Tasks.open('.');
+  const task = await (flags.task
+    ? tasks.find(flags.task === true ? undefined : flags.task)
+    : tasks.createReview(request));
   await attend(task, host, flags, 'review');
 }
 

@@ -1,0 +1,72 @@
+import { AGENT_NAMES } from '../../ledger/events';
+import { UserError } from '../../support/errors';
+import { listSome, oneLine, plural } from '../../support/text';
+import { Chat, Tasks } from '../../task';
+import { listTranscripts, type Listed } from '../../transcripts/list';
+import { readTranscript } from '../../transcripts/read';
+import { ask } from '../ask';
+import type { JsonFlag } from '../flags';
+import { hasKeyboard } from '../footer';
+import { refuseExecutor } from '../host';
+import { log, print, printJson, type Line } from '../output';
+
+export async function takeOver(
+  named: string | undefined,
+  { list, base, json }: JsonFlag & { list?: boolean; base?: string },
+): Promise<void> {
+  refuseExecutor('take over a chat');
+  if ((named === undefined) === !list)
+    throw new UserError(
+      'usage',
+      "Name a transcript, or pass --list to look in the agents' folders.",
+    );
+  const tasks = await Tasks.open('.');
+  const file = named ?? (await pick(await listTranscripts(tasks.repository.root), json));
+  if (file === undefined) return;
+
+  const transcript = await readTranscript(file);
+  const { agent, session, entries, damaged } = transcript;
+  const task = await new Chat(tasks, session).takeOver(transcript, base);
+  const requirements = task.state().requirements.map(({ id, text }) => ({ id, text }));
+  const results = entries.filter(({ type }) => type === 'call').length;
+  if (damaged.length > 0)
+    log(
+      `unprimed: These lines are not JSON, and were left out: ${listSome(damaged.map(String), 5)}.`,
+    );
+  if (json) return printJson({ task: task.id, agent, requirements, results, damaged });
+
+  const id = task.id.split('-').at(-1);
+  print(
+    `Took over a chat in ${AGENT_NAMES[agent]}: ${plural(requirements.length, 'requirement')} and ${plural(results, 'tool result')}.`,
+    ...requirements.map((each) => `  ${each.id} ${oneLine(each.text, 100)}`),
+    '',
+    [
+      [
+        'dim',
+        `Next: unprimed review --task ${id}  |  unprimed flush ${id} --prompt  |  unprimed resume ${id}`,
+      ],
+    ],
+  );
+}
+
+/** Shows the list. With a person there, they can pick from it. */
+async function pick(chats: Listed[], json?: boolean): Promise<string | undefined> {
+  if (json) return void printJson({ chats });
+  if (chats.length === 0)
+    return void print('Claude Code and Codex have no chat in this repository.');
+  print(
+    ...chats.flatMap(({ agent, changedAt, title, path }, index): Line[] => [
+      [
+        ['bold', String(index + 1).padStart(2)],
+        `  ${new Date(changedAt).toLocaleString()}  ${AGENT_NAMES[agent]}: ${title}`,
+      ],
+      [['dim', `    ${path}`]],
+    ]),
+  );
+  const answer = hasKeyboard() && (await ask('Take over which one? Enter alone takes none.'));
+  if (!answer) return undefined;
+  const chat = chats[Number(answer) - 1];
+  if (!chat)
+    throw new UserError('usage', `There is no chat ${answer}. Pick from 1 to ${chats.length}.`);
+  return chat.path;
+}

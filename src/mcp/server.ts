@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import type { ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
+import { version } from '../../package.json';
+import { Guest, Tasks, type Host, type Task } from '../task';
+import { GUEST_TOOLS, type Call } from './tools';
+
+type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
+/** Clients give up on a silent call, and tests can be silent for minutes. */
+const HEARTBEAT_MS = 5000;
+
+/** Serves until the client goes away. What is wrong with the folder or the settings fails a call. */
+export async function serveMcp(folder: string, host: () => Promise<Host>): Promise<void> {
+  const server = new McpServer({ name: 'unprimed', version });
+  let guest: Guest | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  for (const [name, tool] of Object.entries(GUEST_TOOLS)) {
+    const { description, schema: inputSchema, readOnly: readOnlyHint = false } = tool;
+    const annotations = { readOnlyHint, destructiveHint: false };
+    server.registerTool(name, { description, inputSchema, annotations }, async (input, request) => {
+      const work: Call['work'] = (task, perform) =>
+        attend(task, request, async () => perform(await host()));
+      // Agents send calls side by side, and each may mean the task that the one before it made.
+      const answer = queue.then(async () => {
+        request.signal.throwIfAborted();
+        guest ??= new Guest(await Tasks.open(folder));
+        return tool.run(input, { guest, work });
+      });
+      queue = answer.catch(() => {});
+      const { text, data } = await answer;
+      return { content: [{ type: 'text', text }], structuredContent: data };
+    });
+  }
+
+  await server.connect(new StdioServerTransport());
+  await Promise.race([
+    once(process.stdin, 'end'),
+    once(process, 'SIGTERM'),
+    once(process, 'SIGINT'),
+  ]);
+  // Closing cancels the call under way, so that no test run outlives the client.
+  await server.close();
+  await queue;
+}
+
+async function attend<Result>(
+  task: Task,
+  { signal, _meta, sendNotification }: Request,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  signal.throwIfAborted();
+  const progressToken = _meta?.progressToken;
+  let progress = 0;
+  let message = 'Starting';
+  const beat = (): void => {
+    if (signal.aborted) return void task.stop().catch(() => {});
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++progress, message };
+    sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+  };
+  const unsubscribe = task.subscribe((update) => {
+    if (update.type !== 'activity') return;
+    message = update.text;
+    beat();
+  });
+  const heartbeat = setInterval(beat, HEARTBEAT_MS);
+  signal.addEventListener('abort', beat);
+  try {
+    return await work();
+  } finally {
+    signal.removeEventListener('abort', beat);
+    clearInterval(heartbeat);
+    unsubscribe();
+  }
+}

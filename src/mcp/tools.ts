@@ -1,0 +1,135 @@
+// What other agents may call, whether over MCP or as the editor's language model tools.
+import * as z from 'zod';
+import { describeVerdict } from '../executor/prompt';
+import { Note } from '../ledger/events';
+import { describeCounts } from '../ledger/review';
+import { attributed } from '../ledger/words';
+import { rowsOf } from '../provenance/why/rows';
+import { UserError } from '../support/errors';
+import { oneLine } from '../support/text';
+import { freshStart, Why, type Guest, type Host, type Task } from '../task';
+
+/** What a host brings to one call. */
+export interface Call {
+  guest: Guest;
+  /** Does work that needs the host's models, shows its progress and stops it on a cancel. */
+  work<Result>(task: Task, work: (host: Host) => Promise<Result>): Promise<Result>;
+}
+
+/** The same answer in words and as data. */
+export interface Answer {
+  text: string;
+  data: Record<string, unknown>;
+}
+
+export interface GuestTool {
+  description: string;
+  schema: z.ZodObject;
+  readOnly?: boolean;
+  run(input: unknown, call: Call): Promise<Answer>;
+}
+
+function tool<Schema extends z.ZodObject>(
+  definition: Omit<GuestTool, 'schema' | 'run'> & { schema: Schema },
+  run: (input: z.infer<Schema>, call: Call) => Promise<Answer>,
+): GuestTool {
+  return { ...definition, run: (input, call) => run(definition.schema.parse(input), call) };
+}
+
+const task = z.string().optional().describe("A task's id. Defaults to that of your last call.");
+
+const review = tool(
+  {
+    description:
+      "Run the project's tests, and have a reviewer with an empty context judge the working files. The verdict is accept, revise or needs-human. Call it before you say that you are done.",
+    schema: z.object({
+      requirements: z
+        .string()
+        .optional()
+        .describe(
+          "What the user asked for, word for word. Recorded as your words, not the user's.",
+        ),
+      base: z.string().optional().describe('Compare with this branch or commit, not with HEAD.'),
+      task,
+    }),
+  },
+  async (request, call) => {
+    const task = await call.guest.taskToReview(request);
+    // Asking again about the same files is no way to a kinder reviewer.
+    const stands = task.state().verdict?.evidence.reviewed && !(await task.isStale());
+    if (!stands && (await call.work(task, (host) => task.review(host))) === 'stopped')
+      throw new UserError('interrupted', 'The review was stopped before its verdict.');
+
+    const { verdict } = task.state();
+    const result = await task.result();
+    const lines = [
+      verdict && describeVerdict(verdict),
+      ...result.requirements.map(
+        (each) => `${each.id} ${each.status}: ${oneLine(attributed(each), 200)}`,
+      ),
+      `Tests: ${describeCounts(result.tests)}.`,
+      ...result.notes,
+      stands && 'Nothing has changed since the last review, so its verdict stands.',
+      result.verdict === 'needs-human' && 'Tell the user. Only they can settle this.',
+      `Task ${task.id}`,
+    ];
+    return { text: lines.filter(Boolean).join('\n'), data: { ...result } };
+  },
+);
+
+const note = tool(
+  {
+    description:
+      'Keep one line for the decision log: a constraint, decision, fact or dead end. Only a note whose citation holds is handed on.',
+    schema: Note.extend({
+      cite: z
+        .string()
+        .describe(
+          "Lines that show it, such as src/app.ts:10-14, or a verdict's entry, such as E12.",
+        ),
+      task,
+    }),
+  },
+  async ({ task: id, ...claimed }, { guest }) => {
+    const task = await guest.task(id);
+    const noted = await guest.note(task, claimed);
+    return { text: `${noted.text} Task ${task.id}`, data: { task: task.id, ...noted } };
+  },
+);
+
+const flush = tool(
+  {
+    description:
+      'Write the decision log, and get a prompt that starts an empty chat from it. Call it when you are going in circles, then ask the user to paste the prompt into a new chat.',
+    schema: z.object({ task }),
+  },
+  async ({ task: id }, call) => {
+    const task = await call.guest.task(id);
+    const log = await call.work(task, (host) => task.flush(host));
+    const prompt = await freshStart(task);
+    const text = `The decision log is in ${log}. Ask the user to paste this, whole, into a new chat:\n\n${prompt}`;
+    return { text, data: { task: task.id, log, prompt } };
+  },
+);
+
+const why = tool(
+  {
+    description:
+      'Say why a line is there: the requirement, what was read, the tests and the verdict behind it.',
+    schema: z.object({
+      path: z.string().describe("From the repository's root."),
+      line: z.number().describe('From 1.'),
+    }),
+    readOnly: true,
+  },
+  async (question, { guest }) => {
+    const reason = await new Why(guest.tasks).line(question);
+    const lines =
+      reason.author === 'agent'
+        ? rowsOf(reason).map(({ heading, id, text }) => `${heading}: ${id ? `${id} ` : ''}${text}`)
+        : [reason.message];
+    return { text: lines.join('\n'), data: { ...reason } };
+  },
+);
+
+export const GUEST_TOOLS = { review, note, flush, why };

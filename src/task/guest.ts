@@ -1,0 +1,104 @@
+// An agent that calls us. It can add requirements and notes, but only ever under its own name.
+import { entryId, type Note } from '../ledger/events';
+import type { Ledger } from '../ledger/ledger';
+import { UserError } from '../support/errors';
+import { excerpt } from '../support/excerpt';
+import { oneLine } from '../support/text';
+import { faultInCite, normaliseCite } from '../tab/citations';
+import { resolveInside } from '../workspace/paths';
+import { reviewBase } from '../workspace/snapshots';
+import { readTextFile } from '../workspace/text-file';
+import { followChat } from './chat-record';
+import type { Task } from './task';
+import type { Tasks } from './tasks';
+import { recordWords } from './words';
+
+const CONTEXT = 'guest';
+const LONGEST_READ = 4000;
+
+export class Guest {
+  /** The task of its latest call, which the next one means unless it names another. */
+  private current: string | undefined;
+
+  constructor(readonly tasks: Tasks) {}
+
+  /** The task that is named, or the current one, or else a new one against HEAD. */
+  async task(id = this.current): Promise<Task> {
+    return this.use(id ? await this.tasks.find(id) : await this.create());
+  }
+
+  /** Another base or other requirements make it another task, unless the agent names one. */
+  async taskToReview(request: {
+    task?: string;
+    base?: string;
+    requirements?: string;
+  }): Promise<Task> {
+    const { task: id, base: rev } = request;
+    const text = request.requirements?.trim() ? request.requirements : undefined;
+    if (id && rev) throw new UserError('usage', 'A task has its own base. Give one or the other.');
+
+    let task = id || this.current ? await this.task(id || undefined) : undefined;
+    if (task && !id) {
+      const isSameBase = task.base === (await reviewBase(this.tasks.repository, rev));
+      const isSameJob = !text || task.state().words.length === 0 || hasWords(task, text);
+      if (!isSameBase || !isSameJob) task = undefined;
+    }
+    task ??= this.use(await this.tasks.createReview({ base: rev }));
+    const isNew = text !== undefined && !hasWords(task, text);
+    await task.amend(async (ledger) => {
+      await followChat(ledger);
+      if (isNew) recordWords(ledger, text, { by: 'agent' });
+    });
+    return task;
+  }
+
+  /** Says whether the note will be handed on. */
+  note(task: Task, claimed: Note): Promise<{ entry: string; verified: boolean; text: string }> {
+    return task.amend(async (ledger) => {
+      const cite = (await this.readCited(ledger, claimed.cite)) ?? normaliseCite(claimed.cite);
+      const fault = faultInCite(ledger, cite);
+      const text = fault ? `Unverified, so it will not be handed on: ${fault}.` : 'Noted.';
+      const event = ledger.append({
+        ...callOf(ledger, 'note', claimed.text),
+        text,
+        claim: { type: 'note', note: { ...claimed, cite } },
+      });
+      return { entry: entryId(event), verified: !fault, text };
+    });
+  }
+
+  /** We did not see what the agent read, so lines that it cites are read here, into an entry. */
+  private async readCited(ledger: Ledger, cite: string): Promise<string | undefined> {
+    const [, name, from, to = from] = /^(.+):(\d+)(?:-(\d+))?$/.exec(cite.trim()) ?? [];
+    if (!name) return undefined;
+    const path = await resolveInside(this.tasks.repository, name);
+    const file = await readTextFile(path);
+    if (!file) throw new UserError('no-file', `${name} does not exist. Cite a path from the root.`);
+    const range = { from: Number(from), to: Number(to) };
+    const { text } = excerpt(path.relative, file.text, range, LONGEST_READ);
+    return entryId(ledger.append({ ...callOf(ledger, 'read', cite), text }));
+  }
+
+  private async create(): Promise<Task> {
+    const base = await reviewBase(this.tasks.repository);
+    return this.tasks.record({ kind: 'review', base, baseName: 'HEAD' });
+  }
+
+  private use(task: Task): Task {
+    this.current = task.id;
+    return task;
+  }
+}
+
+function hasWords(task: Task, text: string): boolean {
+  return task.state().words.some((said) => oneLine(said.text) === oneLine(text));
+}
+
+function callOf(
+  { events }: Ledger,
+  tool: string,
+  subject: string,
+): { type: 'tool-returned'; context: string; call: string; tool: string; subject: string } {
+  const call = `${CONTEXT} ${events.length + 1}`;
+  return { type: 'tool-returned', context: CONTEXT, call, tool, subject: oneLine(subject, 300) };
+}

@@ -1,0 +1,158 @@
+import { execSync, spawnSync } from 'node:child_process';
+import { chmodSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Chat, Tasks } from '../../src/task';
+import { planHook } from '../../src/task/hook-install';
+import { pushedChanges } from '../../src/task/push-hook';
+import { answerStop } from '../../src/task/stop-hook';
+import { createRepo, tempFolder } from '../support/repo';
+import { startCli } from '../support/story';
+import { claudeChat } from './chats';
+
+const FILES = {
+  '.unprimed/config.json': '{ "test": "sh check.sh" }',
+  'check.sh': '! grep bug a.txt',
+  'a.txt': 'fine\n',
+};
+const host = {
+  settings: {},
+  hints: { key: '', model: '' },
+  noModel: true,
+  approve: async () => false,
+};
+
+test('the stop hook reviews each snapshot once, and gives up after its rounds', async () => {
+  const repo = createRepo(FILES);
+  const tasks = await Tasks.open(repo.root);
+  const chat = claudeChat(repo.root);
+  chat.user('Change a');
+  let reviews = 0;
+  const stop = (again: boolean) =>
+    answerStop(tasks, { session: 'one', transcript: chat.file, again, maxRounds: 2 }, (task) => {
+      reviews++;
+      return task.review(host);
+    });
+
+  expect((await stop(false)).tell).toMatch(/began before the hooks.*take-over/);
+  repo.write({ 'mine.txt': "The user's own work" });
+  await new Chat(tasks, 'one').start();
+  expect(await stop(false)).toEqual({});
+  expect(await tasks.list()).toEqual([]);
+
+  repo.write({ 'a.txt': 'bug\n' });
+  expect((await stop(false)).sendBack).toMatch(/is revise.*F1/s);
+  expect(await stop(true)).toEqual({
+    tell: expect.stringMatching(/^No new change. Verdict: revise/),
+  });
+  expect(reviews).toBe(1);
+
+  repo.write({ 'a.txt': 'bug still\n' });
+  expect(await stop(true)).toEqual({
+    tell: expect.stringMatching(/^Not sent back after 2 reviews/),
+  });
+  const { files } = await (await tasks.find()).change();
+  expect(files.map(({ path }) => path)).toEqual(['a.txt']);
+});
+
+test('installed hooks run as an agent runs them, and uninstall byte for byte', async () => {
+  const path = '.claude/settings.local.json';
+  const theirs =
+    '{"model":"x",\n\t"hooks": {"Stop": [{"hooks": [{"type":"command","command":"say hi"}]}]}}';
+  const repo = createRepo({ ...FILES, [path]: theirs });
+  const cli = (...args: string[]) => startCli(repo.root, ['hook', ...args]).done;
+
+  const unasked = await cli('install', 'claude-code');
+  expect(unasked).toMatchObject({
+    status: 3,
+    stderr: expect.stringMatching(/^\+.*hook stop.*Pass --yes/ms),
+  });
+  expect(repo.read(path)).toBe(theirs);
+  await cli('install', 'claude-code', '--yes', '--', '--no-model');
+  const { model, hooks } = JSON.parse(repo.read(path));
+  expect([model, hooks.Stop[0].hooks[0].command]).toEqual(['x', 'say hi']);
+
+  const chat = claudeChat(repo.root);
+  chat.user('Change a');
+  const fire = (groups, fields: object) => {
+    const input = JSON.stringify({
+      session_id: 'one',
+      transcript_path: chat.file,
+      cwd: repo.root,
+      ...fields,
+    });
+    return execSync(groups.at(-1).hooks[0].command, { input, encoding: 'utf8', stdio: 'pipe' });
+  };
+  // What a start hook prints would reach the agent.
+  expect(fire(hooks.SessionStart, { source: 'startup' })).toBe('');
+  repo.write({ 'a.txt': 'bug\n' });
+  const answer = JSON.parse(fire(hooks.Stop, { stop_hook_active: false }));
+  expect(answer).toEqual({ decision: 'block', reason: expect.stringContaining('F1') });
+
+  await cli('uninstall', 'claude-code', '--yes');
+  expect(repo.read(path)).toBe(theirs);
+});
+
+test('installing twice adds nothing, and uninstalling keeps later edits or removes a file that it made', async () => {
+  const repo = createRepo(FILES);
+  const { repository } = await Tasks.open(repo.root);
+  const path = '.codex/hooks.json';
+  const install = () => planHook(repository, 'codex', (event) => `unprimed hook ${event}`);
+  const uninstall = async () => (await planHook(repository, 'codex')).apply();
+
+  await (await install()).apply();
+  expect((await install()).diff).toBe('');
+  await uninstall();
+  expect(repo.exists(path)).toBe(false);
+
+  await (await install()).apply();
+  const edited = JSON.parse(repo.read(path));
+  edited.hooks.Stop[0].hooks.push({ command: 'theirs' });
+  repo.write({ [path]: JSON.stringify(edited) });
+  await uninstall();
+  expect(JSON.parse(repo.read(path))).toEqual({
+    hooks: { Stop: [{ hooks: [{ command: 'theirs' }] }] },
+  });
+});
+
+test.for([
+  ['codex', '.codex/hooks.json', '{ "hooks": ', 0o644, /is not valid/],
+  ['codex', '.codex/hooks.json', '{ "hooks": { "Stop": "x" } }', 0o644, /is not valid/],
+  ['git', '.git/hooks/pre-push', '#!/usr/bin/env python3\n', 0o755, /not a shell script/],
+  ['git', '.git/hooks/pre-push', '#!/bin/sh\n', 0o644, /not executable/],
+] as const)('%s: %s with %j is refused', async ([target, path, content, mode, message]) => {
+  const repo = createRepo();
+  repo.write({ [path]: content });
+  chmodSync(repo.path(path), mode);
+  const { repository } = await Tasks.open(repo.root);
+  await expect(planHook(repository, target, String)).rejects.toThrow(message);
+});
+
+test('a push is refused on revise until that is waived, and the hook that was there gets its input', async () => {
+  const repo = createRepo(FILES);
+  const remote = tempFolder();
+  repo.git('init', '-q', '--bare', remote);
+  repo.git('remote', 'add', 'origin', remote);
+  const tasks = await Tasks.open(repo.root);
+  const line = (from: string, to: string) => `refs/heads/main ${from} refs/heads/main ${to}\n`;
+  const [none, first] = ['0'.repeat(40), repo.git('rev-parse', 'HEAD').trim()];
+  expect((await pushedChanges(tasks, line(first, none)).next()).value).toHaveProperty('skipped');
+  expect((await pushedChanges(tasks, line(none, first)).next()).done).toBe(true);
+  repo.git('push', '-q', 'origin', 'main');
+
+  const theirs = '#!/bin/sh\ncat > .git/seen\nexit 0\n';
+  repo.git('config', 'core.hooksPath', '.git/mine');
+  repo.write({ '.git/mine/pre-push': theirs, 'a.txt': 'bug\n' });
+  chmodSync(repo.path('.git/mine/pre-push'), 0o755);
+  repo.commit();
+  await startCli(repo.root, ['hook', 'install', 'git', '--yes', '--', '--no-model']).done;
+  const push = () =>
+    spawnSync('git', ['push', 'origin', 'main'], { cwd: repo.root, encoding: 'utf8' });
+  expect(push()).toMatchObject({ status: 1, stderr: expect.stringContaining('needs revising') });
+
+  await (await tasks.find()).waive('F1', 'Known');
+  expect(push().status).toBe(0);
+  expect(await tasks.list()).toHaveLength(1);
+  expect(repo.read('.git/seen')).toBe(line(repo.git('rev-parse', 'HEAD').trim(), first));
+  await (await planHook(tasks.repository, 'git')).apply();
+  expect(repo.read('.git/mine/pre-push')).toBe(theirs);
+});
