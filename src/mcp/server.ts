@@ -4,8 +4,8 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
-import { Guest, Tasks, type Host, type Task } from '../task';
-import { GUEST_TOOLS, type Call } from './tools';
+import { Caller, Tasks, type Host, type Task } from '../task';
+import { TOOLS, type Call } from './tools';
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
@@ -15,10 +15,10 @@ const HEARTBEAT_MS = 5000;
 /** Serves until the client goes away. What is wrong with the folder or the settings fails a call. */
 export async function serveMcp(folder: string, host: () => Promise<Host>): Promise<void> {
   const server = new McpServer({ name: 'unprimed', version });
-  let guest: Guest | undefined;
+  let caller: Caller | undefined;
   let queue: Promise<unknown> = Promise.resolve();
 
-  for (const [name, tool] of Object.entries(GUEST_TOOLS)) {
+  for (const [name, tool] of Object.entries(TOOLS)) {
     const { description, schema: inputSchema, readOnly: readOnlyHint = false } = tool;
     const annotations = { readOnlyHint, destructiveHint: false };
     server.registerTool(name, { description, inputSchema, annotations }, async (input, request) => {
@@ -27,8 +27,8 @@ export async function serveMcp(folder: string, host: () => Promise<Host>): Promi
       // Agents send calls side by side, and each may mean the task that the one before it made.
       const answer = queue.then(async () => {
         request.signal.throwIfAborted();
-        guest ??= new Guest(await Tasks.open(folder));
-        return tool.run(input, { guest, work });
+        caller ??= new Caller(await Tasks.open(folder));
+        return tool.run(input, { caller, work });
       });
       queue = answer.catch(() => {});
       const { text, data } = await answer;

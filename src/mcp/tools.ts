@@ -7,11 +7,11 @@ import { attributed } from '../ledger/words';
 import { rowsOf } from '../provenance/why/rows';
 import { UserError } from '../support/errors';
 import { oneLine } from '../support/text';
-import { freshStart, Why, type Guest, type Host, type Task } from '../task';
+import { freshStart, Why, type Caller, type Host, type Task } from '../task';
 
 /** What a host brings to one call. */
 export interface Call {
-  guest: Guest;
+  caller: Caller;
   /** Does work that needs the host's models, shows its progress and stops it on a cancel. */
   work<Result>(task: Task, work: (host: Host) => Promise<Result>): Promise<Result>;
 }
@@ -22,7 +22,7 @@ export interface Answer {
   data: Record<string, unknown>;
 }
 
-export interface GuestTool {
+export interface OfferedTool {
   description: string;
   schema: z.ZodObject;
   readOnly?: boolean;
@@ -30,9 +30,9 @@ export interface GuestTool {
 }
 
 function tool<Schema extends z.ZodObject>(
-  definition: Omit<GuestTool, 'schema' | 'run'> & { schema: Schema },
+  definition: Omit<OfferedTool, 'schema' | 'run'> & { schema: Schema },
   run: (input: z.infer<Schema>, call: Call) => Promise<Answer>,
-): GuestTool {
+): OfferedTool {
   return { ...definition, run: (input, call) => run(definition.schema.parse(input), call) };
 }
 
@@ -54,7 +54,7 @@ const review = tool(
     }),
   },
   async (request, call) => {
-    const task = await call.guest.taskToReview(request);
+    const task = await call.caller.taskToReview(request);
     // Asking again about the same files is no way to a kinder reviewer.
     const stands = task.state().verdict?.evidence.reviewed && !(await task.isStale());
     if (!stands && (await call.work(task, (host) => task.review(host))) === 'stopped')
@@ -90,9 +90,9 @@ const note = tool(
       task,
     }),
   },
-  async ({ task: id, ...claimed }, { guest }) => {
-    const task = await guest.task(id);
-    const noted = await guest.note(task, claimed);
+  async ({ task: id, ...claimed }, { caller }) => {
+    const task = await caller.task(id);
+    const noted = await caller.note(task, claimed);
     return { text: `${noted.text} Task ${task.id}`, data: { task: task.id, ...noted } };
   },
 );
@@ -104,7 +104,7 @@ const flush = tool(
     schema: z.object({ task }),
   },
   async ({ task: id }, call) => {
-    const task = await call.guest.task(id);
+    const task = await call.caller.task(id);
     const log = await call.work(task, (host) => task.flush(host));
     const prompt = await freshStart(task);
     const text = `The decision log is in ${log}. Ask the user to paste this, whole, into a new chat:\n\n${prompt}`;
@@ -122,8 +122,8 @@ const why = tool(
     }),
     readOnly: true,
   },
-  async (question, { guest }) => {
-    const reason = await new Why(guest.tasks).line(question);
+  async (question, { caller }) => {
+    const reason = await new Why(caller.tasks).line(question);
     const lines =
       reason.author === 'agent'
         ? rowsOf(reason).map(({ heading, id, text }) => `${heading}: ${id ? `${id} ` : ''}${text}`)
@@ -132,4 +132,4 @@ const why = tool(
   },
 );
 
-export const GUEST_TOOLS = { review, note, flush, why };
+export const TOOLS = { review, note, flush, why };

@@ -1,7 +1,7 @@
 // The one API that hosts call.
+export { Caller } from './caller';
 export { Chat, freshStart } from './chats';
 export { reportOf } from './export';
-export { Guest } from './guest';
 export type { Host, Setup } from './host';
 export { resultOf } from './result';
 export type { TaskState, TaskStatus } from './state';

@@ -1,13 +1,13 @@
 // Lets the editor's own chat agent call us. Unlike an MCP server, these tools share the window's
 // models, key and approvals, and their work shows in the task view.
 import * as vscode from 'vscode';
-import type { Call, GUEST_TOOLS } from '../mcp/tools';
+import type { Call, TOOLS } from '../mcp/tools';
 import { UserError } from '../support/errors';
-import type { Guest } from '../task';
+import type { Caller } from '../task';
 import { saveFiles } from './host';
 import type { Selection } from './selection';
 
-const ACTIVITIES: Record<keyof typeof GUEST_TOOLS, string> = {
+const ACTIVITIES: Record<keyof typeof TOOLS, string> = {
   review: 'Reviewing in a fresh context',
   note: 'Adding to the decision log',
   flush: 'Writing the decision log',
@@ -15,22 +15,22 @@ const ACTIVITIES: Record<keyof typeof GUEST_TOOLS, string> = {
 };
 
 export function registerChatTools(selection: Selection): vscode.Disposable {
-  let guest: Guest | undefined;
+  let caller: Caller | undefined;
 
   const register = (name: keyof typeof ACTIVITIES): vscode.Disposable =>
     vscode.lm.registerTool(`unprimed_${name}`, {
       prepareInvocation: () => ({ invocationMessage: ACTIVITIES[name] }),
       async invoke({ input }, token) {
-        const [{ GUEST_TOOLS }, { Guest }] = await Promise.all([
+        const [{ TOOLS }, { Caller }] = await Promise.all([
           import('../mcp/tools'),
           import('../task'),
         ]);
         await selection.ready();
         const tasks = await selection.tasks();
-        if (guest?.tasks.repository.root !== tasks.repository.root) guest = new Guest(tasks);
+        if (caller?.tasks.repository.root !== tasks.repository.root) caller = new Caller(tasks);
         await saveFiles(tasks.repository.root);
-        const { text } = await GUEST_TOOLS[name].run(input, {
-          guest,
+        const { text } = await TOOLS[name].run(input, {
+          caller,
           work: inView(selection, token),
         });
         return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);

@@ -2,7 +2,7 @@
 import { text as readText } from 'node:stream/consumers';
 import { Argument, Command } from 'commander';
 import * as z from 'zod';
-import { EXECUTOR_MARK } from '../../executor/tools/run';
+import { EXECUTOR_MARK } from '../../executor/command';
 import { Settings } from '../../settings/schema';
 import { UserError } from '../../support/errors';
 import { Chat, Tasks } from '../../task';

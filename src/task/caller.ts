@@ -13,10 +13,10 @@ import type { Task } from './task';
 import type { Tasks } from './tasks';
 import { recordWords } from './words';
 
-const CONTEXT = 'guest';
+const CONTEXT = 'caller';
 const LONGEST_READ = 4000;
 
-export class Guest {
+export class Caller {
   /** The task of its latest call, which the next one means unless it names another. */
   private current: string | undefined;
 
