@@ -1,6 +1,7 @@
 // What to do when another agent wants to end its turn.
 import { describeVerdict } from '../executor/prompt';
 import type { EventOf } from '../ledger/events';
+import { wasReviewed } from '../ledger/review';
 import { plural } from '../support/text';
 import { readTranscript } from '../transcripts/read';
 import { shellQuote } from '../workspace/process';
@@ -66,6 +67,7 @@ export async function answerStop(
 function verdictOn({ events }: Task, files: string): EventOf<'verdict-given'> | undefined {
   return events
     .filter((event) => event.type === 'verdict-given')
+    .filter(wasReviewed)
     .findLast(({ snapshot, settled }) => snapshot === files || settled === files);
 }
 

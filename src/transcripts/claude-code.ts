@@ -63,6 +63,7 @@ const REFUSAL =
 
 export class ClaudeCodeReader implements Reader {
   readonly chat: Reader['chat'] = { agent: 'claude-code', entries: [] };
+  private readonly seen = new Set<string>();
   private readonly calls = new Map<string, Block>();
   /** Where among the entries the message that followed a line is. */
   private readonly replies = new Map<string, number>();
@@ -73,6 +74,9 @@ export class ClaudeCodeReader implements Reader {
     this.chat.session = line.sessionId ?? this.chat.session;
     this.chat.folder ??= line.cwd;
     const id = line.uuid ?? String(number);
+    // A line that is written again, as a compaction may do, must not pass for a rewind.
+    if (this.seen.has(id)) return;
+    this.seen.add(id);
     const blocks = z.array(Block).safeParse(line.message?.content).data ?? [];
     const results = blocks.filter(({ type }) => type === 'tool_result');
 

@@ -95,9 +95,11 @@ test('messages that the user rewound are no requirements', async () => {
   const { parentUuid } = user('Taken back');
   tool('Bash', { command: 'ls' }, 'src');
   user('Also taken back');
-  user('Second', { parentUuid });
+  const second = user('Second', { parentUuid });
+  user('Third');
+  user('Second', second);
   expect(await read(file)).toMatchObject({
-    said: ['First', 'Second'],
+    said: ['First', 'Second', 'Third'],
     calls: [['run', 'ls', 0, false]],
   });
 });

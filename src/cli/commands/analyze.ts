@@ -27,9 +27,12 @@ export async function analyze(file: string, { json }: JsonFlag): Promise<void> {
 }
 
 async function* runsIn(file: string): AsyncGenerator<RecordedRun> {
-  if (!(await isTranscript(file))) return yield* readRuns(file);
-  const transcript = await readTranscript(file);
-  yield { id: transcript.session, steps: stepsOf(transcript) };
+  if (await isTranscript(file)) {
+    const transcript = await readTranscript(file);
+    yield { id: transcript.session, steps: stepsOf(transcript) };
+  } else {
+    yield* readRuns(file);
+  }
 }
 
 function linesOf({ id, stuckAt, why, measures }: Analysis): Line[] {

@@ -51,9 +51,11 @@ export async function takeOver(
 
 /** Shows the list. With a person there, they can pick from it. */
 async function pick(chats: Listed[], json?: boolean): Promise<string | undefined> {
-  if (json) return void printJson({ chats });
-  if (chats.length === 0)
-    return void print('Claude Code and Codex have no chat in this repository.');
+  if (json || chats.length === 0) {
+    if (json) printJson({ chats });
+    else print('Claude Code and Codex have no chat in this repository.');
+    return undefined;
+  }
   print(
     ...chats.flatMap(({ agent, changedAt, title, path }, index): Line[] => [
       [
