@@ -1,6 +1,12 @@
 // How an event reads in one line, for the terminal, the task view and the tree alike.
 import { describeOutcome } from '../fork/outcome';
-import { AGENT_NAMES, entryId, type ChangedFile, type EventOf, type LedgerEvent } from '../ledger/events';
+import {
+  AGENT_NAMES,
+  entryId,
+  type ChangedFile,
+  type EventOf,
+  type LedgerEvent,
+} from '../ledger/events';
 import { nameOf } from '../ledger/fork';
 import { describePlace, describeRun } from '../ledger/review';
 import { attributed } from '../ledger/words';

@@ -3,9 +3,11 @@ import { entryId, type Note } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { UserError } from '../support/errors';
 import { excerpt } from '../support/excerpt';
+import { mask } from '../support/secrets';
 import { oneLine } from '../support/text';
 import { faultInCite, normaliseCite } from '../tab/citations';
 import { resolveInside } from '../workspace/paths';
+import { learnSecretFiles } from '../workspace/secret-files';
 import { reviewBase } from '../workspace/snapshots';
 import { readTextFile } from '../workspace/text-file';
 import { followChat } from './chat-record';
@@ -37,17 +39,12 @@ export class Caller {
     const text = request.requirements?.trim() ? request.requirements : undefined;
     if (id && rev) throw new UserError('usage', 'A task has its own base. Give one or the other.');
 
-    let task = id || this.current ? await this.task(id || undefined) : undefined;
-    if (task && !id) {
-      const isSameBase = task.base === (await reviewBase(this.tasks.repository, rev));
-      const isSameJob = !text || task.state().words.length === 0 || hasWords(task, text);
-      if (!isSameBase || !isSameJob) task = undefined;
-    }
-    task ??= this.use(await this.tasks.createReview({ base: rev }));
-    const isNew = text !== undefined && !hasWords(task, text);
+    const task = id
+      ? await this.task(id)
+      : ((await this.sameJob(rev, text)) ?? this.use(await this.tasks.createReview({ base: rev })));
     await task.amend(async (ledger) => {
       await followChat(ledger);
-      if (isNew) recordWords(ledger, text, { by: 'agent' });
+      if (text && !hasWords(task, text)) recordWords(ledger, text, { by: 'agent' });
     });
     return task;
   }
@@ -74,9 +71,20 @@ export class Caller {
     const path = await resolveInside(this.tasks.repository, name);
     const file = await readTextFile(path);
     if (!file) throw new UserError('no-file', `${name} does not exist. Cite a path from the root.`);
+    await learnSecretFiles(this.tasks.repository, [path.relative]);
     const range = { from: Number(from), to: Number(to) };
-    const { text } = excerpt(path.relative, file.text, range, LONGEST_READ);
+    const { text } = excerpt(path.relative, mask(file.text), range, LONGEST_READ);
     return entryId(ledger.append({ ...callOf(ledger, 'read', cite), text }));
+  }
+
+  private async sameJob(rev?: string, text?: string): Promise<Task | undefined> {
+    if (!this.current) return undefined;
+    const task = await this.task();
+    const isSameBase = task.base === (await reviewBase(this.tasks.repository, rev));
+    const isSameAsk = !text || task.state().words.length === 0 || hasWords(task, text);
+    // A task that the agent named has a base of its own, such as the files when a chat began.
+    const isNamed = task.state().kind === 'run' && rev === undefined;
+    return (isSameBase || isNamed) && isSameAsk ? task : undefined;
   }
 
   private async create(): Promise<Task> {
@@ -91,7 +99,7 @@ export class Caller {
 }
 
 function hasWords(task: Task, text: string): boolean {
-  return task.state().words.some((said) => oneLine(said.text) === oneLine(text));
+  return task.state().words.some((said) => oneLine(said.text) === oneLine(mask(text)));
 }
 
 function callOf(

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { chatResults } from '../flush/dead-ends';
 import type { Draft, EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
+import { mask } from '../support/secrets';
 import { clipMiddle, oneLine } from '../support/text';
 import { readTranscript } from '../transcripts/read';
 import type { Call, Transcript } from '../transcripts/transcript';
@@ -57,8 +58,9 @@ function resultOf({
   ];
   return {
     tool: kind === 'other' ? 'call' : kind,
-    subject: oneLine(subject, 300),
-    text: clipMiddle(lines.filter(Boolean).join('\n'), LONGEST_TEXT),
+    subject: oneLine(mask(subject), 300),
+    // Masked before it is cut, since half a secret would not be known.
+    text: clipMiddle(mask(lines.filter(Boolean).join('\n')), LONGEST_TEXT),
     failed,
     facts:
       exitCode === undefined

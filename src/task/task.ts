@@ -14,6 +14,7 @@ import { expandAll, provenanceTree, type ProvenanceNode, type TreeNode } from '.
 import { messageOf, UserError } from '../support/errors';
 import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
+import { learnSecrets } from '../workspace/secret-files';
 import type { Snapshot } from '../workspace/snapshots';
 import { withWorkingFiles } from '../workspace/with-working-files';
 import { readFileAt } from '../workspace/trees';
@@ -212,7 +213,10 @@ export class Task {
 
   /** Puts on the record what happened outside the task, as in another agent's chat. */
   amend<Result>(write: (ledger: Ledger) => Result | Promise<Result>): Promise<Result> {
-    return this.access.exclusively(() => write(this.ledger));
+    return this.access.exclusively(async () => {
+      await learnSecrets(this.repository);
+      return write(this.ledger);
+    });
   }
 
   /** Whether the files or the user's words have changed since the latest verdict. */

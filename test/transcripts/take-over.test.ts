@@ -4,6 +4,7 @@ import { call } from '../support/model-server';
 import { MATH, reviewer, startCli, story } from '../support/story';
 import { claudeChat } from './chats';
 
+const SECRET = 'k3Jx9Qw7Lm2Zp5Vt';
 const FILES = { '.unprimed/config.json': '{ "test": "true" }', 'src/math.js': MATH };
 
 test('a chat is taken over, analyzed, reviewed, flushed and resumed, and its narrative goes nowhere', async () => {
@@ -29,12 +30,14 @@ test('a chat is taken over, analyzed, reviewed, flushed and resumed, and its nar
       'Exit code 1\nE404',
       true,
     );
+  chat.tool('Bash', { command: 'printenv DB_PASSWORD' }, SECRET);
+  repo.write({ '.env': `DB_PASSWORD=${SECRET}\n` });
   repo.write({ 'src/pad.js': 'export const pad = (text) => ` ${text}`;\n' });
 
   expect((await cli('analyze', chat.file, '--json')).json.runs[0].stuckAt).toBeGreaterThan(1);
   expect((await cli('take-over', chat.file, '--json')).json.error.code).toBe('no-base');
   const taken = (await cli('take-over', chat.file, '--base', 'HEAD', '--json')).json;
-  expect(taken).toMatchObject({ requirements: [{ id: 'R1', text: 'Add pad' }], results: 6 });
+  expect(taken).toMatchObject({ requirements: [{ id: 'R1', text: 'Add pad' }], results: 7 });
 
   // The chat goes on, and the task follows it.
   chat.user('Use no library');
@@ -69,4 +72,5 @@ test('a chat is taken over, analyzed, reviewed, flushed and resumed, and its nar
     ...server.requests.map(({ raw }) => raw),
   ];
   expect(everything.join()).not.toContain('NARRATIVE');
+  expect(everything.join()).not.toContain(SECRET);
 });
