@@ -15,7 +15,7 @@ export interface Fold<State> {
 
 /** Names and ids must stay usable, and a provider wants its echo back untouched. */
 const NEVER_MASKED = new Set(
-  'type context call id model path paths from found before after snapshot base echo settings'.split(
+  'type context call id model path paths from found before after snapshot base echo settings session source'.split(
     ' ',
   ),
 );

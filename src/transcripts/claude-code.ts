@@ -115,8 +115,9 @@ export class ClaudeCodeReader implements Reader {
     const refusal = failed && REFUSAL.exec(output);
     if (refusal) return this.say({ id, text: refusal[1] ?? '' });
     if (name === 'AskUserQuestion') {
-      for (const [question, answer] of Object.entries(line.toolUseResult?.answers ?? {}))
-        this.say({ id: `${id} ${question}`, text: answer, question });
+      const answers = Object.entries(line.toolUseResult?.answers ?? {});
+      for (const [index, [question, answer]] of answers.entries())
+        this.say({ id: `${id} ${index}`, text: answer, question });
       return;
     }
 
