@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { analyze } from './commands/analyze';
+import { clean } from './commands/clean';
 import { addProbe, say, stop, undo, waive } from './commands/control';
 import { doctor } from './commands/doctor';
 import { addHookCommands } from './commands/hook';
@@ -117,6 +118,11 @@ export function createProgram(): Command {
     .option('-o, --output <file>', 'Write to this file, not to the standard output.')
     .action(exportTask);
   command('list', "List this working tree's tasks.").action(list);
+  command('clean [tasks...]', 'Delete the named tasks, or else old tasks and caches.')
+    .option('--older-than <days>', 'Take what was idle this long, not what retentionDays says.')
+    .option('--all', 'Take every task that is not running, and the caches.')
+    .option('--dry-run', 'Say what would go, and delete nothing.')
+    .action(clean);
   command('stats [task]', 'Audit figures for one task, or over all of them.').action(stats);
   command(
     'analyze <file>',

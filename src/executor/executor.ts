@@ -1,6 +1,5 @@
-import { conversationOf, openContext } from '../agent/conversation';
+import { openContext } from '../agent/conversation';
 import { runAgent } from '../agent/loop';
-import type { Ledger } from '../ledger/ledger';
 import type { Model } from '../models/model';
 import { isAgent } from './acp/agent';
 import { runAcpAgent } from './acp/stint';
@@ -55,15 +54,4 @@ async function runModel(
     },
   });
   return pause ?? outcome;
-}
-
-/** Gives a result to each call that a dead process left open, so that none runs twice. */
-export function answerOpenCalls(ledger: Ledger): void {
-  const { context } = ledger.derive(standing);
-  if (!context) return;
-  for (const { id, name } of conversationOf(ledger, context).unanswered) {
-    const text = 'Interrupted: this may or may not have happened. Check before you repeat it.';
-    const result = { subject: '', text, failed: true };
-    ledger.append({ type: 'tool-returned', context, call: id, tool: name, ...result });
-  }
 }

@@ -8,6 +8,7 @@ import { diffFiles, type FileDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
 import { learnSecretChanges } from '../workspace/secret-files';
 import { holdSnapshots, type Snapshot, type WorkingFiles } from '../workspace/snapshots';
+import { whileUnderway } from '../workspace/underway';
 import type { AcpAgent } from './acp/agent';
 
 /** Everything that the executor and its tools work with. */
@@ -40,8 +41,11 @@ export async function trackChange<Result>(
   work: (before: Snapshot) => Promise<Result>,
 ): Promise<{ result: Result } & Tracked> {
   const before = await bench.files.snapshot(only);
-  const result = await work(before);
-  return { result, ...(await changeBetween(bench, before, await bench.files.snapshot(only))) };
+  const { folder, events } = bench.ledger;
+  return whileUnderway(folder, { seq: events.length, before, only }, async () => {
+    const result = await work(before);
+    return { result, ...(await changeBetween(bench, before, await bench.files.snapshot(only))) };
+  });
 }
 
 export async function changeBetween(

@@ -5,6 +5,7 @@ import { TRUNK } from '../ledger/fork';
 import { Ledger } from '../ledger/ledger';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
+import { whileUnderway } from '../workspace/underway';
 import { isUnfinished } from './outcome';
 import { branchFolder } from './stage';
 
@@ -36,10 +37,12 @@ export async function adopt(site: Site, id: string): Promise<void> {
   const current =
     judged.get(ledger.all('adopted').findLast(since)?.branch ?? TRUNK)?.snapshot ??
     started.snapshot;
+  await site.saveFiles?.();
   // Taking back the way from the branch to here leads from here to the branch.
-  const { change, conflicts } = await reverseChanges(site, [
-    { before: wanted.snapshot, after: current },
-  ]);
+  const move = { seq: ledger.events.length, before: await site.files.snapshot() };
+  const { change, conflicts } = await whileUnderway(ledger.folder, move, () =>
+    reverseChanges(site, [{ before: wanted.snapshot, after: current }]),
+  );
   if (id !== TRUNK) graftContext(ledger, id);
   ledger.append({ type: 'adopted', branch: id, change, conflicts });
 }

@@ -80,6 +80,8 @@ export const Facts = z.object({
     })
     .optional(),
   changed: Change.optional(),
+  /** Files that an interrupted call may have changed, or the user after it. They are the user's. */
+  doubtful: z.array(z.string()).optional(),
   /** Stems of the words that the change brought in or took out, which tie it to requirements. */
   terms: z.string().optional(),
 });

@@ -15,12 +15,18 @@ export interface Fold<State> {
 
 /** Names and ids must stay usable, and a provider wants its echo back untouched. */
 const NEVER_MASKED = new Set(
-  'type context call id model path paths from found before after snapshot base echo settings session source'.split(
+  'type context call id model path paths from found doubtful before after snapshot base echo settings session source'.split(
     ' ',
   ),
 );
 
-const FILE = 'ledger.jsonl';
+export function ledgerFile(folder: string): string {
+  return join(folder, 'ledger.jsonl');
+}
+
+export function lockFolder(folder: string): string {
+  return join(folder, 'lock');
+}
 
 /**
  * A task's append-only event log, one JSON line an event. Anyone may read it; appending takes the
@@ -38,8 +44,8 @@ export class Ledger {
   private writer: number | undefined;
 
   constructor(readonly folder: string) {
-    this.file = new LineFile(join(folder, FILE));
-    this.lockFolder = join(folder, 'lock');
+    this.file = new LineFile(ledgerFile(folder));
+    this.lockFolder = lockFolder(folder);
     this.refresh();
   }
 
@@ -90,6 +96,7 @@ export class Ledger {
 
   /** Resolves to a function that releases the lock, or to `undefined` while another holds it. */
   async tryLock(): Promise<(() => void) | undefined> {
+    this.file.requireIntact();
     const release = await tryLock(this.lockFolder);
     if (!release) return undefined;
     try {
@@ -125,7 +132,7 @@ export class Ledger {
   /** A new ledger that starts with the same events, already locked for writing. */
   async copyTo(folder: string): Promise<{ ledger: Ledger; release: () => void }> {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    fs.copyFileSync(this.file.path, join(folder, FILE));
+    fs.copyFileSync(this.file.path, ledgerFile(folder));
     this.copyBlobsTo(folder);
     const ledger = new Ledger(folder);
     const release = await ledger.tryLock();
@@ -143,7 +150,10 @@ export class Ledger {
     const text = mask(raw);
     const name = createHash('sha256').update(text).digest('hex').slice(0, 32);
     fs.mkdirSync(join(this.folder, 'blobs'), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(join(this.folder, 'blobs', name), text, OWNER_ONLY);
+    const file = join(this.folder, 'blobs', name);
+    // Writing it again would put a blob that is already on record at the mercy of a crash.
+    if (fs.statSync(file, { throwIfNoEntry: false })?.size !== Buffer.byteLength(text))
+      fs.writeFileSync(file, text, OWNER_ONLY);
     return name;
   }
 

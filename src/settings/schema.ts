@@ -66,6 +66,8 @@ const McpServer = z
   .refine(({ command, url }) => !command !== !url, 'expected either a command or a url');
 export type McpServer = z.infer<typeof McpServer>;
 
+export const RETENTION_DAYS = 365;
+
 export const Settings = z.strictObject({
   model: text
     .optional()
@@ -182,6 +184,14 @@ export const Settings = z.strictObject({
     ),
   lint: text.optional().describe('A lint command, which counts as the tests do.'),
   types: text.optional().describe('A type-check command, which counts as the tests do.'),
+  retentionDays: z
+    .number()
+    .int()
+    .nonnegative()
+    .optional()
+    .describe(
+      `Delete tasks that were idle for this many days, apart from the latest 20. Defaults to ${RETENTION_DAYS}, and 0 keeps all.`,
+    ),
   whyHover: z.boolean().default(true).describe('Say in the hover why an agent wrote a line.'),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -1,6 +1,7 @@
 // The one API that hosts call.
 export { Caller } from './caller';
 export { Chat, freshStart } from './chats';
+export type { Cleaned } from './clean/clean';
 export { reportOf } from './export';
 export type { Host, Setup } from './host';
 export { resultOf } from './result';

@@ -1,11 +1,12 @@
 import type { Stage } from '../agent/loop';
-import { answerOpenCalls } from '../executor/executor';
+import { recover } from '../executor/recover';
 import type { Workbench } from '../executor/workbench';
 import type { EventOf } from '../ledger/events';
-import { messageOf } from '../support/errors';
+import { explained, messageOf } from '../support/errors';
 import { confined, sandboxStatus, type SandboxStatus } from '../workspace/sandbox';
 import { learnSecrets } from '../workspace/secret-files';
 import { followChat } from './chat-record';
+import { applyRetention } from './clean/retention';
 import { configure, type Configuration } from './configure';
 import type { Host } from './host';
 
@@ -40,7 +41,7 @@ export class Session {
   }
 
   static async open(place: Place, host: Host): Promise<Session> {
-    answerOpenCalls(place.ledger);
+    await recover(place);
     const [configuration, sandbox] = await Promise.all([
       configure(place.repository, place.base, place.ledger, host),
       sandboxStatus(),
@@ -63,10 +64,15 @@ export class Session {
     });
     let ending: Ending = work === 'fork' ? 'forked' : 'verdict';
     try {
+      await this.tidy();
       await this.confine(perform).finally(() => this.settle());
     } catch (error) {
       if (!signal.aborted) {
-        ledger.append({ type: 'work-ended', ending: 'failed', message: messageOf(error) });
+        ledger.append({
+          type: 'work-ended',
+          ending: 'failed',
+          message: messageOf(explained(error)),
+        });
         throw error;
       }
       ending = 'stopped';
@@ -120,5 +126,13 @@ export class Session {
     const { repository, settings } = this.stage;
     const policy = { repository, writes: settings.sandboxWrites };
     return confined(this.sandbox.available ? policy : undefined, work);
+  }
+
+  private async tidy(): Promise<void> {
+    const { repository, settings, onProgress } = this.stage;
+    const text = await applyRetention(repository, settings.retentionDays).catch(
+      (error: unknown) => `Old tasks could not be deleted: ${messageOf(error)}`,
+    );
+    if (text) onProgress({ type: 'activity', text });
   }
 }

@@ -1,5 +1,6 @@
 import type { Progress } from '../agent/progress';
 import type { Site } from '../executor/changes';
+import { recover } from '../executor/recover';
 import { logPath } from '../flush/log-file';
 import { adopt } from '../fork/adopt';
 import type { Bundle } from '../fork/bundle';
@@ -296,9 +297,11 @@ export class Task {
   ): Promise<Result> {
     const { id: task, repository, ledger } = this;
     return this.access.exclusively(() =>
-      withWorkingFiles(repository, (files) =>
-        work({ task, repository, ledger, files, saveFiles: host?.saveFiles }),
-      ),
+      withWorkingFiles(repository, async (files) => {
+        const site = { task, repository, ledger, files, saveFiles: host?.saveFiles };
+        await recover(site);
+        return work(site);
+      }),
     );
   }
 

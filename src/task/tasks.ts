@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import type { Bundle } from '../fork/bundle';
 import { FORMAT, type EventOf } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
@@ -8,11 +8,18 @@ import type { Finding } from '../ledger/review';
 import type { TaskRecord } from '../provenance/why/records';
 import { ifMissing, UserError } from '../support/errors';
 import { changedFiles } from '../workspace/diff';
-import { openRepository, recordsFolder, type Repository } from '../workspace/repository';
+import {
+  openRepository,
+  tasksFolder,
+  worktreeName,
+  type Repository,
+} from '../workspace/repository';
 import { learnEnvironment } from '../workspace/secret-files';
 import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
 import { resolveTarget, type Target } from '../workspace/targets';
 import { withWorkingFiles } from '../workspace/with-working-files';
+import { clean, type Cleaned, type Wanted } from './clean/clean';
+import { retention } from './clean/retention';
 import { copyTask } from './jobs';
 import type { TaskState } from './state';
 import { Task } from './task';
@@ -136,6 +143,16 @@ export class Tasks {
     );
   }
 
+  /** Deletes tasks with all that they stored, and caches. A running task stays. */
+  clean(wanted: Wanted, options?: { dryRun?: boolean }): Promise<Cleaned> {
+    return clean(this.repository, wanted, options);
+  }
+
+  /** What has outlived the retention setting. */
+  retention(days: number | undefined): Promise<Wanted> {
+    return retention(this.repository, days);
+  }
+
   /** Reviewing again after a fix is a new task, in which F2 should still be F2. */
   private async findingsAgainst(base: Snapshot): Promise<Finding[] | undefined> {
     // A damaged or missing earlier task only means that the numbering starts again.
@@ -152,21 +169,26 @@ export class Tasks {
   }
 
   private get folder(): string {
-    return join(recordsFolder(this.repository), 'tasks');
+    return tasksFolder(this.repository);
   }
 
-  /** Linked worktrees share the records, but a task's changes make sense only in its own. */
   private get worktree(): string {
-    return relative(this.repository.commonDir, this.repository.gitDir).replaceAll('\\', '/');
+    return worktreeName(this.repository);
   }
 
   private async ids(): Promise<string[]> {
-    return ((await readdir(this.folder).catch(ifMissing)) ?? []).sort().reverse();
+    const entries = (await readdir(this.folder, { withFileTypes: true }).catch(ifMissing)) ?? [];
+    return entries
+      .flatMap((entry) => (entry.isFile() ? [] : entry.name))
+      .sort()
+      .reverse();
   }
 
   private load(id: string): [Task] | [] {
     const ledger = new Ledger(join(this.folder, id));
     const created = this.originOf(ledger);
+    // A crash came before the user's words were on record, so nothing was acknowledged.
+    if (created?.kind === 'run' && !ledger.last('user-said')) return [];
     return created ? [new Task(id, this.repository, ledger, created)] : [];
   }
 

@@ -2,10 +2,33 @@ import type { EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { requirementsOf } from '../ledger/words';
 import { UserError } from '../support/errors';
+import { grouped, plural } from '../support/text';
 import { cutRequirements } from '../tab/requirements';
 import { tab } from '../tab/tab';
 
+/** For one message. It is more than most models' windows hold. */
+export const MOST_CHARACTERS = 1_000_000;
+const MOST_REQUIREMENTS = 2000;
+
+export function tooManyWords(): UserError {
+  return tooLarge(`The text is over the limit of ${plural(MOST_CHARACTERS, 'character')}`);
+}
+
+function tooLarge(cause: string): UserError {
+  return new UserError(
+    'task-too-large',
+    `${cause}. Split the task, or put the bulk in a file and name that.`,
+  );
+}
+
 export function checkWords(text: string): void {
+  if (text.length > MOST_CHARACTERS) throw tooManyWords();
+  const { length } = cutRequirements(text, 1);
+  if (length > MOST_REQUIREMENTS) {
+    throw tooLarge(
+      `The text has ${plural(length, 'requirement')}, over the limit of ${grouped(MOST_REQUIREMENTS)}`,
+    );
+  }
   if (text.trim()) return;
   throw new UserError(
     'empty-task',

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
 import { selectAgent } from './agents';
 import { showAttempts } from './attempts-panel';
+import { deleteTask } from './delete-task';
 import { openDecisionLog, openEvidence, showChanges } from './evidence';
 import { exportTask } from './export';
 import { pickFlush } from './flush-picker';
@@ -51,6 +52,7 @@ export function registerCommands(
     takeOver: () => takeOver(selection),
     copyFreshStart: () => copyFreshStart(selection.require()),
     exportTask: () => exportTask(selection.require().task),
+    deleteTask: () => deleteTask(selection),
     showStats: async () =>
       showStats(selection.current?.task, await (await selection.tasks()).list()),
     setApiKey: () => setApiKey(secrets),

@@ -96,9 +96,9 @@ function folderOf({ uri }: vscode.TextDocument): string {
 }
 
 async function homeOf(folder: string): Promise<Home> {
-  const { openRepository, recordsFolder } = await import('../workspace/repository');
+  const { openRepository, tasksFolder } = await import('../workspace/repository');
   const repository = await openRepository(folder);
-  return { root: repository.root, tasks: join(recordsFolder(repository), 'tasks') };
+  return { root: repository.root, tasks: tasksFolder(repository) };
 }
 
 function questionAt(document: vscode.TextDocument, { line }: vscode.Position): LineQuestion {

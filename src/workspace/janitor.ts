@@ -1,6 +1,6 @@
 // Tidies up after this process, however it dies. The janitor is one shell that reads its orders
 // from a pipe and carries out the latest when the pipe closes, which only our death does.
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 
 /** The shell's functions, in the order in which duties are carried out. */
@@ -28,6 +28,11 @@ export function onDeath(duty: keyof typeof DUTIES, target: string | number): () 
   return () => {
     if (posted.delete(order)) instruct();
   };
+}
+
+/** Ends a child's process group if this process dies while the child lives. */
+export function endOnDeath(child: ChildProcess): void {
+  if (child.pid !== undefined) child.once('exit', onDeath('end', child.pid));
 }
 
 function instruct(): void {

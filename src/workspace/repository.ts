@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { ifMissing, UserError } from '../support/errors';
 import { GitError, gitLine } from './git';
 
@@ -39,6 +39,15 @@ export async function openRepository(folder: string): Promise<Repository> {
 /** Where ledgers live: safe from `git clean`, and shared by linked worktrees. */
 export function recordsFolder(repository: Repository): string {
   return join(repository.commonDir, 'unprimed');
+}
+
+export function tasksFolder(repository: Repository): string {
+  return join(recordsFolder(repository), 'tasks');
+}
+
+/** Linked worktrees share the records, but a task's changes make sense only in its own. */
+export function worktreeName({ commonDir, gitDir }: Repository): string {
+  return relative(commonDir, gitDir).replaceAll('\\', '/');
 }
 
 function explain(error: GitError, folder: string): UserError {

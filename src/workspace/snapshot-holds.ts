@@ -1,3 +1,7 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { git, GitError, gitLine } from './git';
 import { type Entry, listTree, makeTree, MODE } from './git-objects';
 import type { Repository } from './repository';
@@ -20,6 +24,15 @@ export async function holdSnapshots(
   const fresh = snapshots.filter((snapshot) => !known.has(`${task} ${snapshot}`));
   if (fresh.length > 0) await addToRef(repository, task, fresh);
   for (const snapshot of fresh) known.add(`${task} ${snapshot}`);
+}
+
+/**
+ * Git leaves its lock behind when it is killed along with us. Only for the holder of the task's
+ * lock, as nobody else writes this ref. A git that outlived its parent gets a moment to finish.
+ */
+export async function clearDeadRefLock(repository: Repository, task: string): Promise<void> {
+  const lock = join(repository.commonDir, 'refs', 'unprimed', `${task}.lock`);
+  if (existsSync(lock)) await sleep(1000).then(() => rm(lock, { force: true }));
 }
 
 async function addToRef(

@@ -2,6 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '../../support/text';
+import { endOnDeath } from '../../workspace/janitor';
 import { SHELL, signalTree } from '../../workspace/process';
 import { EXECUTOR_MARK } from '../command';
 
@@ -39,6 +40,7 @@ export class AgentProcess {
       detached: process.platform !== 'win32',
       windowsHide: true,
     });
+    endOnDeath(this.child);
     const ending = new AbortController();
     this.ended = ending.signal;
     this.child.on('error', (error) => ending.abort(error));

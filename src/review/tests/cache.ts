@@ -16,12 +16,16 @@ const INSTALL_RECORDS = [
   '.yarn-state.yml',
 ];
 
+export function testRunsFolder(repository: Repository): string {
+  return join(recordsFolder(repository), 'test-runs');
+}
+
 /** Finished test runs, by all that decides their result. */
 export class RunCache {
   private readonly folder: string;
 
   constructor(private readonly repository: Repository) {
-    this.folder = join(recordsFolder(repository), 'test-runs');
+    this.folder = testRunsFolder(repository);
   }
 
   /** Installing a dependency changes no snapshot, yet it can change any result. */

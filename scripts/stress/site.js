@@ -1,0 +1,120 @@
+// A repository for workers to run in, and what must hold there afterwards.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { buildSync } from 'esbuild';
+import { loadSource } from '../eval/source.js';
+import { cleanEnv, createRepo, tempFolder } from '../eval/support.js';
+import { root } from '../setup.js';
+
+export const { Tasks } = await loadSource('task');
+
+const WORKER = join(tempFolder(), 'worker.mjs');
+buildSync({
+  entryPoints: [join(root, 'scripts/stress/worker.js')],
+  outfile: WORKER,
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  platform: 'node',
+  mainFields: ['module', 'main'],
+  external: ['openai', '@agentclientprotocol/*', '@modelcontextprotocol/*'],
+  banner: {
+    js: "import { createRequire as __r } from 'node:module'; const require = __r(import.meta.url);",
+  },
+});
+
+const PATIENCE_MS = 30_000;
+let sites = 0;
+
+export function createProject(files = {}) {
+  return createRepo({ '.gitignore': 'runs.log\n', 'made/first.txt': 'first\n', ...files });
+}
+
+export class Site {
+  acknowledged = [];
+  temp = tempFolder();
+  cache = tempFolder();
+  /** Each command leaves this in the background. No other process has the same arguments. */
+  sleeper = `sleep 900.${process.pid}0${++sites}1`;
+
+  constructor(folder = createProject()) {
+    this.folder = folder;
+  }
+
+  start(plan, onMessage = () => {}) {
+    const argv = ['--expose-gc', WORKER, JSON.stringify({ ...plan, sleeper: this.sleeper })];
+    const child = spawn(process.execPath, argv, {
+      cwd: this.folder,
+      env: { ...cleanEnv, TMPDIR: this.temp, XDG_CACHE_HOME: this.cache },
+      detached: true,
+    });
+    // A failed check ends this process, and some workers would run for ever.
+    const end = () => child.kill('SIGKILL');
+    process.setMaxListeners(0).once('exit', end);
+    let errors = '';
+    child.stderr.on('data', (text) => (errors += text));
+    createInterface({ input: child.stdout }).on('line', (line) => {
+      const message = JSON.parse(line);
+      if (message.event) this.acknowledged.push(message.event);
+      onMessage(message);
+    });
+    const ended = once(child, 'close').then(([status]) => {
+      process.off('exit', end);
+      assert(!status, `A worker failed: ${errors.slice(-1500)}`);
+    });
+    return { pid: child.pid, ended };
+  }
+
+  async task() {
+    return (await Tasks.open(this.folder)).find();
+  }
+
+  /** No temporary folder, scratch copy or draft is left, once the janitor has had its turn. */
+  checkFolders() {
+    const list = (folder) => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
+    return eventuallyNone('Files were left', () => [
+      ...list(this.temp),
+      ...list(join(this.cache, 'unprimed/scratch')),
+      ...['made', '.unprimed/decisions']
+        .flatMap((folder) => list(join(this.folder, folder)))
+        .filter((name) => name.endsWith('.tmp')),
+    ]);
+  }
+
+  checkProcesses() {
+    return eventuallyNone('Processes were left', () =>
+      execFileSync('ps', ['-A', '-o', 'pid=,args='], { encoding: 'utf8' })
+        .split('\n')
+        .filter((line) => line.trimEnd().endsWith(this.sleeper)),
+    );
+  }
+
+  /** Nothing acknowledged is lost, every command ran at most once, and the task has its verdict. */
+  async checkRecord() {
+    const task = await this.task();
+    const events = JSON.parse(JSON.stringify(task.events));
+    for (const event of this.acknowledged) assert.deepEqual(events[event.seq - 1], event);
+    assert.equal(task.state().status, 'judged');
+
+    const log = join(this.folder, 'runs.log');
+    const runs = fs.existsSync(log) ? fs.readFileSync(log, 'utf8').split('\n').slice(0, -1) : [];
+    assert.equal(new Set(runs).size, runs.length, 'A command ran twice.');
+    const calls = (type) => events.filter((event) => event.type === type).map(({ call }) => call);
+    const [started, returned] = [calls('command-started'), calls('tool-returned')];
+    for (const id of runs) assert(started.includes(`${id}-run`), `${id} ran off the record.`);
+    for (const call of started) assert(returned.includes(call), `${call} has no result.`);
+    assert(!events.some(({ type }) => type === 'log-edited'), 'A log was taken for an edit.');
+    return events;
+  }
+}
+
+async function eventuallyNone(complaint, find) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (find().length > 0 && Date.now() < deadline) await sleep(20);
+  assert.deepEqual(find(), [], `${complaint}: ${find().join(', ')}`);
+}
