@@ -13,7 +13,9 @@ export function loadSource(...paths) {
   const contents = paths.map((path) => `export * from './src/${path}';`).join('\n');
   // As in the product's build: jsonc-parser's CommonJS entry hides its imports from bundlers.
   const node = { platform: 'node', mainFields: ['module', 'main'] };
-  buildSync({ ...node, stdin: { contents, resolveDir: root }, outfile, bundle: true });
+  // No measurement loads the agents' SDKs, and bundling them upsets the order in which zod starts.
+  const external = ['*/sdk'];
+  buildSync({ ...node, external, stdin: { contents, resolveDir: root }, outfile, bundle: true });
   return import(pathToFileURL(outfile).href).then((module) => module.default);
 }
 

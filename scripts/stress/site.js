@@ -22,7 +22,7 @@ buildSync({
   format: 'esm',
   platform: 'node',
   mainFields: ['module', 'main'],
-  external: ['openai', '@agentclientprotocol/*', '@modelcontextprotocol/*'],
+  external: ['openai', '*/sdk'],
   banner: {
     js: "import { createRequire as __r } from 'node:module'; const require = __r(import.meta.url);",
   },

@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../support/errors';
 import { childEnvironment } from './environment';
 import { HeadAndTail } from './head-and-tail';
+import { startGroup } from './process-group';
 import { sandboxPrefix } from './sandbox';
 
 export interface CommandOptions {
@@ -38,6 +39,9 @@ const HINT =
   '[The sandbox may have refused this. The user can open a folder with the sandboxWrites setting, or set sandbox to off.]';
 const STRICT_HINT = `[Commands that run unasked have no network and cannot write .git. The user can allow this one by a rule.]`;
 
+export const OUTPUT_LIMIT_MB = 256;
+const FLOODED = `[Stopped at the limit of ${OUTPUT_LIMIT_MB} MB of output. Print less, or send it to a file.]`;
+
 const KEPT_OUTPUT = 256 * 1024;
 const DRAIN_MS = 200;
 const GRACE_MS = 1000;
@@ -47,21 +51,20 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const { cwd, timeoutMs, signal, env, strict = false, onOutput } = options;
   if (signal?.aborted) return { ending: 'aborted', exitCode: null, output: '' };
 
-  const [sandbox, ...rules] = sandboxPrefix(cwd, strict);
-  const child = spawn(sandbox ?? command, sandbox ? [...rules, SHELL, '-c', command] : [], {
-    cwd,
-    env: childEnvironment(env),
-    shell: !sandbox && SHELL,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    // A process group of its own lets one signal reach every descendant.
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-  });
+  const prefix = sandboxPrefix(cwd, strict);
+  const { child, release } = startGroup(
+    { prefix, shell: SHELL, command },
+    { cwd, env: childEnvironment(env) },
+  );
   const output = new HeadAndTail(KEPT_OUTPUT);
+  let printed = 0;
+  const isFlooded = (): boolean => printed > OUTPUT_LIMIT_MB * 2 ** 20;
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text: string) => {
       output.add(text);
       onOutput?.(text, stream);
+      printed += text.length;
+      if (isFlooded()) abort();
     });
   }
 
@@ -82,9 +85,13 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     // A background child can hold the pipes open for ever, so they only get a moment to drain.
     await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
     const text = stripVTControlCharacters(output.text());
-    const wasStopped = sandbox && child.exitCode !== 0 && REFUSAL.test(text);
+    const wasStopped = prefix.length > 0 && child.exitCode !== 0 && REFUSAL.test(text);
     const hint = wasStopped ? `\n${strict ? STRICT_HINT : HINT}` : '';
-    return { ending, exitCode: child.exitCode, output: text + hint };
+    return {
+      ending,
+      exitCode: child.exitCode,
+      output: text + (isFlooded() ? `\n${FLOODED}` : hint),
+    };
   } catch (error) {
     return { ending, exitCode: 127, output: `Could not start in ${cwd}: ${messageOf(error)}` };
   } finally {
@@ -92,6 +99,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     clearTimeout(force);
     signal?.removeEventListener('abort', abort);
     signalTree(child, 'SIGKILL');
+    release();
     child.stdout.destroy();
     child.stderr.destroy();
   }

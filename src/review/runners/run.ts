@@ -6,7 +6,12 @@ import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { TestRun } from '../../ledger/review';
 import { clipMiddle } from '../../support/text';
-import { runCommand, shellQuote, type CommandResult } from '../../workspace/process';
+import {
+  OUTPUT_LIMIT_MB,
+  runCommand,
+  shellQuote,
+  type CommandResult,
+} from '../../workspace/process';
 import { createTempFolder } from '../../workspace/temporary';
 import { dropRoot, namesRoot } from '../../workspace/root-in-text';
 import { RUNNERS } from './catalog';
@@ -19,9 +24,6 @@ import { mergeReports, MESSAGE_LIMIT } from './results';
 import { TestResult, type Listener, type Runner } from './runner';
 import { followScripts, type ReadText, type Step } from './scripts';
 import { overrides } from './shell';
-
-/** No report can be trusted to come through more output than this. */
-export const OUTPUT_LIMIT_MB = 256;
 
 /** What one run of a test command showed. */
 export const SuiteRun = z.object({

@@ -1,6 +1,6 @@
 import type { Observation, Reason } from '../../ledger/review';
 import { listSome, oneLine } from '../../support/text';
-import { OUTPUT_LIMIT_MB } from '../runners/run';
+import { OUTPUT_LIMIT_MB } from '../../workspace/process';
 import type { TestResult } from '../runners/runner';
 import {
   aboutCommand,

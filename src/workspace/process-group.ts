@@ -1,0 +1,37 @@
+// Starts a command in a process group of its own, so that one signal reaches every descendant.
+import { spawn, type ChildProcessByStdio } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
+import { onDeath } from './janitor';
+
+type Child = ChildProcessByStdio<null, Readable, Readable>;
+
+/** Holds the command back until the janitor knows its group. If we die first, it never starts. */
+const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
+
+/** `prefix` is the sandbox. The group ends with this process, until `release` is called. */
+export function startGroup(
+  { prefix, shell, command }: { prefix: readonly string[]; shell: string; command: string },
+  options: { cwd: string; env: NodeJS.ProcessEnv },
+): { child: Child; release: () => void } {
+  if (process.platform === 'win32') {
+    const child = spawn(command, {
+      ...options,
+      shell,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      windowsHide: true,
+    });
+    return { child, release: () => {} };
+  }
+  // With -p, the gate reads no start-up file, which would run outside the sandbox.
+  const flags = shell.endsWith('bash') ? '-pc' : '-c';
+  const child = spawn(shell, [flags, GATE, shell, ...prefix, shell, '-c', command], {
+    ...options,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    detached: true,
+  }) as Child;
+  if (child.pid === undefined) return { child, release: () => {} };
+  const release = onDeath('end', child.pid);
+  const gate = child.stdio[3] as Writable;
+  gate.on('error', () => {}).end('\n', () => gate.destroy());
+  return { child, release };
+}
