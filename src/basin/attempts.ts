@@ -129,6 +129,9 @@ function walk(events: readonly LedgerEvent[]): Walk {
       case 'undone':
         mark(visit(event.change.after, event), 'context', 'undone to');
         break;
+      case 'redone':
+        mark(visit(event.change.after, event), 'context', 'redone to');
+        break;
       default:
     }
   }

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { version } from '../../package.json';
 import { analyze } from './commands/analyze';
 import { clean } from './commands/clean';
-import { addProbe, say, stop, undo, waive } from './commands/control';
+import { addProbe, say, stop, waive } from './commands/control';
 import { doctor } from './commands/doctor';
 import { addHookCommands } from './commands/hook';
 import { list, show } from './commands/inspect';
@@ -11,6 +11,7 @@ import { mcp } from './commands/mcp';
 import { sample } from './commands/sample';
 import { stats } from './commands/stats';
 import { takeOver } from './commands/take-over';
+import { redo, undo } from './commands/undo';
 import { adopt, flush, fork } from './commands/unstick';
 import { exportFormatOption, exportTask } from './commands/export';
 import { why } from './commands/why';
@@ -96,7 +97,11 @@ export function createProgram(): Command {
   ).action(collect);
   command('say <text> [task]', "Add to a task's requirements, also while it runs.").action(say);
   command('stop [task]', 'Stop a task that is running elsewhere.').action(stop);
-  command('undo [task]', "Take back the executor's changes, and keep your own.").action(undo);
+  command('undo [task]', "Take back the executor's changes, and keep your own.")
+    .option('--step <entry>', 'Only what one step did, such as E12.')
+    .option('--file <path>', 'Only in this file or folder.')
+    .action(undo);
+  command('redo [task]', 'Take back the last undo.').action(redo);
   command('waive <id> [task]', 'Set a finding aside, or mark a test a known failure.')
     .requiredOption('--reason <text>', 'Why. It goes on the record.')
     .action(waive);

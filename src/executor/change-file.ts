@@ -1,9 +1,10 @@
 import type { ToolResult } from '../agent/tool';
 import type { Decoded } from '../support/encoding';
 import { UserError } from '../support/errors';
-import { resolveInside } from '../workspace/paths';
+import { resolveInside, type WorkspacePath } from '../workspace/paths';
 import { isIgnored } from '../workspace/search';
 import { readTextFile, writeTextFile } from '../workspace/text-file';
+import { isInstalled, trackIgnored } from './ignored-files';
 import { trackChange, type Workbench } from './workbench';
 
 /** A comment such as "// ... rest of the code unchanged", which models leave in place of code. */
@@ -18,13 +19,7 @@ export async function changeFile(
 ): Promise<ToolResult> {
   await bench.saveFiles?.();
   const path = await resolveInside(bench.repository, name);
-  if (await isIgnored(bench.repository, path.relative)) {
-    throw new UserError(
-      'ignored-file',
-      `Git ignores ${path.relative}, so a change to it could be neither reviewed nor undone. Change its source, or the ignore rule.`,
-    );
-  }
-  const { changed, terms } = await trackChange(bench, [path.relative], async () => {
+  const write = async (): Promise<void> => {
     const file = await readTextFile(path);
     const text = rewrite(file);
     if (text === file?.text) return;
@@ -35,13 +30,43 @@ export async function changeFile(
       );
     }
     await writeTextFile(path, { text, encoding: file?.encoding ?? 'utf8' });
-  });
+  };
+  const change = (await isIgnored(bench.repository, path.relative)) ? changeIgnored : changeTracked;
+  const result = await change(bench, path, write);
+  return result ?? { text: `${path.relative} already reads so. Nothing changed.` };
+}
 
-  const [counts] = changed?.files ?? [];
-  if (!changed) return { text: `${path.relative} already reads so. Nothing changed.` };
+async function changeTracked(
+  bench: Workbench,
+  { relative }: WorkspacePath,
+  write: () => Promise<void>,
+): Promise<ToolResult | undefined> {
+  const { changed, terms } = await trackChange(bench, [relative], write);
+  if (!changed) return undefined;
+  const [counts] = changed.files;
   return {
-    text: `Changed ${path.relative}: +${counts?.added ?? 0} -${counts?.removed ?? 0}.`,
+    text: `Changed ${relative}: +${counts?.added ?? 0} -${counts?.removed ?? 0}.`,
     facts: { changed, terms },
+  };
+}
+
+async function changeIgnored(
+  bench: Workbench,
+  path: WorkspacePath,
+  write: () => Promise<void>,
+): Promise<ToolResult | undefined> {
+  const refusal = (why: string): UserError =>
+    new UserError('ignored-file', `Git ignores ${path.relative}, ${why}`);
+  if (isInstalled(bench.repository, path.relative))
+    throw refusal("which is part of an installed dependency. Change the project's own code.");
+  if (bench.inCopy) throw refusal('so a change to it would be lost with this copy. Leave it be.');
+  // What is too large or not text is refused before a copy of it is kept.
+  await readTextFile(path);
+  const { ignored } = await trackIgnored(bench, [path.relative], write);
+  if (ignored.length === 0) return undefined;
+  return {
+    text: `Changed ${path.relative}. Git ignores it, so the reviewer will not see this.`,
+    facts: { aside: { ignored } },
   };
 }
 

@@ -50,7 +50,7 @@ export async function reportCommand(
   bench: Workbench,
   command: string,
   result: CommandResult,
-  { after, changed, terms }: Tracked,
+  { after, changed, aside, terms }: Tracked,
   read?: Reader,
 ): Promise<ToolResult> {
   const { ledger, settings } = bench;
@@ -69,6 +69,7 @@ export async function reportCommand(
     facts: {
       ran: { command, ending, exitCode, output, tests },
       changed,
+      aside,
       terms,
       printed,
       found,

@@ -32,14 +32,24 @@ export function agentPrompt(server: string): string {
 
 export const NUDGE = 'Go on by calling a tool. When the work is over, call finish.';
 
-export function filesPrompt({ type, conflicts }: EventOf<'undone' | 'adopted'>): string {
-  const news =
-    type === 'undone'
-      ? 'The user undid your changes.'
-      : 'This attempt was chosen, and its files are now in the repository itself. Go on from them.';
-  const kept =
-    conflicts.length > 0 ? ` The user's own version stays in ${conflicts.join(', ')}.` : '';
-  return `${news}${kept} Read a file again before you edit it.`;
+type FileNews = EventOf<'undone' | 'redone' | 'adopted'>;
+
+export function filesPrompt(events: readonly FileNews[]): string {
+  const news = events.map((event) => {
+    const { conflicts } = event;
+    const kept =
+      conflicts.length > 0 ? ` The user's own version stays in ${conflicts.join(', ')}.` : '';
+    return newsOf(event) + kept;
+  });
+  return `${news.join(' ')} Read a file again before you edit it.`;
+}
+
+function newsOf(event: FileNews): string {
+  if (event.type === 'redone') return 'The user then took back an undo.';
+  if (event.type === 'adopted')
+    return 'This attempt was chosen, and its files are now in the repository itself. Go on from them.';
+  const what = event.step ? `your step ${event.step}` : 'your changes';
+  return `The user undid ${what}${event.files ? ` in ${event.files.join(', ')}` : ''}.`;
 }
 
 export function openingPrompt(words: readonly Words[]): string {

@@ -11,16 +11,17 @@ export interface Standing {
   session?: AgentSession;
   unheardWords: Words[];
   unheardVerdict?: EventOf<'verdict-given'>;
-  unheardFiles?: EventOf<'undone' | 'adopted'>;
+  unheardFiles: EventOf<'undone' | 'redone' | 'adopted'>[];
 }
 
 export const standing: Fold<Standing> = {
-  start: () => ({ unheardWords: [] }),
+  start: () => ({ unheardWords: [], unheardFiles: [] }),
   step(state, event) {
     if (event.type === 'user-said') state.unheardWords.push(event);
     if (event.type === 'verdict-given') state.unheardVerdict = event;
     if (event.type === 'flushed') state.context = state.session = undefined;
-    if (event.type === 'undone' || event.type === 'adopted') state.unheardFiles = event;
+    if (event.type === 'adopted') state.unheardFiles = [event];
+    if (event.type === 'undone' || event.type === 'redone') state.unheardFiles.push(event);
     if (event.type === 'undone' || event.type === 'rolled-back') state.unheardVerdict = undefined;
     if (event.type === 'adopted' && event.branch === TRUNK)
       state.context = state.session = undefined;
@@ -32,12 +33,12 @@ export const standing: Fold<Standing> = {
         (said) => !event.prompt.includes(formatWords([said])),
       );
       state.unheardVerdict = undefined;
-      state.unheardFiles = undefined;
+      state.unheardFiles = [];
     }
     if (event.type === 'context-told') {
       if (event.about === 'words') state.unheardWords = [];
       if (event.about === 'findings') state.unheardVerdict = undefined;
-      if (event.about === 'files') state.unheardFiles = undefined;
+      if (event.about === 'files') state.unheardFiles = [];
     }
   },
 };

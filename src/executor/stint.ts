@@ -48,7 +48,7 @@ export function catchUp(ledger: Ledger, context: string): void {
   const tell = (about: EventOf<'context-told'>['about'], text: string): void => {
     ledger.append({ type: 'context-told', context, about, text });
   };
-  if (unheardFiles) tell('files', prompts.filesPrompt(unheardFiles));
+  if (unheardFiles.length > 0) tell('files', prompts.filesPrompt(unheardFiles));
   if (unheardVerdict) tell('findings', prompts.verdictPrompt(unheardVerdict));
   if (unheardWords.length > 0) tell('words', prompts.wordsPrompt(unheardWords));
 }

@@ -1,5 +1,6 @@
 import type { Stage } from '../agent/loop';
 import type { Approve } from '../agent/tool';
+import { asideOf } from '../ledger/aside';
 import { ChangedFile, type Facts } from '../ledger/events';
 import type { Model } from '../models/model';
 import { mask } from '../support/secrets';
@@ -23,13 +24,15 @@ export interface Workbench extends Stage {
   saveFiles?: () => Promise<void>;
   /** Asked before each step: whether a schedule or a horizon ends the executor's stint. */
   isDue?: () => boolean;
+  /** It works in a scratch copy, from which only snapshots come back. */
+  inCopy?: boolean;
   /** Added to the environment of its commands. */
   env?: NodeJS.ProcessEnv;
   /** Lets a command wait for its turn. */
   aroundCommand?: <Result>(command: string, run: () => Promise<Result>) => Promise<Result>;
 }
 
-export type Tracked = { after: Snapshot } & Pick<Facts, 'changed' | 'terms'>;
+export type Tracked = { after: Snapshot } & Pick<Facts, 'changed' | 'terms' | 'aside'>;
 
 /**
  * Does some work between two snapshots. What differs between them is the executor's; what the
@@ -44,7 +47,9 @@ export async function trackChange<Result>(
   const { folder, events } = bench.ledger;
   return whileUnderway(folder, { seq: events.length, before, only }, async () => {
     const result = await work(before);
-    return { result, ...(await changeBetween(bench, before, await bench.files.snapshot(only))) };
+    const { snapshot, permissions } = await bench.files.capture(only);
+    const aside = asideOf({ permissions });
+    return { result, aside, ...(await changeBetween(bench, before, snapshot)) };
   });
 }
 

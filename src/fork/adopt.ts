@@ -40,11 +40,11 @@ export async function adopt(site: Site, id: string): Promise<void> {
   await site.saveFiles?.();
   // Taking back the way from the branch to here leads from here to the branch.
   const move = { seq: ledger.events.length, before: await site.files.snapshot() };
-  const { change, conflicts } = await whileUnderway(ledger.folder, move, () =>
-    reverseChanges(site, [{ before: wanted.snapshot, after: current }]),
+  const { record } = await whileUnderway(ledger.folder, move, () =>
+    reverseChanges(site, [{ change: { before: wanted.snapshot, after: current } }]),
   );
   if (id !== TRUNK) graftContext(ledger, id);
-  ledger.append({ type: 'adopted', branch: id, change, conflicts });
+  ledger.append({ type: 'adopted', branch: id, ...record });
 }
 
 /** Appends the branch's conversation to the trunk's ledger. Entries get new numbers, so citations do too. */

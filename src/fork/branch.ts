@@ -36,6 +36,7 @@ export function growBranch(
         files,
         env: { ...env, UNPRIMED_BRANCH: id },
         saveFiles: undefined,
+        inCopy: true,
         isDue: () => ledger.derive(spending).sinceStart.steps >= horizon,
       };
       const outcome = await Guests.during((guests) =>

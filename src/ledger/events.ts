@@ -1,6 +1,7 @@
 // The stored format. Released ledgers must open for ever: add events and optional fields, and
 // never change what an existing field means.
 import * as z from 'zod';
+import { Aside } from './aside';
 import { Branch } from './fork';
 import { Reply, Usage } from './messages';
 import { Evidence, Finding, Reason, TestRun, Verdict } from './review';
@@ -82,6 +83,7 @@ export const Facts = z.object({
   changed: Change.optional(),
   /** Files that an interrupted call may have changed, or the user after it. They are the user's. */
   doubtful: z.array(z.string()).optional(),
+  aside: Aside.optional(),
   /** Stems of the words that the change brought in or took out, which tie it to requirements. */
   terms: z.string().optional(),
 });
@@ -136,6 +138,9 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 ): z.ZodObject<{ type: z.ZodLiteral<Type>; seq: z.ZodNumber; at: z.ZodString } & Shape> {
   return z.object({ type: z.literal(type), seq: z.number(), at: z.string(), ...shape });
 }
+
+/** What taking changes back did to the files. Those in `conflicts` stayed as they were. */
+const reversal = { change: Change, aside: Aside.optional(), conflicts: z.array(z.string()) };
 
 export const LedgerEvent = z.discriminatedUnion('type', [
   event('task-created', {
@@ -257,7 +262,7 @@ export const LedgerEvent = z.discriminatedUnion('type', [
   /** The detector's alarm. A context's first is answered with a nudge. */
   event('stuck', { context: z.string(), rule: z.string(), why: z.string(), nudged: z.boolean() }),
   /** The executor's changes since an entry were taken back. */
-  event('rolled-back', { to: z.string(), change: Change, conflicts: z.array(z.string()) }),
+  event('rolled-back', { to: z.string(), ...reversal }),
   event('fork-started', {
     cause: z.enum(['user', 'stuck', 'schedule']),
     snapshot: Id,
@@ -278,8 +283,15 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     /** `null` when no branch beat the trunk. */ winner: z.string().nullable(),
   }),
   /** A branch's files became the working files. Its context's events come just before. */
-  event('adopted', { branch: z.string(), change: Change, conflicts: z.array(z.string()) }),
-  event('undone', { change: Change, conflicts: z.array(z.string()) }),
+  event('adopted', { branch: z.string(), ...reversal }),
+  event('undone', {
+    /** Where less than the whole task was meant: that entry, and those files. */
+    step: z.string().optional(),
+    files: z.array(z.string()).optional(),
+    restored: z.array(z.string()).optional(),
+    ...reversal,
+  }),
+  event('redone', { /** The entry that was taken back. */ undo: z.string(), ...reversal }),
 ]);
 export type LedgerEvent = z.infer<typeof LedgerEvent>;
 

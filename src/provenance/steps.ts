@@ -156,8 +156,13 @@ function lineOf(event: LedgerEvent): Line | undefined {
       return { kind: 'flush', label: 'Took in your edits to the decision log' };
     case 'waived':
       return { kind: 'notice', label: `Waived ${event.finding}`, detail: oneLine(event.reason) };
-    case 'undone':
-      return { kind: 'notice', label: 'Undone', ...movedFiles(event) };
+    case 'undone': {
+      const parts = [event.step, event.files && oneLine(listSome(event.files, 2))].filter(Boolean);
+      const label = parts.length > 0 ? `Undid ${parts.join(' in ')}` : 'Undone';
+      return { kind: 'notice', label, ...movedFiles(event) };
+    }
+    case 'redone':
+      return { kind: 'notice', label: `Took back the undo ${event.undo}`, ...movedFiles(event) };
     case 'work-ended':
       if (event.ending === 'verdict' || event.ending === 'forked') return undefined;
       return event.ending === 'stopped'
@@ -171,7 +176,7 @@ function lineOf(event: LedgerEvent): Line | undefined {
 function movedFiles({
   change,
   conflicts,
-}: EventOf<'undone' | 'adopted' | 'rolled-back'>): Pick<Step, 'detail' | 'tone'> {
+}: EventOf<'undone' | 'redone' | 'adopted' | 'rolled-back'>): Pick<Step, 'detail' | 'tone'> {
   const detail = describeFiles(change.files);
   if (conflicts.length === 0) return { detail };
   return {
@@ -201,6 +206,8 @@ function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
     return { kind: 'notice', label, detail: oneLine(event.text, 120), tone: 'warning' };
   }
   if (changed) return { kind: 'edit', label: `Edit ${subject}`, detail: lineCounts(changed.files) };
+  if (facts.aside?.ignored)
+    return { kind: 'edit', label: `Edit ${subject}`, detail: 'ignored by git', tone: 'warning' };
   if (read) return { kind: 'read', label: `Read ${subject}`, detail: `${read.from}–${read.to}` };
   if (found) {
     const label = `${tool === 'list' ? 'List' : 'Search'} ${subject}`;

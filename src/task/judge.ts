@@ -1,4 +1,5 @@
 // A review of the task's files, and the verdict that goes on the record.
+import { changedIgnoredFiles, movesSince } from '../executor/changes';
 import type { Draft, EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { wasReviewed, type Evidence, type Reason } from '../ledger/review';
@@ -70,7 +71,7 @@ export async function judge(
     standing,
   });
 
-  evidence.notes.push(...configuration.notes);
+  evidence.notes.push(...configuration.notes, ...(await ignoredNotes(ledger)));
   if (changes.some(({ path }) => path === REPOSITORY_FILE)) {
     evidence.notes.push(
       `The change edits ${REPOSITORY_FILE}. This review used the base's settings.`,
@@ -107,7 +108,14 @@ export async function unjudged({ stage }: Session, reason: Reason): Promise<Judg
         ? []
         : [findings.length > 0 ? `${message} The findings are from the last review.` : message],
   };
+  evidence.notes.push(...(await ignoredNotes(ledger)));
   return { ...ending, evidence, reasons: [reason] };
+}
+
+async function ignoredNotes(ledger: Ledger): Promise<string[]> {
+  const paths = await changedIgnoredFiles(ledger);
+  if (paths.length === 0) return [];
+  return [`Changed but not reviewed, being ignored by git: ${listSome(paths, 20)}.`];
 }
 
 /** The last review, if it sent back these very files under these very words. */
@@ -116,6 +124,7 @@ function standingRevise(ledger: Ledger, snapshot: Snapshot): EventOf<'verdict-gi
   const spokeSince =
     (ledger.last('user-said')?.seq ?? 0) > (ledger.last('review-started')?.seq ?? 0);
   if (!last || spokeSince || ![last.snapshot, last.settled].includes(snapshot)) return undefined;
+  if (movesSince(ledger, last.seq).some(({ ignored }) => ignored)) return undefined;
   return decideGate(last.evidence).verdict === 'revise' ? last : undefined;
 }
 

@@ -7,6 +7,7 @@ import { attributed, requirementsOf, type Words } from '../ledger/words';
 import { standingContradictions, type AuditedClaim } from '../provenance/claims';
 import { oneLine } from '../support/text';
 import { tab } from '../tab/tab';
+import { isWhole, redoable } from './undo';
 
 export type TaskStatus =
   | 'new'
@@ -41,10 +42,14 @@ export interface TaskState {
   /** What the executor says of its work that the record contradicts. */
   contradictions: AuditedClaim[];
   flushes: number;
+  /** Whether there is an undo to take back. */
+  redoable: boolean;
   spend: Spend;
 }
 
-type Course = Pick<TaskState, 'status' | 'error' | 'executed' | 'verdict' | 'flushes'>;
+type Course = Pick<TaskState, 'status' | 'error' | 'executed' | 'verdict' | 'flushes'> & {
+  undone: boolean;
+};
 
 const STATUS_AFTER = {
   verdict: 'judged',
@@ -54,15 +59,16 @@ const STATUS_AFTER = {
 } as const;
 
 const course: Fold<Course> = {
-  start: () => ({ status: 'new', executed: false, flushes: 0 }),
+  start: () => ({ status: 'new', executed: false, flushes: 0, undone: false }),
   step(state, event) {
     if (event.type === 'work-started')
-      Object.assign(state, { status: 'running', error: undefined });
+      Object.assign(state, { status: 'running', error: undefined, undone: false });
     if (event.type === 'work-ended') {
       state.status = STATUS_AFTER[event.ending];
       state.error = event.message;
     }
-    if (event.type === 'undone') state.status = 'undone';
+    if (event.type === 'undone' && isWhole(event)) state.undone = true;
+    if (event.type === 'redone') state.undone = false;
     if (event.type === 'verdict-given') state.verdict = event;
     if (event.type === 'flushed') state.flushes++;
     if (event.type === 'context-opened' && event.role === 'executor') state.executed = true;
@@ -70,7 +76,8 @@ const course: Fold<Course> = {
 };
 
 export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Ledger): TaskState {
-  const { status, ...rest } = ledger.derive(course);
+  const { status: worked, undone, ...rest } = ledger.derive(course);
+  const status = undone ? 'undone' : worked;
   const { words, items, question } = ledger.derive(tab);
   const answers = new Map(rest.verdict?.evidence.answers.map((answer) => [answer.id, answer]));
   const requirements = requirementsOf(words).map(({ id, text, by }) => ({
@@ -96,6 +103,7 @@ export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Le
     words,
     requirements,
     question,
+    redoable: redoable(ledger) !== undefined,
     contradictions: standingContradictions(ledger),
     spend: { ...ledger.derive(spending).total },
   };

@@ -16,11 +16,13 @@ import { messageOf, UserError } from '../support/errors';
 import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
 import { learnSecrets } from '../workspace/secret-files';
+import type { Reverted } from '../workspace/revert';
 import type { Snapshot } from '../workspace/snapshots';
 import { withWorkingFiles } from '../workspace/with-working-files';
 import { readFileAt } from '../workspace/trees';
 import { Access } from './access';
 import { addProbe } from './add-probe';
+import { checkpointFor, checkpointsOf, type Checkpoint } from './checkpoints';
 import { configure, forkSettings } from './configure';
 import { followChat } from './chat-record';
 import { latestFork, type Forked } from './forked';
@@ -33,7 +35,7 @@ import { runRounds } from './rounds';
 import { serve } from './serve';
 import { Session, type Ending } from './session';
 import { stateOf, type TaskState } from './state';
-import { checkpointFor, checkpointsOf, undo, type Checkpoint, type Undone } from './undo';
+import { redo, undo, type UndoScope } from './undo';
 import { flushSession, forkSession, type FlushOptions } from './unstick';
 import { waive } from './waive';
 import { checkWords, recordWords } from './words';
@@ -196,8 +198,12 @@ export class Task {
   }
 
   /** Takes back the executor's changes and keeps the user's own. */
-  undo(host?: Pick<Host, 'saveFiles'>): Promise<Undone> {
-    return this.onSite(host, undo);
+  undo(host?: Pick<Host, 'saveFiles'>, scope?: UndoScope): Promise<Reverted> {
+    return this.onSite(host, (site) => undo(site, scope));
+  }
+
+  redo(host?: Pick<Host, 'saveFiles'>): Promise<Reverted> {
+    return this.onSite(host, redo);
   }
 
   /** Sets a finding aside, or marks a test a known failure, and decides the verdict again. */

@@ -10,10 +10,10 @@ import type { EventOf, FlushCause } from '../ledger/events';
 import type { Model } from '../models/model';
 import type { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
+import { checkpointFor, rollBack } from './checkpoints';
 import { executorFor, forkSettings } from './configure';
 import { reviewersFor } from './judge';
 import type { Session } from './session';
-import { checkpointFor, rollBack } from './undo';
 import { workerFor } from './worker';
 
 export interface FlushOptions {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
+import type { TreeNode } from '../provenance/tree';
 import { selectAgent } from './agents';
 import { showAttempts } from './attempts-panel';
 import { deleteTask } from './delete-task';
@@ -14,8 +15,9 @@ import { runSample } from './sample';
 import { showStats } from './stats';
 import type { Selection } from './selection';
 import { copyFreshStart, takeOver } from './take-over';
+import { redo, undoNode, undoTask } from './undo';
 import { flush, fork, offerSwitch } from './unstick';
-import { resume, review, reviewChanges, undo } from './work';
+import { resume, review, reviewChanges } from './work';
 
 const { executeCommand, registerCommand } = vscode.commands;
 
@@ -23,7 +25,7 @@ export function registerCommands(
   selection: Selection,
   { secrets, extensionPath, extensionUri }: vscode.ExtensionContext,
 ): vscode.Disposable {
-  const commands: Record<string, (ref: EvidenceRef) => unknown> = {
+  const commands: Record<string, (argument: never) => unknown> = {
     async newTask() {
       selection.close();
       await executeCommand('unprimed.task.focus');
@@ -40,7 +42,8 @@ export function registerCommands(
     showAttempts: () => showAttempts(selection, extensionUri),
     resume: () => resume(selection.require()),
     review: () => review(selection.require()),
-    undo: () => undo(selection.require()),
+    undo: () => undoTask(selection.require()),
+    redo: () => redo(selection.require()),
     waive: () => pickWaiver(selection.require().task),
     showChanges: () => showChanges(selection.require().task),
     showPacket: () => openEvidence(selection.require().task, { kind: 'packet' }),
@@ -66,7 +69,9 @@ export function registerCommands(
     runSample: () => runSample(selection, extensionPath),
 
     // For the views' own use. These are not in the Command Palette.
-    openEvidence: (ref) => openEvidence(selection.require().task, ref),
+    undoStep: (node: TreeNode) => undoNode(selection.require(), node),
+    undoFile: (node: TreeNode) => undoNode(selection.require(), node),
+    openEvidence: (ref: EvidenceRef) => openEvidence(selection.require().task, ref),
     openFolder: () => executeCommand('vscode.openFolder'),
     async initRepository() {
       await executeCommand('git.init', true);
@@ -76,10 +81,10 @@ export function registerCommands(
 
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, command]) =>
-      registerCommand(`unprimed.${name}`, async (ref: EvidenceRef) => {
+      registerCommand(`unprimed.${name}`, async (argument: never) => {
         selection.report(undefined);
         await selection.ready();
-        await selection.attempt(() => command(ref));
+        await selection.attempt(() => command(argument));
       }),
     ),
   );

@@ -1,4 +1,5 @@
 // Read-only documents. Each address says how to derive its text again from a task's records.
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
@@ -6,6 +7,11 @@ import type { Task } from '../task';
 import { openTasks, type Selection } from './selection';
 
 const SCHEME = 'unprimed';
+
+const HELD = 'unprimed-held';
+
+/** Contents that no record has, by their address's query, for as long as the window is open. */
+const held = new Map<string, Buffer | undefined>();
 
 type Address = { folder: string; task: string } & (
   | { snapshot: string; path: string }
@@ -24,6 +30,13 @@ export function snapshotUri(task: Task, snapshot: string, path: string): vscode.
 
 export function evidenceUri(task: Task, ref: EvidenceRef, name: string): vscode.Uri {
   return uriOf(`/${name}`, { folder: task.repository.root, task: task.id, ref });
+}
+
+/** A read-only version of a working file. */
+export function heldUri(file: vscode.Uri, bytes?: Buffer): vscode.Uri {
+  const query = randomUUID();
+  held.set(query, bytes);
+  return vscode.Uri.from({ scheme: HELD, path: file.path, query });
 }
 
 function uriOf(path: string, address: Address): vscode.Uri {
@@ -59,6 +72,10 @@ export function registerDocuments(selection: Selection): vscode.Disposable {
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: outdated.event,
       provideTextDocumentContent,
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(HELD, {
+      provideTextDocumentContent: ({ query }) =>
+        held.has(query) ? decode(held.get(query)) : 'This was not kept. Undo again to see it.',
     }),
   );
 }

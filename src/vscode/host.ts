@@ -5,6 +5,7 @@ import { checkSettings } from '../settings/parse';
 import { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
 import type { Host, Setup } from '../task';
+import { followLinks } from '../workspace/paths';
 import type { Approvals } from './approvals';
 import type { Pauses } from './pauses';
 
@@ -64,9 +65,11 @@ function userSettings(): Partial<Settings> {
 }
 
 export async function saveFiles(root: string): Promise<void> {
-  for (const document of vscode.workspace.textDocuments) {
+  const { textDocuments, notebookDocuments } = vscode.workspace;
+  for (const document of [...textDocuments, ...notebookDocuments]) {
     if (!document.isDirty || document.uri.scheme !== 'file') continue;
-    const path = relative(root, document.uri.fsPath);
+    // The root is a real path, while the editor knows a folder by the link that it was opened with.
+    const path = relative(root, await followLinks(document.uri.fsPath));
     if (/^\.\.[/\\]/.test(path) || isAbsolute(path)) continue;
     if ((await document.save()) || !document.isDirty) continue;
     throw new UserError(

@@ -39,7 +39,7 @@ export function registerProvenanceView(selection: Selection): vscode.Disposable 
 }
 
 function itemOf(node: TreeNode, task: string | undefined): vscode.TreeItem {
-  const { id, label, detail, tone, expand, evidence } = node;
+  const { id, label, detail, tone, expand, evidence, undo } = node;
   const { Collapsed, None } = vscode.TreeItemCollapsibleState;
   return {
     id: `${task}${id}`,
@@ -48,6 +48,7 @@ function itemOf(node: TreeNode, task: string | undefined): vscode.TreeItem {
     tooltip: detail ? `${label}\n${detail}` : label,
     iconPath: new vscode.ThemeIcon(iconOf(node), tone && new vscode.ThemeColor(COLOURS[tone])),
     collapsibleState: expand ? Collapsed : None,
+    contextValue: undo && ('step' in undo ? 'step' : 'file'),
     command:
       evidence.kind === 'none'
         ? undefined

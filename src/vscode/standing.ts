@@ -35,10 +35,11 @@ export const TASK_ACTIONS = [
   'fork',
   'review',
   'undo',
+  'redo',
 ] as const satisfies Action[];
 
 /** What is worth offering now. The task API has the last word on each. */
-export function actionsFor({ kind, status, executed, verdict }: TaskState): Action[] {
+export function actionsFor({ kind, status, executed, verdict, redoable }: TaskState): Action[] {
   const running = status === 'running';
   const accepted = status === 'judged' && verdict?.verdict === 'accept';
   const offered = {
@@ -50,6 +51,7 @@ export function actionsFor({ kind, status, executed, verdict }: TaskState): Acti
     fork: executed,
     review: !running,
     undo: !running && executed && status !== 'undone',
+    redo: !running && redoable,
   };
   return TASK_ACTIONS.filter((action) => offered[action]);
 }

@@ -1,7 +1,5 @@
 // The user's requests, as calls of the task API.
 import * as vscode from 'vscode';
-import { UserError } from '../support/errors';
-import { listSome } from '../support/text';
 import type { Tasks } from '../task';
 import { workingUri } from './documents';
 import { saveFiles } from './host';
@@ -43,30 +41,6 @@ export async function reviewChanges(selection: Selection, request?: ReviewReques
 
 export async function addProbe({ task }: OpenTask, finding: string): Promise<void> {
   await vscode.window.showTextDocument(workingUri(task, await task.addProbe(finding)));
-}
-
-export async function undo({ task }: OpenTask): Promise<void> {
-  const confirmed = await vscode.window.showWarningMessage(
-    "Take back this task's changes?",
-    { modal: true, detail: 'Only what the executor did is undone. Your own edits are kept.' },
-    'Undo',
-  );
-  if (!confirmed) return;
-  const { restored, conflicts } = await task.undo({
-    saveFiles: () => saveFiles(task.repository.root),
-  });
-  if (conflicts.length > 0) {
-    throw new UserError(
-      'undo-conflict',
-      `Your edits overlap the executor's in ${listSome(conflicts, 5)}. Undo the rest there by hand.`,
-    );
-  }
-  if (restored.length === 0) {
-    throw new UserError(
-      'nothing-to-undo',
-      "The files hold none of the executor's changes to undo.",
-    );
-  }
 }
 
 /** What the user has typed but not saved is theirs, so it must be in a task's first snapshot. */

@@ -73,6 +73,7 @@ const TOOLS: { action: Action; label: string; icon: string; title: string }[] = 
     title: 'Test and review the files as they are',
   },
   { action: 'undo', label: 'Undo', icon: 'discard', title: "Take back the executor's changes" },
+  { action: 'redo', label: 'Redo', icon: 'redo', title: 'Take back the last undo' },
 ];
 
 export function FlushOptions({ look }: { look: 'quiet' | 'primary' }): JSX.Element {

@@ -11,6 +11,7 @@ export const Action = z.enum([
   'review',
   'resume',
   'undo',
+  'redo',
   'showChanges',
   'showPacket',
   'showAttempts',

@@ -27,7 +27,7 @@ export async function resolveInside(repository: Repository, path: string): Promi
 }
 
 /** `realpath`, also for a file that does not exist yet and for a link that dangles. */
-async function followLinks(path: string): Promise<string> {
+export async function followLinks(path: string): Promise<string> {
   const real = await realpath(path).catch(ifMissing);
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = await followLinks(dirname(path));

@@ -13,13 +13,15 @@ import { dirname, join } from 'node:path';
 import { type Entry, MODE } from './git-objects';
 import { foldersAbove } from './snapshot-format';
 import { statReader } from './snapshot-scan';
-import { modeOnDisk } from './snapshot-store';
+import { modeOnDisk, permissionsOf } from './snapshot-store';
 import { withDraft } from './temporary';
 
 /** A file's bytes or a symlink's target, with its git mode. */
 export interface Content {
   mode: string;
   bytes: Buffer;
+  /** All of a regular file's permission bits, where they are known. */
+  permissions?: number;
 }
 
 export function sameContent(a?: Content, b?: Content): boolean {
@@ -36,7 +38,7 @@ export async function readContent(
   if (!stats?.isFile() && !stats?.isSymbolicLink()) return undefined;
   const file = join(root, path);
   const bytes = await (stats.isFile() ? readFile(file) : readlink(file, 'buffer'));
-  return { mode: modeOnDisk(stats, recorded), bytes };
+  return { mode: modeOnDisk(stats, recorded), bytes, permissions: permissionsOf(stats) };
 }
 
 /** Removes a file, and the folders that this leaves empty. */
@@ -50,20 +52,19 @@ export async function removeFile(root: string, path: string): Promise<void> {
 export async function putContent(
   root: string,
   path: string,
-  { mode, bytes }: Content,
+  { mode, bytes, permissions }: Content,
 ): Promise<boolean> {
   const statsOf = statReader(root);
   if (foldersAbove(path).some((folder) => statsOf(folder)?.isDirectory() === false)) return false;
   const file = join(root, path);
-  const stats = statsOf(path);
-  if (stats?.isDirectory() && !(await removeIfEmpty(file))) return false;
+  if (statsOf(path)?.isDirectory() && !(await removeIfEmpty(file))) return false;
 
   await mkdir(dirname(file), { recursive: true });
   await withDraft(file, async (draft) => {
     if (mode === MODE.symlink) await symlink(bytes, draft);
     else {
       const executable = mode === MODE.executable;
-      const kept = stats?.isFile() ? permissions(stats.mode, executable) : undefined;
+      const kept = permissions === undefined ? undefined : withExecutable(permissions, executable);
       await writeFile(draft, bytes, { flag: 'wx', mode: kept ?? (executable ? 0o777 : 0o666) });
       // The umask may have narrowed what the file had.
       if (kept !== undefined) await chmod(draft, kept);
@@ -74,8 +75,7 @@ export async function putContent(
 }
 
 /** Git records only whether a file is executable. The rest of its permissions stay as they are. */
-function permissions(mode: number, executable: boolean): number {
-  const current = mode & 0o7777;
+function withExecutable(current: number, executable: boolean): number {
   if (executable === Boolean(current & 0o100)) return current;
   return executable ? current | ((current & 0o444) >> 2) : current & ~0o111;
 }

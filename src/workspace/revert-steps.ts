@@ -5,11 +5,16 @@ import { type Entry, sameEntry } from './git-objects';
 import type { Repository } from './repository';
 import { foldersAbove, type Snapshot, storedFiles } from './snapshot-format';
 import { readUncovered } from './snapshot-uncovered';
+import type { PermissionChange } from './snapshot-working';
 import { readFilesAt } from './trees';
 
 export interface Change {
-  before: Snapshot;
-  after: Snapshot;
+  /** Both are missing where only permissions changed. */
+  before?: Snapshot;
+  after?: Snapshot;
+  permissions?: readonly PermissionChange[];
+  /** Which of its files are meant, where not all are. */
+  covers?: (path: string) => boolean;
 }
 
 /** What the executor did to one file with no edit of the user's in between, in raw bytes. */
@@ -42,12 +47,13 @@ export async function stepsByFile(
 
 async function stepsOf(
   repository: Repository,
-  { before, after }: Change,
+  { before, after, covers = () => true }: Change,
 ): Promise<[string, Step][]> {
-  if (before === after) return [];
+  if (!before || !after || before === after) return [];
   const flags = ['-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none'];
   const names = await gitRecords(repository, ['diff-tree', ...flags, before, after, '--']);
-  const paths = [...new Set(names.map((name) => name.slice(name.indexOf('/') + 1)))];
+  const paths = [...new Set(names.map((name) => name.slice(name.indexOf('/') + 1)))].filter(covers);
+  if (paths.length === 0) return [];
   const [old, next] = await Promise.all([
     storedFiles(repository, before, paths),
     storedFiles(repository, after, paths),

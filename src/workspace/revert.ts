@@ -1,14 +1,20 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { git, GitError, withTempFolder } from './git';
-import { isRegular, MODE, readBlobs } from './git-objects';
+import { GitError } from './git';
+import { MODE, readBlobs } from './git-objects';
 import type { Repository } from './repository';
-import { type Content, putContent, readContent, removeFile, sameContent } from './revert-disk';
+import { type Content, readContent, sameContent } from './revert-disk';
+import {
+  type Conflict,
+  conflictIn,
+  type Outcome,
+  revertFile,
+  type Transition,
+} from './revert-file';
 import { type Change, type Step, stepsByFile, unprovenFiles } from './revert-steps';
 
-const COLLISION = Symbol('collision');
-/** A file's content, its absence, or the finding that no content would be right. */
-type Outcome = Content | undefined | typeof COLLISION;
+export interface Reverted {
+  restored: string[];
+  conflicts: Conflict[];
+}
 
 /**
  * Takes back the executor's `changes`, given in order, and keeps what the user did between and
@@ -17,38 +23,49 @@ type Outcome = Content | undefined | typeof COLLISION;
 export async function revertChanges(
   repository: Repository,
   changes: readonly Change[],
-): Promise<{ restored: string[]; conflicts: string[] }> {
+): Promise<Reverted> {
   const { root } = repository;
   const files = await stepsByFile(repository, changes);
   const unproven = await unprovenFiles(repository, files);
   const contentOf = await loadContents(repository, [...files.values()].flat());
+  const permissions = permissionsByFile(changes);
+  for (const path of permissions.keys()) files.set(path, files.get(path) ?? []);
 
-  const restored: string[] = [];
-  const conflicts: string[] = [];
+  async function revert(path: string, entries: readonly Step[]): Promise<Outcome> {
+    if (entries.some(({ old, next }) => [old?.mode, next?.mode].includes(MODE.submodule))) {
+      // Moving the pointer would mean writing the user's index.
+      const moved = entries.some(({ old, next }) => old && next);
+      return moved ? conflictIn(path, 'Only git can move a submodule') : 'unchanged';
+    }
+    const current = await readContent(root, path, entries.at(-1)?.next);
+    const steps = entries.map(({ old, next }) => ({ old: contentOf(old), next: contentOf(next) }));
+    if (unproven.has(path) && !sameContent(current, steps[0]?.old))
+      return conflictIn(path, 'It may have been there all along, ignored by git');
+    return revertFile(root, { path, current, steps, permissions: permissions.get(path) ?? [] });
+  }
+
+  const outcomes = new Map<string, Outcome>();
   // Removals go first, since a created file may stand where a deleted folder was, or the reverse.
   const inOrder = [...files].sort(([, a], [, b]) => Number(!!a[0]?.old) - Number(!!b[0]?.old));
-  for (const [path, steps] of inOrder) {
-    if (steps.some(({ old, next }) => [old?.mode, next?.mode].includes(MODE.submodule))) {
-      // Only git can move a submodule's pointer, and it would have to write the user's index.
-      if (steps.some(({ old, next }) => old && next)) conflicts.push(path);
-      continue;
-    }
-    const current = await readContent(root, path, steps.at(-1)?.next);
-    if (sameContent(current, contentOf(steps[0]?.old))) continue;
-    let wanted: Outcome = unproven.has(path) ? COLLISION : current;
-    for (const { old, next } of steps.toReversed()) {
-      if (wanted !== COLLISION)
-        wanted = await takeBack(repository, wanted, contentOf(old), contentOf(next));
-    }
-    if (wanted === COLLISION) conflicts.push(path);
-    else if (sameContent(wanted, current)) continue;
-    else if (wanted) ((await putContent(root, path, wanted)) ? restored : conflicts).push(path);
-    else {
-      await removeFile(root, path);
-      restored.push(path);
-    }
+  for (const [path, steps] of inOrder) outcomes.set(path, await revert(path, steps));
+  return tally(outcomes);
+}
+
+export function tally(outcomes: ReadonlyMap<string, Outcome>): Reverted {
+  const sorted = [...outcomes].sort(([a], [b]) => (a < b ? -1 : 1));
+  return {
+    restored: sorted.flatMap(([path, outcome]) => (outcome === 'restored' ? path : [])),
+    conflicts: sorted.flatMap(([, outcome]) => (typeof outcome === 'string' ? [] : outcome)),
+  };
+}
+
+function permissionsByFile(changes: readonly Change[]): Map<string, Transition<number>[]> {
+  const files = new Map<string, Transition<number>[]>();
+  for (const { permissions = [], covers = () => true } of changes) {
+    for (const step of permissions.filter(({ path }) => covers(path)))
+      files.set(step.path, [...(files.get(step.path) ?? []), step]);
   }
-  return { restored: restored.sort(), conflicts: conflicts.sort() };
+  return files;
 }
 
 async function loadContents(
@@ -66,38 +83,4 @@ async function loadContents(
     if (!bytes) throw new GitError('cat-file', `object ${entry.id} is missing`);
     return { mode: entry.mode, bytes };
   };
-}
-
-/** `current` without the step that turned `old` into `next`. */
-async function takeBack(
-  repository: Repository,
-  current?: Content,
-  old?: Content,
-  next?: Content,
-): Promise<Outcome> {
-  if (sameContent(current, next) || sameContent(current, old)) return old;
-  if (!current || !old || !next) return COLLISION;
-  if (![current, old, next].every(({ mode }) => isRegular(mode))) return COLLISION;
-  const bytes = await mergeBytes(repository, current.bytes, next.bytes, old.bytes);
-  return bytes ? { mode: current.mode === next.mode ? old.mode : current.mode, bytes } : COLLISION;
-}
-
-async function mergeBytes(
-  repository: Repository,
-  ours: Buffer,
-  base: Buffer,
-  theirs: Buffer,
-): Promise<Buffer | undefined> {
-  if (ours.equals(base)) return theirs;
-  if (theirs.equals(base) || theirs.equals(ours)) return ours;
-  return withTempFolder(async (folder) => {
-    const sides = Object.entries({ ours, base, theirs });
-    await Promise.all(sides.map(([name, bytes]) => writeFile(join(folder, name), bytes)));
-    const paths = sides.map(([name]) => join(folder, name));
-    // Git fails alike on conflicts and on binary files. Either way, there is no merge.
-    return git(repository, ['merge-file', '--stdout', ...paths]).catch((error: unknown) => {
-      if (error instanceof GitError) return undefined;
-      throw error;
-    });
-  });
 }

@@ -1,11 +1,14 @@
 // Listing and searching go through git, so they skip exactly what snapshots skip.
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { errnoOf, UserError } from '../support/errors';
 import { mask } from '../support/secrets';
 import { oneLine } from '../support/text';
 import { childEnvironment } from './environment';
 import { git } from './git';
 import type { Repository } from './repository';
+import { foldersAbove } from './snapshot-format';
 
 export interface Hit {
   path: string;
@@ -26,10 +29,13 @@ export async function listFiles(repository: Repository, folder: string): Promise
   return [...files].sort();
 }
 
-export async function isIgnored(repository: Repository, path: string): Promise<boolean> {
-  // Git answers 128 for a path inside a submodule, whose files snapshots do hold.
-  const options = { input: `${path}\0`, okCodes: [1, 128], env: { GIT_LITERAL_PATHSPECS: '0' } };
-  return (await git(repository, ['check-ignore', '-z', '--stdin'], options)).length > 0;
+export async function isIgnored({ root }: { root: string }, path: string): Promise<boolean> {
+  // Git answers 128 for a path inside a submodule, which has rules of its own. The "./" keeps a
+  // leading colon from being magic.
+  const options = { input: `./${path}\0`, okCodes: [1, 128], env: { GIT_LITERAL_PATHSPECS: '0' } };
+  if ((await git({ root }, ['check-ignore', '-z', '--stdin'], options)).length > 0) return true;
+  const nested = foldersAbove(path).find((folder) => existsSync(join(root, folder, '.git')));
+  return !!nested && isIgnored({ root: join(root, nested) }, path.slice(nested.length + 1));
 }
 
 /** Lines that match a regular expression, or the literal text where it is not a valid one. */
@@ -56,7 +62,13 @@ function grep(
   args: string[],
   signal: AbortSignal,
 ): Promise<{ output: string; error?: string }> {
-  const options = { cwd: root, env: childEnvironment(), maxBuffer: MOST_BYTES, signal };
+  const options = {
+    cwd: root,
+    env: childEnvironment(),
+    maxBuffer: MOST_BYTES,
+    signal,
+    windowsHide: true,
+  };
   return new Promise((resolve) => {
     execFile('git', args, options, (failure, output, stderr) => {
       // Exit 1 means no match, and a full buffer already holds more than anyone is shown.

@@ -111,6 +111,11 @@ export function modeOnDisk(stats: Stats, recorded?: Entry): string {
   return stats.mode & 0o100 ? MODE.executable : MODE.file;
 }
 
+/** `undefined` for anything but a regular file. */
+export function permissionsOf(stats?: Stats): number | undefined {
+  return stats?.isFile() ? stats.mode & 0o7777 : undefined;
+}
+
 /** Which files git holds to be unchanged, and which of those it has stored byte for byte. */
 async function consultIndex(
   repository: Repository,

@@ -7,7 +7,7 @@ import { MODE, objectId, PrivateIndex, sameEntry } from './git-objects';
 import type { Repository } from './repository';
 import { foldersAbove, replaceFile, type Snapshot, type StoredFile } from './snapshot-format';
 import { type Found, outerPath, scanFiles, statReader } from './snapshot-scan';
-import { checkLimits, modeOnDisk, storeFound } from './snapshot-store';
+import { checkLimits, modeOnDisk, permissionsOf, storeFound } from './snapshot-store';
 import { existedAt, noteUncovered } from './snapshot-uncovered';
 import { createTempFolder, type TempFolder } from './temporary';
 
@@ -15,6 +15,20 @@ interface KnownFile extends StoredFile {
   /** While the file's stats give this stamp, it has not changed. */
   stamp?: string;
   inode?: number;
+  permissions?: number;
+}
+
+/** `next` is missing where the path no longer holds a regular file. */
+export interface PermissionChange {
+  path: string;
+  old: number;
+  next?: number;
+}
+
+export interface Capture {
+  snapshot: Snapshot;
+  /** What no snapshot can tell: how permissions differ from when the last one was taken. */
+  permissions: PermissionChange[];
 }
 
 interface State {
@@ -40,7 +54,11 @@ export class WorkingFiles {
   constructor(private readonly repository: Repository) {}
 
   /** With `only`, refreshes just those files or folders on top of the previous snapshot. */
-  snapshot(only?: readonly string[]): Promise<Snapshot> {
+  async snapshot(only?: readonly string[]): Promise<Snapshot> {
+    return (await this.capture(only)).snapshot;
+  }
+
+  capture(only?: readonly string[]): Promise<Capture> {
     return this.inTurn(async () => {
       for (let attempt = 1; ; attempt++) {
         try {
@@ -72,14 +90,16 @@ export class WorkingFiles {
     return result;
   }
 
-  private async take(only?: readonly string[]): Promise<Snapshot> {
+  private async take(only?: readonly string[]): Promise<Capture> {
     const state = (this.state ??= await this.start());
     const { files } = state;
     const startedAt = Date.now();
     const scope = state.latest ? only : undefined;
-    if (scope && state.latest && (await this.allHold(files, scope))) return state.latest;
+    if (scope && state.latest && (await this.allHold(files, scope)))
+      return { snapshot: state.latest, permissions: [] };
     const { found, gone } = await this.look(files, scope);
     checkLimits(found);
+    const permissions = permissionChanges(files, found, gone);
 
     const changed: Found[] = [];
     for (const file of found) {
@@ -93,7 +113,7 @@ export class WorkingFiles {
       state.latest = await this.record(state, { changed, gone, startedAt });
     }
     if (!scope) state.scannedAt = startedAt;
-    return state.latest;
+    return { snapshot: state.latest, permissions };
   }
 
   private async record(
@@ -133,7 +153,7 @@ export class WorkingFiles {
     const statsOf = statReader(this.repository.root);
     for (const path of paths) {
       const [file, stats] = [known.get(path), statsOf(path)];
-      if (!file || !stats?.isFile()) return false;
+      if (!file || !stats?.isFile() || file.permissions !== permissionsOf(stats)) return false;
       const holds =
         file.stamp === stampOf(stats) || (await this.stillHolds({ path, stats, owner: '' }, file));
       if (!holds) return false;
@@ -209,9 +229,28 @@ function stampOf({ ctimeMs, mtimeMs, size, ino, mode }: Stats): string {
   return `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
 }
 
-function marksOf({ stats }: Found, seenAt: number): Pick<KnownFile, 'stamp' | 'inode'> {
+function marksOf({ stats }: Found, seenAt: number): Omit<KnownFile, keyof StoredFile> {
   const isSettled = stats && Math.max(stats.ctimeMs, stats.mtimeMs) < seenAt - CLOCK_TICK_MS;
-  return { stamp: isSettled ? stampOf(stats) : undefined, inode: stats?.ino };
+  return {
+    stamp: isSettled ? stampOf(stats) : undefined,
+    inode: stats?.ino,
+    permissions: permissionsOf(stats),
+  };
+}
+
+function permissionChanges(
+  known: ReadonlyMap<string, KnownFile>,
+  found: readonly Found[],
+  gone: readonly string[],
+): PermissionChange[] {
+  const changes: PermissionChange[] = [];
+  const compare = (path: string, next?: number): void => {
+    const old = known.get(path)?.permissions;
+    if (old !== undefined && old !== next) changes.push({ path, old, next });
+  };
+  for (const { path, stats } of found) compare(path, permissionsOf(stats));
+  for (const path of gone) compare(path);
+  return changes;
 }
 
 /** Files that the last scan should have seen, being that old, and that are not known ones renamed. */

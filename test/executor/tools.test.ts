@@ -158,14 +158,3 @@ test('the tab takes only real citations, and the final check lists what is open'
   ]);
   expect(told[7]).toMatch(/open:\nR3: Three\nSeen but never opened.*\nb\.txt\n/);
 });
-
-test('what git ignores is not written, since it could be neither reviewed nor undone', async () => {
-  const repo = createRepo({ '.gitignore': '.env\nlib/\n' });
-  repo.write({ '.env': 'mine' });
-  const { told } = await execute(
-    repo,
-    ['.env', 'src/lib/new.js'].map((path) => ['write', { path, content: 'x' }]),
-  );
-  for (const text of told) expect(text).toContain('Git ignores');
-  expect([repo.read('.env'), repo.exists('src')]).toEqual(['mine', false]);
-});

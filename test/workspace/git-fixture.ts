@@ -20,7 +20,8 @@ export async function open(repo: Repo) {
     const before = await snapshot();
     if (typeof change === 'function') change();
     else repo.write(change);
-    return { before, after: await snapshot() };
+    const { snapshot: after, permissions } = await working.capture();
+    return { before, after, permissions };
   }
   /** A snapshot that owes nothing to earlier ones. */
   async function freshSnapshot() {

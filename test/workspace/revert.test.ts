@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diffFiles } from '../../src/workspace/diff';
-import { revertChanges } from '../../src/workspace/revert';
+import * as revert from '../../src/workspace/revert';
 import { createScratchCopy } from '../../src/workspace/scratch';
 import { foldersAbove } from '../../src/workspace/snapshot-format';
 import { holdSnapshots, reviewBase } from '../../src/workspace/snapshots';
@@ -13,6 +13,11 @@ import { addSubmodule, filesOnDisk, numberedLines, project, usersGitState } from
 
 const TEXT = numberedLines(30);
 const NOTHING = { restored: [], conflicts: [] };
+
+async function revertChanges(repository, changes) {
+  const { restored, conflicts } = await revert.revertChanges(repository, changes);
+  return { restored, conflicts: conflicts.map(({ path }) => path) };
+}
 
 test("keeps the user's edits between and after the steps", async () => {
   const p = await project({ a: TEXT, b: 'b' });
@@ -150,10 +155,16 @@ test('takes back edits within a submodule', async () => {
   expect(filesOnDisk(p.root)).toEqual(files);
 });
 
+/** A scratch copy has only the permissions that git records. */
+const asGitHasThem = (files) =>
+  Object.entries(files)
+    .map(([path, file]) => [path, file.replace(/^(100\d)\d\d/, '$1')])
+    .sort();
+
 test("random edits, then undo, restore every byte and mode and leave the user's git alone", async () => {
   const edit = fc.record({
     path: fc.constantFrom('a', 'a/b', 'a/b/c.txt', 'd.txt', 'é [x].md', 'e/f g', 'e'),
-    kind: fc.constantFrom('file', 'file', 'executable', 'symlink', 'delete'),
+    kind: fc.constantFrom('file', 'private', 'executable', 'symlink', 'delete'),
     bytes: fc.oneof(
       fc.uint8Array({ maxLength: 20 }).map((bytes) => Buffer.from(bytes)),
       fc
@@ -189,7 +200,10 @@ test("random edits, then undo, restore every byte and mode and leave the user's 
           if (kind === 'delete') continue;
           fs.mkdirSync(dirname(p.path(path)), { recursive: true });
           if (kind === 'symlink') fs.symlinkSync(`target-${bytes.length}`, p.path(path));
-          else fs.writeFileSync(p.path(path), bytes, { mode: kind === 'file' ? 0o666 : 0o777 });
+          else
+            fs.writeFileSync(p.path(path), bytes, {
+              mode: { file: 0o666, private: 0o600, executable: 0o777 }[kind],
+            });
         }
       };
       p.write({ stashed: 'work' });
@@ -218,13 +232,13 @@ test("random edits, then undo, restore every byte and mode and leave the user's 
       await holdSnapshots(p.repository, 'task', [last]);
       await diffFiles(p.repository, await reviewBase(p.repository), last);
       const copy = await createScratchCopy(p.repository, last);
-      expect(filesOnDisk(copy.root)).toEqual(filesOnDisk(p.root));
+      expect(asGitHasThem(filesOnDisk(copy.root))).toEqual(asGitHasThem(filesOnDisk(p.root)));
 
       expect((await revertChanges(p.repository, changes)).conflicts).toEqual([]);
       expect(filesOnDisk(p.root)).toEqual(files);
       expect(await p.snapshot()).toBe(changes[0]?.before);
       await copy.switchTo(await p.snapshot());
-      expect(filesOnDisk(copy.root)).toEqual(files);
+      expect(asGitHasThem(filesOnDisk(copy.root))).toEqual(asGitHasThem(files));
       await copy.dispose();
       expect(usersGitState(p)).toEqual(state);
     },

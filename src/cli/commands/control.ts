@@ -1,7 +1,5 @@
 // The commands that act on a task, whether it runs elsewhere or is idle.
-import { plural } from '../../support/text';
 import { Tasks, type Task } from '../../task';
-import { EXIT } from '../exit';
 import type { JsonFlag } from '../flags';
 import { refuseExecutor } from '../host';
 import { print, printJson } from '../output';
@@ -34,24 +32,6 @@ export async function stop(id: string | undefined, { json }: JsonFlag): Promise<
   else print(`Task ${task.id} ${stopped ? 'is stopped' : 'was not running'}.`);
 }
 
-export async function undo(id: string | undefined, { json }: JsonFlag): Promise<void> {
-  const task = await (await Tasks.open('.')).find(id, 'undoable');
-  const { restored, conflicts } = await task.undo();
-  if (conflicts.length > 0) process.exitCode = EXIT['needs-human'];
-  if (json) return printJson({ task: task.id, restored, conflicts });
-
-  print(
-    `Took back the executor's changes to ${plural(restored.length, 'file')}.`,
-    ...restored.map(indent),
-  );
-  if (conflicts.length === 0) return;
-  print(
-    [['warning', "Your edits collide with the executor's here, so these are left as they are:"]],
-    ...conflicts.map(indent),
-    'See what it did with: unprimed show',
-  );
-}
-
 export async function waive(
   finding: string,
   id: string | undefined,
@@ -73,8 +53,4 @@ export async function addProbe(
   const path = await task.addProbe(finding);
   if (json) printJson({ task: task.id, path });
   else print(`Added ${path}. It fails until ${finding} is fixed.`);
-}
-
-function indent(path: string): string {
-  return `  ${path}`;
 }

@@ -66,6 +66,7 @@ function fileNode(
     detail: detail.filter(Boolean).join(', '),
     tone: isStray ? 'warning' : undefined,
     evidence: { kind: 'entry', entry: `E${edits.at(-1)?.event.seq ?? entries.at(-1)}` },
+    undo: edits.length > 0 ? { file: path } : undefined,
     expand: () => [
       ...paged(entries, (seq) => eventNode(ledger.events[seq - 1])),
       ...findingNodes(ledger, (finding) => finding.path === path),

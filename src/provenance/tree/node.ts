@@ -1,3 +1,4 @@
+import { moveOf } from '../../executor/changes';
 import type { LedgerEvent } from '../../ledger/events';
 import { grouped, oneLine } from '../../support/text';
 import type { EvidenceRef } from '../evidence';
@@ -22,16 +23,18 @@ export interface TreeNode {
   /** How it is tied to the requirement above it. */
   link?: 'cited' | 'inferred';
   evidence: EvidenceRef;
+  /** What undoing it takes back. */
+  undo?: { step: string } | { file: string };
   expand?: () => TreeNode[];
 }
 
 /** The same as plain data. Its id includes the way to it, since an event can have several parents. */
-export interface ProvenanceNode extends Omit<TreeNode, 'expand'> {
+export interface ProvenanceNode extends Omit<TreeNode, 'expand' | 'undo'> {
   children: ProvenanceNode[];
 }
 
 export function expandAll(nodes: readonly TreeNode[], parent = ''): ProvenanceNode[] {
-  return nodes.flatMap(({ expand, ...node }) => {
+  return nodes.flatMap(({ expand, undo: _, ...node }) => {
     if (node.kind === 'page') return expandAll(expand?.() ?? [], parent);
     const id = `${parent}/${node.id}`;
     return { ...node, id, children: expandAll(expand?.() ?? [], id) };
@@ -60,5 +63,7 @@ export function eventNode(event: LedgerEvent | undefined, changes?: Partial<Tree
   if (!step) return [];
   const { entry, label, ...rest } = step;
   const evidence: EvidenceRef = { kind: 'entry', entry };
-  return [{ ...rest, id: entry, label: oneLine(label, 200), evidence, ...changes }];
+  const isStep = event.type === 'adopted' || (event.type === 'tool-returned' && moveOf(event));
+  const undo = isStep ? { step: entry } : undefined;
+  return [{ ...rest, id: entry, label: oneLine(label, 200), evidence, undo, ...changes }];
 }

@@ -15,7 +15,7 @@ export interface AgentStep {
 
 /** An event that changed one file among the working files. */
 export interface Touch {
-  event: EventOf<'tool-returned' | 'adopted' | 'rolled-back' | 'undone'>;
+  event: EventOf<'tool-returned' | 'adopted' | 'rolled-back' | 'undone' | 'redone'>;
   change: Change;
   file: ChangedFile;
   /** For an adoption: the files when the fork began, and the branch's steps from there. */
@@ -72,6 +72,7 @@ export const fileRecords: Fold<FileRecords> = {
         break;
       case 'rolled-back':
       case 'undone':
+      case 'redone':
         addTouches(state, { event, change: event.change });
         break;
       case 'context-opened':

@@ -1,4 +1,5 @@
 // Carries each line's author from a file's first sighting to its last.
+import { entryId } from '../../ledger/events';
 import type { Commit } from './git-history';
 import { treeOf, type FileStep, type Sighting } from './sightings';
 import { edited, NO_FILE, restored, type Version } from './version';
@@ -62,10 +63,17 @@ function afterTouch(
 
   // What comes back is what stood before the steps that were taken back.
   const since = event.type === 'rolled-back' ? Number(event.to.slice(1)) : 0;
-  const takenBack = past.flatMap(({ cause }, index) =>
-    cause?.task === task && cause.touch.event.seq > since ? (past[index - 1]?.version ?? []) : [],
-  );
-  return restored(old, text, takenBack);
+  const before = (isMeant: (seq: number) => boolean): Version[] =>
+    past.flatMap(({ cause }, index) =>
+      cause?.task === task && isMeant(cause.touch.event.seq)
+        ? (past[index - 1]?.version ?? [])
+        : [],
+    );
+  const named = event.type === 'redone' ? event.undo : event.type === 'undone' && event.step;
+  return restored(old, text, [
+    ...before((seq) => entryId({ seq }) === named),
+    ...before((seq) => seq > since),
+  ]);
 }
 
 function afterStep(old: Version, { step, file, before, after = '' }: FileStep): Version {

@@ -62,6 +62,13 @@ export class RunCache {
     await this.dropOldest();
   }
 
+  async clear(): Promise<void> {
+    const names = await readdir(this.folder).catch(() => []);
+    // The rest are drafts, which another process is about to rename.
+    const keys = names.filter((name) => /^\w+$/.test(name));
+    await Promise.all(keys.map((key) => rm(join(this.folder, key), { force: true })));
+  }
+
   private async dropOldest(): Promise<void> {
     const files = (await readdir(this.folder)).map((name) => join(this.folder, name));
     const dated = await Promise.all(

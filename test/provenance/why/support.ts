@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Ledger } from '../../../src/ledger/ledger';
 import { Tasks, Why } from '../../../src/task';
-import { rollBack, undo } from '../../../src/task/undo';
+import { rollBack } from '../../../src/task/checkpoints';
+import { redo, undo } from '../../../src/task/undo';
 import { changedFiles } from '../../../src/workspace/diff';
 import { withWorkingFiles } from '../../../src/workspace/with-working-files';
 import type { Repo } from '../../support/repo';
@@ -42,7 +43,8 @@ export async function startTask(repo: Repo) {
         const call = { context: 'C1', call: 'c', tool: 'write', subject: '', text: '' };
         return `E${ledger.append({ type: 'tool-returned', ...call, facts: { changed } }).seq}`;
       }),
-    undo: () => onSite(undo),
+    undo: (scope?) => onSite((site) => undo(site, scope)),
+    redo: () => onSite(redo),
     rollBack: (to: string) => onSite((site) => rollBack(site, to)),
   };
 }

@@ -56,6 +56,25 @@ describe('a line is followed', () => {
     expect(await agentLines()).toEqual([2]);
   });
 
+  test('through the undo of a step or a file, and a redo', async () => {
+    const repo = createRepo({ 'a.js': text('one', 'two', 'three', 'four', 'five') });
+    const task = await startTask(repo);
+    const swap = (from, to) => () => repo.write({ 'a.js': repo.read('a.js').replace(from, to) });
+    const first = await task.step(swap('one', 'first'));
+    const second = await task.step(swap('five', 'second'));
+    const third = await task.step(swap('first', 'third'));
+    const authors = async () => (await authorsOf(repo, 'a.js')).join(' ');
+
+    await task.undo({ step: third });
+    expect(await authors()).toBe(`${first} other other other ${second}`);
+    swap('three', 'mine')();
+    await task.undo({ file: 'a.js' });
+    expect(await authors()).toBe('other other other other other');
+    await task.redo();
+    await task.redo();
+    expect(await authors()).toBe(`${third} other other other ${second}`);
+  });
+
   test('back from a roll-back and an undo, to whoever wrote it first', async () => {
     const { repo, task, put, entry } = await afterOneStep();
     await task.step(() => put('three', 'four'));

@@ -1,0 +1,108 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { ifMissing } from '../../support/errors';
+import { plural } from '../../support/text';
+import { Tasks, type Conflict, type Reverted, type Task, type UndoScope } from '../../task';
+import { EXIT } from '../exit';
+import type { JsonFlag } from '../flags';
+import { print, printJson, type Line, type Style } from '../output';
+
+const MOST_OVERLAPS = 5;
+const MOST_LINES = 12;
+
+interface Wording {
+  done: string;
+  nothing: string;
+  /** The file's lines on either side of what is being taken back. */
+  before: string;
+  after: string;
+}
+
+export async function undo(id: string | undefined, flags: JsonFlag & UndoScope): Promise<void> {
+  const task = await (await Tasks.open('.')).find(id, 'undoable');
+  const file = flags.file === undefined ? undefined : await fromRoot(task, flags.file);
+  const reverted = await task.undo({}, { step: flags.step, file });
+  report(task, reverted, flags, {
+    done: `Took back ${flags.step?.toUpperCase() ?? "the executor's changes"} in`,
+    nothing: 'Nothing was left to take back.',
+    before: 'before',
+    after: 'executor',
+  });
+  if (!flags.json && reverted.restored.length > 0)
+    print([['dim', `To have them again: unprimed redo${id ? ` ${id}` : ''}`]]);
+}
+
+export async function redo(id: string | undefined, flags: JsonFlag): Promise<void> {
+  const task = await (await Tasks.open('.')).find(id, 'undoable');
+  report(task, await task.redo(), flags, {
+    done: 'Took back the undo in',
+    nothing: 'The files already are as they were before the undo.',
+    before: 'executor',
+    after: 'undone',
+  });
+}
+
+/** A link is a file in its own right here, so only the folders above it are followed. */
+async function fromRoot({ repository }: Task, name: string): Promise<string> {
+  const path = resolve(name);
+  const folder = (await realpath(dirname(path)).catch(ifMissing)) ?? dirname(path);
+  return relative(repository.root, join(folder, basename(path))).replaceAll(sep, '/') || '.';
+}
+
+function report(
+  task: Task,
+  { restored, conflicts }: Reverted,
+  { json }: JsonFlag,
+  wording: Wording,
+): void {
+  if (conflicts.length > 0) process.exitCode = EXIT['needs-human'];
+  if (json) {
+    return printJson({
+      task: task.id,
+      restored,
+      conflicts: conflicts.map(({ path }) => path),
+      details: conflicts.map(({ path, why, overlaps }) => ({ path, why, overlaps })),
+    });
+  }
+  if (restored.length > 0)
+    print(`${wording.done} ${plural(restored.length, 'file')}:`, ...restored.map((p) => `  ${p}`));
+  else if (conflicts.length === 0) print(wording.nothing);
+  if (conflicts.length === 0) return;
+  print(
+    [['warning', `Left ${plural(conflicts.length, 'file')} untouched:`]],
+    ...conflicts.flatMap((conflict) => conflictLines(conflict, wording)),
+    '',
+    'Make those read as you want, then run this again for the rest.',
+  );
+}
+
+/** Each overlap three ways, oldest first. */
+function conflictLines({ path, why, overlaps }: Conflict, wording: Wording): Line[] {
+  const more = overlaps.length - MOST_OVERLAPS;
+  return [
+    '',
+    ['  ', ['bold', path], `: ${why}.`],
+    ...overlaps
+      .slice(0, MOST_OVERLAPS)
+      .flatMap(({ line, before, after, now }): Line[] => [
+        [['dim', `    ${path}:${line}`]],
+        ...sideLines(wording.before, before, 'good'),
+        ...sideLines(wording.after, after, 'bad'),
+        ...sideLines('now', now, 'warning'),
+      ]),
+    ...(more > 0 ? [`    and ${plural(more, 'more place')}`] : []),
+  ];
+}
+
+function sideLines(name: string, lines: readonly string[], style: Style): Line[] {
+  const row = (label: string, text: Exclude<Line, string>[number]): Line => [
+    [style, `    ${label.padStart(8)} │ `],
+    text,
+  ];
+  if (lines.length === 0) return [row(name, ['dim', '(no lines)'])];
+  const more = lines.length - MOST_LINES;
+  return [
+    ...lines.slice(0, MOST_LINES).map((text, index) => row(index === 0 ? name : '', text)),
+    ...(more > 0 ? [row('', ['dim', `(${plural(more, 'more line')})`])] : []),
+  ];
+}
