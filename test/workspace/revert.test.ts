@@ -157,9 +157,7 @@ test('takes back edits within a submodule', async () => {
 
 /** A scratch copy has only the permissions that git records. */
 const asGitHasThem = (files) =>
-  Object.entries(files)
-    .map(([path, file]) => [path, file.replace(/^(100\d)\d\d/, '$1')])
-    .sort();
+  new Map(Object.entries(files).map(([path, file]) => [path, file.replace(/^(100\d)\d\d/, '$1')]));
 
 test("random edits, then undo, restore every byte and mode and leave the user's git alone", async () => {
   const edit = fc.record({

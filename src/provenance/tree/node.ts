@@ -34,7 +34,8 @@ export interface ProvenanceNode extends Omit<TreeNode, 'expand' | 'undo'> {
 }
 
 export function expandAll(nodes: readonly TreeNode[], parent = ''): ProvenanceNode[] {
-  return nodes.flatMap(({ expand, undo: _, ...node }) => {
+  return nodes.flatMap((whole) => {
+    const { expand, undo: _, ...node } = whole;
     if (node.kind === 'page') return expandAll(expand?.() ?? [], parent);
     const id = `${parent}/${node.id}`;
     return { ...node, id, children: expandAll(expand?.() ?? [], id) };
