@@ -68,3 +68,15 @@ function resultOf({
         : { ran: { command: subject, ending: 'exited', exitCode } },
   };
 }
+
+/** Whether the file changed during a chat that the task took over. Its transcript has no snapshots. */
+export function changedInChat(ledger: Ledger, path: string): boolean {
+  if (!ledger.last('chat-joined')) return false;
+  const reviewed = ledger.last('review-started')?.change.files ?? [];
+  return (
+    reviewed.some((file) => file.path === path) ||
+    chatResults(ledger).some(
+      ({ tool, subject }) => tool === 'edit' && subject.split(', ').includes(path),
+    )
+  );
+}

@@ -60,13 +60,16 @@ export class Chat {
     });
   }
 
+  /** `undefined` where the user has yet to pick one. */
+  async base(transcript: Transcript): Promise<string | undefined> {
+    return (await this.task(transcript))?.base ?? (await this.bookmark()).start;
+  }
+
   /** The chat's task, made or brought up to date. `rev` picks the base, as it does for a review. */
   async takeOver(transcript: Transcript, rev?: string): Promise<Task> {
     const earlier = await this.task(transcript);
-    const base =
-      rev === undefined
-        ? (earlier?.base ?? (await this.bookmark()).start)
-        : await reviewBase(this.tasks.repository, rev);
+    const { repository } = this.tasks;
+    const base = await (rev === undefined ? this.base(transcript) : reviewBase(repository, rev));
     if (!base) {
       const hint = transcript.commit
         ? `--base ${transcript.commit.slice(0, 12)}, which was HEAD then`

@@ -1,11 +1,14 @@
 import { readFile, stat } from 'node:fs/promises';
 import { Authors } from '../provenance/why/authors';
 import { explainLine, type LineReason } from '../provenance/why/explain';
+import type { TaskRecord } from '../provenance/why/records';
 import { linesOf } from '../provenance/why/version';
 import { decode } from '../support/encoding';
 import { ifMissing, UserError } from '../support/errors';
 import { plural } from '../support/text';
 import { resolveInside, type WorkspacePath } from '../workspace/paths';
+import { readFileAt } from '../workspace/trees';
+import { changedInChat } from './chat-record';
 import type { Tasks } from './tasks';
 
 const LARGEST_MB = 5;
@@ -44,10 +47,24 @@ export class Why {
     const records = await this.tasks.records((error) => (damage = error));
     const { authors } = await this.authors.of(records, path, saved, draft);
     const reason = explainLine({ path, line, text }, authors[line - 1] ?? 'unknown');
+    if (reason.author !== 'other') return reason;
     // The task that cannot be read may be the one that wrote it.
-    return damage && reason.author === 'other'
-      ? { ...reason, author: 'unknown', message: `Unknown. ${damage.message}` }
-      : reason;
+    const doubt = damage?.message ?? (await this.doubtFromChats(records, path, text));
+    return doubt ? { ...reason, author: 'unknown', message: `Unknown. ${doubt}` } : reason;
+  }
+
+  private async doubtFromChats(
+    records: readonly TaskRecord[],
+    path: string,
+    text: string,
+  ): Promise<string | undefined> {
+    for (const { id, ledger } of records.filter((each) => changedInChat(each.ledger, path))) {
+      const base = ledger.last('task-created')?.base ?? '';
+      const before = await readFileAt(this.tasks.repository, base, path);
+      if (before && linesOf(decode(before)?.text ?? '').includes(text)) continue;
+      return `The file changed during another agent's chat, which does not record who wrote a line. See task ${id}.`;
+    }
+    return undefined;
   }
 }
 

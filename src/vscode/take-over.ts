@@ -21,7 +21,7 @@ export async function takeOver(selection: Selection): Promise<void> {
   const transcript = await readTranscript(file);
   const chat = new Chat(tasks, transcript.session);
 
-  const hasBase = (await chat.bookmark()).start ?? (await chat.task(transcript));
+  const hasBase = await chat.base(transcript);
   const base = hasBase ? undefined : await askBase(transcript.commit);
   if (!hasBase && !base) return;
   await saveFiles(tasks.repository.root);

@@ -1,7 +1,7 @@
 import { execSync, spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Chat, Tasks } from '../../src/task';
+import { Chat, Tasks, Why } from '../../src/task';
 import { planHook } from '../../src/task/hook-install';
 import { pushedChanges } from '../../src/task/push-hook';
 import { answerStop } from '../../src/task/stop-hook';
@@ -52,6 +52,11 @@ test('the stop hook reviews each snapshot once, and gives up after its rounds', 
   });
   const { files } = await (await tasks.find()).change();
   expect(files.map(({ path }) => path)).toEqual(['a.txt']);
+  const why = (path: string) => new Why(tasks).line({ path, line: 1 });
+  expect([(await why('a.txt')).author, (await why('mine.txt')).author]).toEqual([
+    'unknown',
+    'other',
+  ]);
 });
 
 test('installed hooks run as an agent runs them, and uninstall byte for byte', async () => {

@@ -34,7 +34,7 @@ const HookInput = z.object({
 const NEXT_STEPS: Record<HookTarget, string> = {
   'claude-code': 'It applies from the next chat.',
   codex: 'Codex runs it once you trust this project, and the hooks under /hooks.',
-  git: 'Pass it by with: git push --no-verify',
+  git: 'To skip it once, push with --no-verify.',
 };
 
 export function addHookCommands(hook: Command): void {

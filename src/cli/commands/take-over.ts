@@ -26,7 +26,9 @@ export async function takeOver(
 
   const transcript = await readTranscript(file);
   const { agent, session, entries, damaged } = transcript;
-  const task = await new Chat(tasks, session).takeOver(transcript, base);
+  const chat = new Chat(tasks, session);
+  const mustAsk = base === undefined && hasKeyboard() && !(await chat.base(transcript));
+  const task = await chat.takeOver(transcript, mustAsk ? await askBase(transcript.commit) : base);
   const requirements = task.state().requirements.map(({ id, text }) => ({ id, text }));
   const results = entries.filter(({ type }) => type === 'call').length;
   if (damaged.length > 0)
@@ -47,6 +49,11 @@ export async function takeOver(
       ],
     ],
   );
+}
+
+async function askBase(commit = 'HEAD'): Promise<string> {
+  const likely = commit.slice(0, 12);
+  return (await ask(`Which branch or commit did the chat start from? [${likely}]`)) || likely;
 }
 
 /** Shows the list. With a person there, they can pick from it. */
