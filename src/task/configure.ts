@@ -12,6 +12,7 @@ import { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
 import type { Repository } from '../workspace/repository';
+import { sandboxStatus, type SandboxStatus } from '../workspace/sandbox';
 import type { Snapshot } from '../workspace/snapshots';
 import type { Host, Setup } from './host';
 
@@ -65,6 +66,12 @@ export function forkSettings(
   const { branches, horizon } = { ...settings, ...overrides };
   const budget = { maxSteps: branches * horizon, maxTokens: host.settings.maxTokens };
   return Settings.parse({ ...settings, ...budget, ...overrides });
+}
+
+export async function sandboxFor({ sandbox }: Settings): Promise<SandboxStatus> {
+  return sandbox === 'off'
+    ? { available: false, detail: 'The sandbox setting is off.' }
+    : sandboxStatus();
 }
 
 export async function executorFor(settings: Settings, host: Host): Promise<Model> {

@@ -12,8 +12,9 @@ import { UserError } from '../support/errors';
 import { oneLine, plural } from '../support/text';
 import { gitLine } from '../workspace/git';
 import { openRepository } from '../workspace/repository';
+import { confined } from '../workspace/sandbox';
 import { reviewBase, WorkingFiles } from '../workspace/snapshots';
-import { modelFor } from './configure';
+import { modelFor, sandboxFor } from './configure';
 import type { Setup } from './host';
 
 export interface Diagnosis {
@@ -39,11 +40,14 @@ export async function* diagnose(
   const agent = agentIn(settings);
   if (agent) yield await checkAgent(agent, folder ?? tmpdir(), settings, signal);
   yield* checkModels(settings, host, signal);
-  yield {
-    check: 'sandbox',
-    status: 'warning',
-    message: 'Commands run in no sandbox, with your own rights.',
-  };
+  const { available, detail } = await sandboxFor(settings);
+  yield available
+    ? { check: 'sandbox', status: 'ok', message: `Commands and tests are confined by ${detail}.` }
+    : {
+        check: 'sandbox',
+        status: 'warning',
+        message: `Commands and tests run with your own rights. ${detail}`,
+      };
 }
 
 export function summarize(diagnoses: readonly Diagnosis[]): string {
@@ -92,12 +96,13 @@ async function* checkProject(
     const seconds =
       host.overrides?.commandTimeout ?? Math.min(settings.commandTimeout, LONGEST_TEST_RUN_S);
     const options = { root: repository.root, files: paths, timeoutMs: seconds * 1000, signal };
+    const { available } = await sandboxFor(settings);
+    const policy = available ? { repository, writes: settings.sandboxWrites } : undefined;
+    const start = (command: string): Promise<SuiteRun> =>
+      confined(policy, () => runTests(command, options));
     for (const suite of suites) {
-      const prepared = suite.setup ? await runTests(suite.setup, options) : undefined;
-      const run =
-        prepared && prepared.outcome !== 'passed'
-          ? prepared
-          : await runTests(suite.command, options);
+      const prepared = suite.setup ? await start(suite.setup) : undefined;
+      const run = prepared && prepared.outcome !== 'passed' ? prepared : await start(suite.command);
       const [status, what] = judgeRun(run, suite.kind, seconds);
       yield {
         check,

@@ -7,13 +7,11 @@ import { confined, sandboxStatus, type SandboxStatus } from '../workspace/sandbo
 import { learnSecrets } from '../workspace/secret-files';
 import { followChat } from './chat-record';
 import { applyRetention } from './clean/retention';
-import { configure, type Configuration } from './configure';
+import { configure, sandboxFor, type Configuration } from './configure';
 import type { Host } from './host';
 
 type Place = Pick<Workbench, 'task' | 'repository' | 'ledger' | 'base' | 'files' | 'onProgress'>;
 type Work = EventOf<'work-started'>['work'];
-
-const TURNED_OFF: SandboxStatus = { available: false, detail: 'The sandbox setting is off.' };
 
 /** How work ended. A failure rejects instead, after it is recorded. */
 export type Ending = 'verdict' | 'forked' | 'stopped';
@@ -42,14 +40,14 @@ export class Session {
 
   static async open(place: Place, host: Host): Promise<Session> {
     await recover(place);
-    const [configuration, sandbox] = await Promise.all([
+    const [configuration] = await Promise.all([
       configure(place.repository, place.base, place.ledger, host),
+      // Probed meanwhile, and remembered.
       sandboxStatus(),
       learnSecrets(place.repository),
     ]);
     await followChat(place.ledger);
-    const isOff = configuration.settings.sandbox === 'off';
-    return new Session(place, host, configuration, isOff ? TURNED_OFF : sandbox);
+    return new Session(place, host, configuration, await sandboxFor(configuration.settings));
   }
 
   /** Does the work between a `work-started` and a `work-ended`, however it ends. */

@@ -52,11 +52,9 @@ export function Composer({ task, model, unsent }: Props): JSX.Element {
           <span class="title">{model ?? 'Select model'}</span>
           <Icon name="chevron-down" />
         </Button>
-        <span class="spend" title={task?.spend}>
-          {task?.spend}
-        </span>
         <Button icon="send" title="Send (Enter)" disabled={!draft.trim()} onClick={submit} />
       </div>
+      {task?.spend && <div class="spend">{task.spend}</div>}
     </div>
   );
 }

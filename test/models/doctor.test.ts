@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { diagnose } from '../../src/task/doctor';
+import { sandboxStatus } from '../../src/workspace/sandbox';
 import { call, type SeenRequest, startModelServer } from '../support/model-server';
 import { createRepo } from '../support/repo';
 import { PROJECT, story } from '../support/story';
@@ -31,9 +32,11 @@ test('the command checks everything, and its status says whether a task could ru
     'context ok',
   ]);
   expect(json.checks[1].message).toBe('`node --test` passed 1 test.');
-  expect([json.checks[5].check, json.ok, status]).toEqual(['sandbox', true, 0]);
+  expect(json.checks[5].message).toContain((await sandboxStatus()).detail);
+  expect([json.ok, status]).toEqual([true, 0]);
 
-  const unready = await s.cli('doctor', '--test', 'exit 0');
+  const unready = await s.cli('doctor', '--test', 'exit 0', '--sandbox', 'off');
+  expect(unready.stdout).toMatch(/^warning +sandbox +.*your own rights/m);
   expect(unready.stdout).toMatch(/^failed +model +No model is set up\.[^]*^1 check failed\.$/m);
   expect(unready.status).toBe(3);
 });
