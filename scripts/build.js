@@ -6,7 +6,14 @@ import { installIfNeeded, root } from './setup.js';
 installIfNeeded();
 const { build } = await import('esbuild');
 
-const shared = { absWorkingDir: root, bundle: true, minify: true, logLevel: 'warning' };
+const debug = process.argv.includes('--debug');
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: !debug,
+  sourcemap: debug,
+  logLevel: 'warning',
+};
 // jsonc-parser's CommonJS entry hides its imports from bundlers.
 const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
@@ -62,7 +69,7 @@ const bundles = {
   },
 };
 
-const wanted = process.argv.slice(2);
+const wanted = process.argv.slice(2).filter((name) => name !== '--debug');
 if (wanted.length === 0) rmSync(`${root}/dist`, { recursive: true, force: true });
 await Promise.all(
   Object.entries(bundles)

@@ -17,22 +17,13 @@ import { exportFormatOption, exportTask } from './commands/export';
 import { why } from './commands/why';
 import { resume, review, run } from './commands/work';
 import { withWorkFlags } from './flags';
+import { withHelp } from './help';
 import { formatOption } from './report';
-
-const EXAMPLES = `
-Examples:
-  unprimed run "Rename fetchUser to loadUser everywhere"
-  unprimed review --base main --requirements task.md
-  unprimed review --staged --no-model --format sarif
-  unprimed flush && unprimed resume --say "Leave the public API alone"
-
-Exit status: 0 accept or done, 1 revise, 2 needs-human, 3 could not run, 130 interrupted.`;
 
 export function createProgram(): Command {
   const program = new Command('unprimed')
     .description('Run a coding agent, and have its work judged in a fresh context.')
     .version(version)
-    .addHelpText('after', EXAMPLES)
     .exitOverride()
     .configureOutput({ outputError: () => {} });
   const command = (usage: string, description: string): Command =>
@@ -152,5 +143,5 @@ export function createProgram(): Command {
       'Open it in this VS Code command, such as code, and run it there.',
     )
     .action(sample);
-  return program;
+  return withHelp(program);
 }

@@ -11,6 +11,7 @@ import { learnSecretChanges } from '../workspace/secret-files';
 import { holdSnapshots, type Snapshot, type WorkingFiles } from '../workspace/snapshots';
 import { whileUnderway } from '../workspace/underway';
 import type { AcpAgent } from './acp/agent';
+import type { LanguageService } from './language';
 
 /** Everything that the executor and its tools work with. */
 export interface Workbench extends Stage {
@@ -22,6 +23,7 @@ export interface Workbench extends Stage {
   model: Model | AcpAgent;
   approve: Approve;
   saveFiles?: () => Promise<void>;
+  language?: LanguageService;
   /** Asked before each step: whether a schedule or a horizon ends the executor's stint. */
   isDue?: () => boolean;
   /** It works in a scratch copy, from which only snapshots come back. */

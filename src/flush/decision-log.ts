@@ -161,7 +161,10 @@ function attemptLine(event: LedgerEvent): string | undefined {
         : undefined;
     }
     case 'stuck':
-      return event.nudged ? undefined : `A loop: ${event.why}`;
+      // What a looping call said is the executor's story. Which tool it was is the fact.
+      return event.nudged
+        ? undefined
+        : `A loop: ${event.why.replace(/`(note|tab|finish) .*`/s, '`$1`')}`;
     case 'branch-judged': {
       const { branch, change } = event;
       const attempted = branch.review !== undefined || change.files.length > 0;

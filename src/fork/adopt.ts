@@ -1,12 +1,11 @@
 // Makes a branch the trunk: its files become the working files, and its context goes on.
 import { reverseChanges, type Site } from '../executor/changes';
 import type { Claim, LedgerEvent } from '../ledger/events';
-import { TRUNK } from '../ledger/fork';
+import { isUnfinished, TRUNK } from '../ledger/fork';
 import { Ledger } from '../ledger/ledger';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
 import { whileUnderway } from '../workspace/underway';
-import { isUnfinished } from './outcome';
 import { branchFolder } from './stage';
 
 /** Only a branch of the latest fork can be adopted. Where the user's edits collide, they stay. */

@@ -37,6 +37,7 @@ export function growBranch(
         env: { ...env, UNPRIMED_BRANCH: id },
         saveFiles: undefined,
         inCopy: true,
+        language: undefined,
         isDue: () => ledger.derive(spending).sinceStart.steps >= horizon,
       };
       const outcome = await Guests.during((guests) =>

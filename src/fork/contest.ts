@@ -1,7 +1,8 @@
 // The trunk and its branches, run side by side under one budget.
+import { scoringOf } from '../trajectory';
 import { spending, sum } from '../agent/budget';
 import type { Approve } from '../agent/tool';
-import { nameOf, TRUNK, type Branch } from '../ledger/fork';
+import { ENDED_EARLY, nameOf, TRUNK, type Branch } from '../ledger/fork';
 import type { Ledger } from '../ledger/ledger';
 import type { Spend } from '../ledger/messages';
 import { runsTests } from '../review/runners/runs-tests';
@@ -9,7 +10,6 @@ import { mapConcurrently, takingTurns } from '../support/concurrency';
 import { changedFiles } from '../workspace/diff';
 import type { Snapshot } from '../workspace/snapshots';
 import { openJury } from './jury';
-import { ENDED_EARLY } from './outcome';
 import { branchFolder, type JuryStage } from './stage';
 
 export interface Entrant {
@@ -26,7 +26,6 @@ export async function holdContest(
   spent: Spend,
 ): Promise<Branch[]> {
   const { ledger, settings } = stage;
-  const { score, minimize } = settings;
   const jury = await openJury(stage, trunk);
   const ledgers: Ledger[] = [];
   const spentBy = (own: Ledger): Spend => own.derive(spending).sinceStart;
@@ -44,7 +43,13 @@ export async function holdContest(
     const { ledger: own, release } = await (grown ?? ledger).copyTo(
       branchFolder(ledger, id === TRUNK ? `${TRUNK}-${branches[0]?.id}` : id),
     );
-    if (!grown) own.append({ type: 'work-started', work: 'fork', settings: { score, minimize } });
+    if (!grown)
+      own.append({
+        type: 'work-started',
+        work: 'fork',
+        settings: {},
+        scoring: scoringOf(settings),
+      });
     ledgers.push(own);
     const approve: Approve = (
       command,
@@ -64,7 +69,7 @@ export async function holdContest(
         spend: () => sum([spent, ...ledgers.map(spentBy)]),
         // A project's tests often share a port or a database.
         aroundCommand: (command, work) =>
-          runsTests(command, settings) || command === score ? inTurn(work) : work(),
+          runsTests(command, settings) || command === settings.score ? inTurn(work) : work(),
         onProgress: (progress) =>
           progress.type === 'activity' &&
           stage.onProgress({ ...progress, text: `${name}: ${progress.text}` }),

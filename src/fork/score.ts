@@ -73,7 +73,11 @@ function namedFiles(command: string, { steps, sources }: Scripts): Set<string> {
   const scripts = [...sources].flatMap(([path, text]) => (isManifest(path) ? text : []));
   const isStarted = (path: string): boolean =>
     [command, ...scripts].some((text) => text.includes(posix.basename(path)));
+  const modules = [command, ...scripts]
+    .flatMap((text) => [...text.matchAll(/\bpython[\d.]* (?:-\w )*-m ([\w.]+)/g)])
+    .map(([, name = '']) => name.replaceAll('.', '/'));
   return new Set([
+    ...modules.flatMap((path) => [`${path}.py`, `${path}/__main__.py`]),
     // Quotes and punctuation part names too, as in node -e "require('./score.js')".
     ...command.split(/[\s"'`()<>;&|=,]+/).map((word) => posix.normalize(word)),
     ...steps.flatMap(({ file }) => (file && isStarted(file.path) ? file.path : [])),

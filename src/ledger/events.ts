@@ -178,6 +178,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     work: z.enum(['run', 'review', 'fork']),
     /** The settings given for this task alone, which a resume keeps. Never a key. */
     settings: z.record(z.string(), z.unknown()),
+    /** The score command in force, wherever it was set. */
+    scoring: z.object({ command: z.string(), minimize: z.boolean() }).optional(),
     /** Why its commands run in no sandbox. */
     unconfined: z.string().optional(),
   }),

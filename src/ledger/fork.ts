@@ -34,7 +34,15 @@ export function nameOf(id: string): string {
   return id === TRUNK ? 'The trunk' : `Branch ${id}`;
 }
 
+/** Stored for a branch that a stop or a failure cut off. It cannot win, though it did nothing wrong. */
+export const ENDED_EARLY = 'The fork ended early.';
+
+export function isUnfinished({ disqualified }: Pick<Branch, 'disqualified'>): boolean {
+  return disqualified === ENDED_EARLY;
+}
+
 export function describeBranch({ score, disqualified, review }: Branch): string {
+  if (disqualified === ENDED_EARLY) return `unfinished. ${ENDED_EARLY}`;
   if (disqualified !== null) return `disqualified. ${disqualified}`;
   if (score !== null || !review) return `score ${score}`;
   return `${review.verdict}, ${describeCounts(review.tests)}, ${review.met} met, ${review.lines} lines`;

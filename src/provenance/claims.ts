@@ -137,6 +137,12 @@ function ruleOnTests({ tests, editedSince, verdict }: Statement, sentence: strin
     return { standing: 'unsupported', why: `Its last run ${outcome}, and edits followed.`, source };
   }
   if (tests.failed) return contradicted(`Its last test run, ${source}, failed.`, tests);
+  if (/[|;]/.test(tests.facts?.ran?.command ?? ''))
+    return {
+      standing: 'unsupported',
+      why: `The exit status of ${source} may not be the tests'.`,
+      source,
+    };
   return { standing: 'supported', why: `Its last test run, ${source}, passed.`, source };
 }
 

@@ -1,8 +1,7 @@
 // What opens when a node of the tree is picked.
-import { describeOutcome } from '../fork/outcome';
 import { branchFolder } from '../fork/stage';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
-import { nameOf } from '../ledger/fork';
+import { describeBranch, nameOf } from '../ledger/fork';
 import { Ledger } from '../ledger/ledger';
 import {
   describeCounts,
@@ -133,7 +132,7 @@ function branchExhibit(trunk: Ledger, id: string): Exhibit | undefined {
   if (!judged) return undefined;
   const own = new Ledger(branchFolder(trunk, id));
   const steps = formatSteps(own.events.slice(own.last('work-started')?.seq));
-  const text = paragraphs(`${nameOf(id)}: ${describeOutcome(judged.branch)}`, steps);
+  const text = paragraphs(`${nameOf(id)}: ${describeBranch(judged.branch)}`, steps);
   return { kind: 'diff', title: nameOf(id), change: judged.change, text };
 }
 

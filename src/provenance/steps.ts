@@ -1,5 +1,4 @@
 // How an event reads in one line, for the terminal, the task view and the tree alike.
-import { describeOutcome } from '../fork/outcome';
 import {
   AGENT_NAMES,
   entryId,
@@ -7,7 +6,7 @@ import {
   type EventOf,
   type LedgerEvent,
 } from '../ledger/events';
-import { nameOf } from '../ledger/fork';
+import { describeBranch, nameOf } from '../ledger/fork';
 import { describePlace, describeRun } from '../ledger/review';
 import { attributed } from '../ledger/words';
 import { grouped, listSome, oneLine, plural } from '../support/text';
@@ -44,6 +43,14 @@ export interface Step {
 type Line = Omit<Step, 'entry'>;
 
 export const VERDICT_TONES = { accept: 'good', revise: 'bad', 'needs-human': 'warning' } as const;
+
+const VERBS = new Map([
+  ['list', 'List'],
+  ['references', 'Find the uses of'],
+  ['definition', 'Find the definition of'],
+  ['rename', 'Rename'],
+  ['move', 'Move'],
+]);
 
 const FLUSH_CAUSES = {
   user: 'Flushed',
@@ -140,7 +147,7 @@ function lineOf(event: LedgerEvent): Line | undefined {
       return {
         kind: 'fork',
         label: nameOf(branch.id),
-        detail: oneLine(describeOutcome(branch)),
+        detail: oneLine(describeBranch(branch)),
         tone,
       };
     }
@@ -205,12 +212,17 @@ function toolLine(event: EventOf<'tool-returned'>): Line | undefined {
     const label = oneLine(`${tool} ${subject}`);
     return { kind: 'notice', label, detail: oneLine(event.text, 120), tone: 'warning' };
   }
-  if (changed) return { kind: 'edit', label: `Edit ${subject}`, detail: lineCounts(changed.files) };
+  if (changed)
+    return {
+      kind: 'edit',
+      label: `${VERBS.get(tool) ?? 'Edit'} ${subject}`,
+      detail: changed.files.length > 1 ? describeFiles(changed.files) : lineCounts(changed.files),
+    };
   if (facts.aside?.ignored)
     return { kind: 'edit', label: `Edit ${subject}`, detail: 'ignored by git', tone: 'warning' };
   if (read) return { kind: 'read', label: `Read ${subject}`, detail: `${read.from}–${read.to}` };
   if (found) {
-    const label = `${tool === 'list' ? 'List' : 'Search'} ${subject}`;
+    const label = `${VERBS.get(tool) ?? 'Search'} ${subject}`;
     const hidden = rejected.flatMap(({ paths }) => paths).length;
     const detail = plural(found.length, 'file') + (hidden > 0 ? `, ${hidden} set aside` : '');
     return { kind: 'search', label, detail };

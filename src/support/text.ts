@@ -55,3 +55,8 @@ export function inert(text: string): string {
       return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
     });
 }
+
+/** A pattern that matches exactly this text. */
+export function literally(text: string): string {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+}

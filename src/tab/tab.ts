@@ -42,6 +42,8 @@ export interface Tab {
   lastTests?: EventOf<'tool-returned' | 'tests-ran'>;
   editedSinceTests: Set<string>;
   notes: Note[];
+  /** What the latest fork's branches claimed, by branch. Only the adopted one's claims stand. */
+  grafted: Map<string, Claim[]>;
   /** Whether the executor has had the final check since the user last spoke. */
   checked: boolean;
   /** The executor's question, until the user speaks. */
@@ -58,6 +60,7 @@ export const tab: Fold<Tab> = {
     rejected: new Map(),
     editedSinceTests: new Set(),
     notes: [],
+    grafted: new Map(),
     checked: false,
   }),
   step(state, event) {
@@ -74,11 +77,18 @@ export const tab: Fold<Tab> = {
       state.notes.push(...event.notes);
     } else if (event.type === 'undone' || event.type === 'rolled-back') {
       reopenAfter(state, event.type === 'undone' ? 0 : Number(event.to.slice(1)));
+    } else if (event.type === 'fork-started') {
+      state.grafted.clear();
+    } else if (event.type === 'adopted') {
+      for (const [branch, claims] of state.grafted)
+        if (branch !== event.branch) retract(state, claims);
     } else if (event.type === 'tests-ran') {
       markTested(state, event);
     } else if (event.type === 'tool-returned') {
       if (event.facts) applyFacts(state, event);
-      if (event.claim) applyClaim(state, event.claim, entryId(event));
+      const { claim, branch } = event;
+      if (claim) applyClaim(state, claim, entryId(event));
+      if (claim && branch) state.grafted.set(branch, [...(state.grafted.get(branch) ?? []), claim]);
     }
   },
 };
@@ -124,6 +134,15 @@ function applyFacts(state: Tab, event: EventOf<'tool-returned'>): void {
 function reopenAfter({ items }: Tab, seq: number): void {
   for (const item of items.values()) {
     if (item.closure?.type === 'done' && Number(item.closure.cite.slice(1)) > seq)
+      item.closure = undefined;
+  }
+}
+
+function retract(state: Tab, claims: readonly Claim[]): void {
+  for (const claim of claims) {
+    if (claim.type === 'note') state.notes = state.notes.filter((note) => note !== claim.note);
+    const item = claim.type === 'done' ? state.items.get(claim.id) : undefined;
+    if (item?.closure?.type === 'done' && 'cite' in claim && item.closure.cite === claim.cite)
       item.closure = undefined;
   }
 }

@@ -1,4 +1,5 @@
 import type { Approve } from '../agent/tool';
+import type { LanguageService } from '../executor/language';
 import type { Model } from '../models/model';
 import type { Connections } from '../models/route';
 import type { Settings } from '../settings/schema';
@@ -28,6 +29,8 @@ export interface Host extends Connections {
   askStuck?: (why: string, signal: AbortSignal) => Promise<'flush' | 'fork' | 'stop' | 'continue'>;
   /** Saves unsaved buffers, before files are read, changed or restored. */
   saveFiles?: () => Promise<void>;
+  /** Gives the executor the editor's refactoring tools. */
+  language?: LanguageService;
 }
 
 /** The part of a host that finds its models. */

@@ -1,4 +1,5 @@
 // A fork whose branches run as jobs on other machines: bundle the task, grow each branch, collect.
+import { scoringOf } from '../trajectory';
 import { flush } from '../flush/flush';
 import { growBranch } from '../fork/branch';
 import { writeBundle, type Bundle } from '../fork/bundle';
@@ -42,7 +43,12 @@ export async function runJob(session: Session, job: Job): Promise<void> {
     branchFolder(stage.ledger, `job-${Date.now()}`),
   );
   try {
-    ledger.append({ type: 'work-started', work: 'fork', settings: { score: settings.score } });
+    ledger.append({
+      type: 'work-started',
+      work: 'fork',
+      settings: {},
+      scoring: scoringOf(settings),
+    });
     const { snapshot, error } = await growBranch(
       { ...stage, ledger, model, reviewers: 'declined', waivers: configuration.waivers },
       { id: job.id, trunk, log, horizon: settings.horizon },

@@ -3,6 +3,7 @@ import { recover } from '../executor/recover';
 import type { Workbench } from '../executor/workbench';
 import type { EventOf } from '../ledger/events';
 import { explained, messageOf } from '../support/errors';
+import { scoringOf } from '../trajectory';
 import { confined, sandboxStatus, type SandboxStatus } from '../workspace/sandbox';
 import { learnSecrets } from '../workspace/secret-files';
 import { followChat } from './chat-record';
@@ -21,7 +22,7 @@ export type Ending = 'verdict' | 'forked' | 'stopped';
  * an interruption such as a flush ends the turn and goes next, and a stop ends everything.
  */
 export class Session {
-  readonly stage: Stage & Place & Pick<Workbench, 'approve' | 'saveFiles'>;
+  readonly stage: Stage & Place & Pick<Workbench, 'approve' | 'saveFiles' | 'language'>;
   private readonly stopping = new AbortController();
   private turn: { abort: AbortController; over: Promise<unknown> } | undefined;
   private review: Promise<unknown> | undefined;
@@ -33,9 +34,9 @@ export class Session {
     readonly configuration: Configuration,
     private readonly sandbox: SandboxStatus,
   ) {
-    const { approve, saveFiles } = host;
+    const { approve, saveFiles, language } = host;
     const { settings } = configuration;
-    this.stage = { ...place, settings, approve, saveFiles, signal: this.stopping.signal };
+    this.stage = { ...place, settings, approve, saveFiles, language, signal: this.stopping.signal };
   }
 
   static async open(place: Place, host: Host): Promise<Session> {
@@ -58,6 +59,7 @@ export class Session {
       type: 'work-started',
       work,
       settings: this.configuration.overrides,
+      scoring: scoringOf(this.stage.settings),
       unconfined,
     });
     let ending: Ending = work === 'fork' ? 'forked' : 'verdict';

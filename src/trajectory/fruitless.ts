@@ -1,7 +1,7 @@
 // Whether flushing a stuck executor has led anywhere, by what the environment saw.
 import type { EventOf, LedgerEvent } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
-import { gainOf, scoringOf, type Scoring } from './score';
+import { gainOf, type Scoring } from './score';
 
 interface Standing {
   fruitless: number;
@@ -38,7 +38,7 @@ const standing: Fold<Standing> = {
 /** Also takes the event in, as the mark that later ones have to beat. */
 function isProgress(state: Standing, event: LedgerEvent): boolean {
   if (event.type === 'work-started') {
-    state.scoring = scoringOf(event);
+    state.scoring = event.scoring;
     return true;
   }
   if (event.type === 'fork-ended') return event.winner !== null;

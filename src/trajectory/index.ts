@@ -5,4 +5,5 @@ export { measureRun, measureSteps } from './measures';
 export type { Move, RunMeasures, StepMeasures } from './measures';
 export { nudgeFor } from './nudge';
 export { readRuns } from './recording';
+export { scoringOf } from './score';
 export type { Alarm, Step } from './step';

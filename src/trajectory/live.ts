@@ -3,7 +3,7 @@ import type { EventOf } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
 import type { ToolCall } from '../ledger/messages';
 import { Detector } from './detector';
-import { gainOf, scoringOf, type Scoring } from './score';
+import { gainOf, type Scoring } from './score';
 import type { Alarm, Step } from './step';
 
 const KINDS = new Map<string, Step['kind']>([
@@ -13,6 +13,10 @@ const KINDS = new Map<string, Step['kind']>([
   ['edit', 'edit'],
   ['write', 'edit'],
   ['run', 'run'],
+  ['references', 'search'],
+  ['definition', 'search'],
+  ['rename', 'edit'],
+  ['move', 'edit'],
 ]);
 
 /** `calls` are those of the reply that the result answers. */
@@ -66,7 +70,7 @@ const watch: Fold<Watch> = {
   start: () => ({ calls: [], detector: new Detector() }),
   step(state, event) {
     if (event.type === 'work-started') {
-      state.scoring = scoringOf(event);
+      state.scoring = event.scoring;
     } else if (event.type === 'context-opened' && event.role === 'executor') {
       state.context = event.context;
       startAfresh(state);

@@ -1,15 +1,11 @@
 import type { EventOf } from '../ledger/events';
+import type { Settings } from '../settings/schema';
 import { lastNumber } from '../support/numbers';
 
-/** The user's score command, as a run was started with it. */
-export interface Scoring {
-  command: string;
-  minimize: boolean;
-}
+export type Scoring = NonNullable<EventOf<'work-started'>['scoring']>;
 
-export function scoringOf({ settings }: EventOf<'work-started'>): Scoring | undefined {
-  const { score, minimize } = settings;
-  return typeof score === 'string' ? { command: score, minimize: minimize === true } : undefined;
+export function scoringOf({ score, minimize }: Settings): Scoring | undefined {
+  return score === undefined ? undefined : { command: score, minimize };
 }
 
 /** The score, if the executor ran the score command. It is signed so that higher is better. */

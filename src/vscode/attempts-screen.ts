@@ -2,8 +2,7 @@
 import type { BasinMap } from '../basin/basin-map';
 import type { Agreement, JudgedMap } from '../basin/judged-map';
 import { type Scoreboard, scoreboardsOf } from '../basin/scoreboard';
-import { isUnfinished } from '../fork/outcome';
-import { TRUNK } from '../ledger/fork';
+import { isUnfinished, TRUNK } from '../ledger/fork';
 import type { Spend } from '../ledger/messages';
 import { oneLine, plural } from '../support/text';
 import type { AttemptsScreen, ForkSummary, Spot } from '../webview/attempts/protocol';

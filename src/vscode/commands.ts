@@ -4,12 +4,15 @@ import type { TreeNode } from '../provenance/tree';
 import { selectAgent } from './agents';
 import { showAttempts } from './attempts-panel';
 import { deleteTask } from './delete-task';
+import { commit } from './commit';
 import { openDecisionLog, openEvidence, showChanges } from './evidence';
 import { exportTask } from './export';
+import { findingIn } from './findings';
 import { pickFlush } from './flush-picker';
 import { setApiKey } from './keys';
+import { logChannel } from './log';
 import { selectModel } from './models';
-import { pickTask, pickWaiver } from './pickers';
+import { pickFolder, pickRound, pickTask, pickWaiver } from './pickers';
 import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
 import { showStats } from './stats';
@@ -17,7 +20,7 @@ import type { Selection } from './selection';
 import { copyFreshStart, takeOver } from './take-over';
 import { redo, undoNode, undoTask } from './undo';
 import { flush, fork, offerSwitch } from './unstick';
-import { resume, review, reviewChanges } from './work';
+import { addProbe, fixFinding, resume, review, reviewChanges } from './work';
 
 const { executeCommand, registerCommand } = vscode.commands;
 
@@ -27,6 +30,7 @@ export function registerCommands(
 ): vscode.Disposable {
   const commands: Record<string, (argument: never) => unknown> = {
     async newTask() {
+      if (hasSeveralFolders() && !(await pickFolder(selection))) return;
       selection.close();
       await executeCommand('unprimed.task.focus');
     },
@@ -44,11 +48,22 @@ export function registerCommands(
     review: () => review(selection.require()),
     undo: () => undoTask(selection.require()),
     redo: () => redo(selection.require()),
-    waive: () => pickWaiver(selection.require().task),
+    waive: (finding) => pickWaiver(selection.require().task, findingIn(finding)),
+    fixFinding: (finding) => fixFinding(selection.require(), findingIn(finding)),
+    addProbe: (finding) => addProbe(selection.require(), findingIn(finding) ?? ''),
+    commit: () => commit(selection.require()),
+    showRound: () => pickRound(selection.require().task),
+    showLog: () => logChannel().show(),
     showChanges: () => showChanges(selection.require().task),
     showPacket: () => openEvidence(selection.require().task, { kind: 'packet' }),
     openDecisionLog: () => openDecisionLog(selection.require().task),
-    reviewChanges: () => reviewChanges(selection, {}),
+    async reviewChanges(source) {
+      // Source Control's title bar says which repository it belongs to.
+      const { rootUri } = Object(source) as Partial<vscode.SourceControl>;
+      if (rootUri) await selection.choose(rootUri);
+      else if (hasSeveralFolders() && !(await pickFolder(selection))) return;
+      await reviewChanges(selection, {});
+    },
     reviewAgainst: async () => reviewChanges(selection, await pickBase()),
     reviewSelection: () => reviewChanges(selection, requireSelection()),
     pickReview: async () => reviewChanges(selection, await pickReview()),
@@ -88,4 +103,8 @@ export function registerCommands(
       }),
     ),
   );
+}
+
+function hasSeveralFolders(): boolean {
+  return (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
 }

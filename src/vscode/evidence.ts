@@ -52,12 +52,17 @@ export async function showChanges(task: Task): Promise<void> {
   );
 }
 
-export async function openAttempt(task: Task, title: string, snapshot: string): Promise<void> {
+export async function openAttempt(
+  task: Task,
+  title: string,
+  snapshot: string,
+  before = task.base,
+): Promise<void> {
   const { changedFiles } = await import('../workspace/diff');
   const change = {
-    before: task.base,
+    before,
     after: snapshot,
-    files: await changedFiles(task.repository, task.base, snapshot),
+    files: await changedFiles(task.repository, before, snapshot),
   };
   await openDiff(task, title, change, (path) => snapshotUri(task, snapshot, path));
 }

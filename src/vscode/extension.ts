@@ -1,9 +1,11 @@
 // Wiring only. The core is loaded when a task is first asked for.
 import type * as vscode from 'vscode';
 import { registerChatTools } from './chat-tools';
+import { registerChangesView } from './changes-view';
 import { registerCommands } from './commands';
 import { registerDoctor } from './doctor';
 import { registerDocuments } from './documents';
+import { registerFindings } from './findings';
 import { registerProvenanceView } from './provenance-view';
 import { runSampleIfAsked } from './sample';
 import { Selection } from './selection';
@@ -23,6 +25,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDocuments(selection),
     registerTaskView(selection, context.extensionUri),
     registerProvenanceView(selection),
+    registerChangesView(selection, context.workspaceState),
+    registerFindings(selection),
     registerStatus(selection),
     registerWhy(selection, context.extensionPath),
   );

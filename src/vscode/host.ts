@@ -6,19 +6,22 @@ import { Settings } from '../settings/schema';
 import { UserError } from '../support/errors';
 import type { Host, Setup } from '../task';
 import { followLinks } from '../workspace/paths';
+import type { Repository } from '../workspace/repository';
 import type { Approvals } from './approvals';
 import type { Pauses } from './pauses';
 
 export async function editorHost(
   secrets: vscode.SecretStorage,
   { approvals, pauses }: { approvals: Approvals; pauses: Pauses },
-  root: string,
+  repository: Repository,
 ): Promise<Host> {
+  const { languageService } = await import('./language');
   return {
     ...editorSetup(secrets),
     approve: (command, signal, detail) => approvals.ask(command, signal, detail),
     askStuck: (why, signal) => pauses.askStuck(why, signal),
-    saveFiles: () => saveFiles(root),
+    saveFiles: () => saveFiles(repository.root),
+    language: languageService(repository),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Host, Task, TaskState, Update } from '../task';
 import type { Live } from '../webview/protocol';
 import { Approvals } from './approvals';
 import { editorHost } from './host';
+import { logSteps } from './log';
 import { Pauses } from './pauses';
 import { throttle } from './throttle';
 
@@ -45,6 +46,7 @@ export class OpenTask implements vscode.Disposable {
     };
     this.owned = vscode.Disposable.from(
       { dispose: task.subscribe((update) => this.hear(update)) },
+      { dispose: logSteps(task) },
       watcher,
       watcher.onDidChange(onFile),
       watcher.onDidCreate(onFile),
@@ -63,7 +65,7 @@ export class OpenTask implements vscode.Disposable {
   }
 
   async host(): Promise<Host> {
-    const host = await editorHost(this.around.secrets, this, this.task.repository.root);
+    const host = await editorHost(this.around.secrets, this, this.task.repository);
     if (!this.sample) return host;
     const { sampleHost } = await import('../sample');
     const { host: withModel, ...found } = await sampleHost(host);

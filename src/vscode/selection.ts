@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { UserError } from '../support/errors';
 import type { Task, Tasks } from '../task';
 import type { Problem } from '../webview/protocol';
+import { logFailure } from './log';
 import { OpenTask, type Sample } from './open-task';
 import { problemOf } from './problems';
 
@@ -13,6 +14,7 @@ interface Bookmark {
 }
 
 const BOOKMARK = 'task';
+const FOLDER = 'folder';
 
 /** Which task the window shows. Every view draws from here, and every command acts through it. */
 export class Selection implements vscode.Disposable {
@@ -32,11 +34,21 @@ export class Selection implements vscode.Disposable {
     if (context.workspaceState.get(BOOKMARK)) void this.ready();
   }
 
-  /** The tasks of the repository that holds the window's first folder. */
+  /** The tasks of the folder that the user last chose, or else of the window's first. */
   async tasks(): Promise<Tasks> {
-    const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+    const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+    const chosen = this.context.workspaceState.get<string>(FOLDER) ?? '';
+    const isOpen = folders.some((each) => chosen.startsWith(each) || each.startsWith(chosen));
+    const folder = chosen && isOpen ? chosen : folders[0];
     if (folder) return openTasks(folder);
     throw new UserError('no-folder', 'No folder is open. Open one that is in a git repository.');
+  }
+
+  /** In a window with several folders or repositories, new tasks start in this one. */
+  async choose(folder: vscode.Uri): Promise<void> {
+    this.close();
+    await this.context.workspaceState.update(FOLDER, folder.fsPath);
+    await this.lookForObstacle();
   }
 
   /** Waits until `current` is known. At first that is the task from before a reload, or the latest. */
@@ -98,6 +110,7 @@ export class Selection implements vscode.Disposable {
     try {
       await action(this);
     } catch (error) {
+      logFailure(error);
       this.report(problemOf(error));
       await vscode.commands.executeCommand('unprimed.task.focus', { preserveFocus: true });
     }

@@ -1,5 +1,7 @@
 // The user's requests, as calls of the task API.
 import * as vscode from 'vscode';
+import { describePlace, isBlocking } from '../ledger/review';
+import { oneLine } from '../support/text';
 import type { Tasks } from '../task';
 import { workingUri } from './documents';
 import { saveFiles } from './host';
@@ -37,6 +39,17 @@ export async function reviewChanges(selection: Selection, request?: ReviewReques
   await review(
     await selection.begin(async () => (await savedTasks(selection)).createReview(request)),
   );
+}
+
+/** A resumed executor is told of every blocker. A lesser finding has to be asked for in words. */
+export async function fixFinding(open: OpenTask, id: string | undefined): Promise<void> {
+  const finding = open.state().verdict?.evidence.findings.find((each) => each.id === id);
+  const isTold = !finding || (isBlocking(finding) && !finding.disputed);
+  const words = isTold
+    ? undefined
+    : oneLine(`Fix this in ${describePlace(finding)}: ${finding.message}`);
+  await reveal();
+  await open.work((task, host) => task.run(host, { say: words }));
 }
 
 export async function addProbe({ task }: OpenTask, finding: string): Promise<void> {

@@ -17,6 +17,7 @@ import {
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { ifMissing } from '../support/errors';
+import { literally } from '../support/text';
 import { gitRecords } from './git';
 import type { Repository } from './repository';
 import { DECISIONS, isWithin } from './snapshot-format';
@@ -172,10 +173,9 @@ async function relocateText(file: string, { from, to }: Move): Promise<void> {
   const bytes = await readFile(file);
   if (!bytes.includes(from) || bytes.includes(0) || !isUtf8(bytes)) return;
   // The root must stand as a whole path: /app is not in /app-data or /srv/app.
-  const escaped = from.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
   const text = bytes
     .toString()
-    .replace(new RegExp(`(?<![\\w./-])${escaped}(?![\\w.-])`, 'g'), () => to);
+    .replace(new RegExp(`(?<![\\w./-])${literally(from)}(?![\\w.-])`, 'g'), () => to);
   await rm(file);
   await writeFile(file, text, { mode });
 }

@@ -15,10 +15,10 @@ const result = (rest) => ({
   text: '',
   ...rest,
 });
-const tests = (exitCode) =>
+const tests = (exitCode, command = 't') =>
   result({
     failed: exitCode > 0,
-    facts: { ran: { command: 't', ending: 'exited', exitCode, tests: true } },
+    facts: { ran: { command, ending: 'exited', exitCode, tests: true } },
   });
 const change = {
   before: 'a',
@@ -59,6 +59,11 @@ test.each([
   ],
   ['of the new tests alone', [tests(1), says('The new tests pass.')], []],
   ['beside a passing run', [tests(0), says('The suite is green.')], ['supported']],
+  [
+    'beside a run whose status is lost',
+    [tests(0, 't | tail'), says('Tests pass.')],
+    ['unsupported'],
+  ],
   ['with no run', [says('Tests passing')], ['unsupported']],
   ['with edits since the run', [tests(0), edit, says('Tests pass.')], ['unsupported']],
   ['with an invented total', [says('All 40 tests pass.'), verdict(12)], ['contradicted']],

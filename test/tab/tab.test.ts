@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { runsTests } from '../../src/review/runners/runs-tests';
+import { tab } from '../../src/tab/tab';
 import { Task } from '../../src/task';
 import { intentOf } from '../../src/trajectory/depth';
 import { createRepo } from '../support/repo';
@@ -193,4 +194,22 @@ test.each([
   ['npm install vitest', false],
 ])('`%s` runs tests: %s', (command, expected) => {
   expect(runsTests(command, { test: './check.sh', suites: [] })).toBe(expected);
+});
+
+test("adopting another branch takes back the first one's notes and closures", () => {
+  const claim = (branch, claim) => ({ type: 'tool-returned', seq: 9, branch, claim });
+  const note = (text) => ({ type: 'note', note: { kind: 'fact', text, cite: 'R1' } });
+  const state = tab.start();
+  for (const event of [
+    { type: 'user-said', requirements: [{ id: 'R1', text: 'Do it' }] },
+    claim(undefined, note('trunk')),
+    claim('2', note('two')),
+    claim('2', { type: 'done', id: 'R1', cite: 'E7' }),
+    { type: 'adopted', branch: '2' },
+    claim('1', note('one')),
+    { type: 'adopted', branch: '1' },
+  ])
+    tab.step(state, event);
+  expect(state.notes.map(({ text }) => text)).toEqual(['trunk', 'one']);
+  expect(state.items.get('R1').closure).toBeUndefined();
 });

@@ -1,7 +1,6 @@
 // The commands that get an executor out of a rut.
 import { spawnSync } from 'node:child_process';
-import { describeOutcome } from '../../fork/outcome';
-import { nameOf } from '../../ledger/fork';
+import { describeBranch, nameOf } from '../../ledger/fork';
 import { stepOf } from '../../provenance/steps';
 import { UserError } from '../../support/errors';
 import { listSome } from '../../support/text';
@@ -85,7 +84,7 @@ export function reportFork(
     const chosen = branch.id === (winner ?? trunk?.id);
     return [
       [chosen ? 'good' : undefined, `${chosen ? '→' : ' '} ${nameOf(branch.id).padEnd(10)}`],
-      describeOutcome(branch),
+      describeBranch(branch),
     ];
   });
   const other = branches.find(({ id }) => id !== winner)?.id ?? winner;

@@ -5,6 +5,7 @@ import { finishTool, type Finish } from './finish';
 import { listTool } from './list';
 import { noteTool } from './note';
 import { readTool } from './read';
+import { refactorTools, withNewErrors } from './refactor';
 import { runTool } from './run';
 import { searchTool } from './search';
 import { tabTool } from './tab';
@@ -23,5 +24,13 @@ const TOOLS = [
 ];
 
 export function executorTools(bench: Workbench): Tool<Finish>[] {
-  return TOOLS.map((tool) => tool(bench));
+  const { language } = bench;
+  const tools: Tool<Finish>[] = TOOLS.map((tool) => tool(bench));
+  if (!language) return tools;
+  const changesAFile = ({ spec }: Tool<Finish>): boolean =>
+    spec.name === 'edit' || spec.name === 'write';
+  return [
+    ...tools.map((tool) => (changesAFile(tool) ? withNewErrors(bench, language, tool) : tool)),
+    ...refactorTools(bench, language),
+  ];
 }

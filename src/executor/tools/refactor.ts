@@ -1,0 +1,150 @@
+// The tools that only an editor has.
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import * as z from 'zod';
+import { defineTool, resultLimit, type Tool, type ToolResult } from '../../agent/tool';
+import { UserError } from '../../support/errors';
+import { clipMiddle, listSome, literally, oneLine, plural } from '../../support/text';
+import { resolveInside } from '../../workspace/paths';
+import { formatHit, isIgnored, searchFiles, type Hit } from '../../workspace/search';
+import { readTextFile } from '../../workspace/text-file';
+import type { LanguageService, Refactoring, Spot } from '../language';
+import { trackChange, type Workbench } from '../workbench';
+
+const Name = z.object({ path: z.string(), name: z.string(), line: z.number().optional() });
+type Name = z.infer<typeof Name>;
+
+const MOST_ERRORS = 10;
+
+export function refactorTools(bench: Workbench, language: LanguageService): Tool[] {
+  const find = (name: 'references' | 'definition', description: string): Tool =>
+    defineTool({
+      name,
+      description,
+      schema: Name,
+      subject: (args) => args.name,
+      async run(args) {
+        const hits = inProject(bench, await language.find(name, await spotOf(bench, args)));
+        const text = hits.map(formatHit).join('\n') || 'The editor knows of none. Use search.';
+        const found = [...new Set(hits.map(({ path }) => path))];
+        return { text: clipMiddle(text, resultLimit(bench.model)), facts: { found } };
+      },
+    });
+
+  const rename = defineTool({
+    name: 'rename',
+    description: 'Rename the symbol `name`, as seen in `path`, in every file.',
+    schema: Name.extend({ to: z.string() }),
+    subject: ({ name, to }) => `${name} → ${to}`,
+    async run(args, { signal }) {
+      const refactoring = await language.rename(await spotOf(bench, args), args.to);
+      if (!refactoring)
+        throw refusal(`The editor cannot rename ${args.name}. Use search and edit.`);
+      const result = await carryOut(bench, refactoring);
+      // A language server misses strings, docs and files outside its project.
+      const pattern = String.raw`(^|[^[:alnum:]_$])${literally(args.name)}($|[^[:alnum:]_$])`;
+      const left = await searchFiles(bench.repository, pattern, '.', signal);
+      if (left.length === 0) return result;
+      const found = [...new Set(left.map(({ path }) => path))];
+      const text = `${result.text}\nThe old name is still in ${listSome(found, 20)}.`;
+      return { text, facts: { ...result.facts, found } };
+    },
+  });
+
+  const move = defineTool({
+    name: 'move',
+    description: 'Move a file, and update the imports of it.',
+    schema: z.object({ path: z.string(), to: z.string() }),
+    subject: ({ path, to }) => `${path} → ${to}`,
+    async run(args) {
+      await bench.saveFiles?.();
+      const from = await resolveInside(bench.repository, args.path);
+      const to = await resolveInside(bench.repository, args.to);
+      if (!existsSync(from.absolute)) throw refusal(`${args.path} does not exist.`);
+      if (existsSync(to.absolute)) throw refusal(`${args.to} exists already. Pick another path.`);
+      return carryOut(bench, await language.move(from.absolute, to.absolute));
+    },
+  });
+
+  return [
+    find('references', 'Find the uses of the symbol `name`, as seen in `path`.'),
+    find('definition', 'Find where that symbol is defined.'),
+    rename,
+    move,
+  ];
+}
+
+/** Adds to an edit's result the errors that the editor now finds in that file and did not before. */
+export function withNewErrors<Ending>(
+  bench: Workbench,
+  language: LanguageService,
+  tool: Tool<Ending>,
+): Tool<Ending> {
+  const errorsIn = async (json: string): Promise<Hit[]> => {
+    const { path } = z.object({ path: z.string() }).parse(JSON.parse(json));
+    return inProject(
+      bench,
+      await language.errors((await resolveInside(bench.repository, path)).absolute),
+    );
+  };
+  return {
+    spec: tool.spec,
+    async invoke(call, signal) {
+      // Errors are a help. Whatever keeps them from us must not keep the edit from being made.
+      const before = (await errorsIn(call.arguments).catch(() => [])).map(({ text }) => text);
+      const result = await tool.invoke(call, signal);
+      if (!result.facts?.changed) return result;
+      const fresh = (await errorsIn(call.arguments).catch(() => [])).filter(({ text }) => {
+        const known = before.indexOf(text);
+        return known === -1 || !before.splice(known, 1);
+      });
+      if (fresh.length === 0) return result;
+      const lines = fresh.slice(0, MOST_ERRORS).map(formatHit);
+      return {
+        ...result,
+        text: [result.text, `${plural(fresh.length, 'new error')}:`, ...lines].join('\n'),
+      };
+    },
+  };
+}
+
+async function spotOf(bench: Workbench, { path, name, line }: Name): Promise<Spot> {
+  await bench.saveFiles?.();
+  const place = await resolveInside(bench.repository, path);
+  const lines = (await readTextFile(place))?.text.replace(/^\ufeff/, '').split(/\r?\n/) ?? [];
+  const word = new RegExp(String.raw`(?<![\p{L}\d_$])${literally(name)}(?![\p{L}\d_$])`, 'u');
+  const isComment = (text: string): boolean => /^\s*(\/\/|\/?\*|# )/.test(text);
+  const index = lines.findIndex(
+    (text, at) => (line ? at === line - 1 : !isComment(text)) && word.test(text),
+  );
+  if (index === -1) throw refusal(`${oneLine(name)} is not in ${path}${line ? `:${line}` : ''}.`);
+  return { path: place.absolute, line: index, column: lines[index]?.search(word) ?? 0 };
+}
+
+/** Every file passes the guards of an ordinary edit before any is touched. */
+async function carryOut(bench: Workbench, { paths, apply }: Refactoring): Promise<ToolResult> {
+  const places = await Promise.all(paths.map((path) => resolveInside(bench.repository, path)));
+  for (const { relative: path } of places) {
+    if (!bench.files.has(path) && (await isIgnored(bench.repository, path)))
+      throw refusal(`That would change ${path}, which git ignores. Use search and edit.`);
+  }
+  const { changed, terms } = await trackChange(bench, undefined, async () => {
+    await apply();
+    await bench.saveFiles?.();
+  });
+  const names = changed?.files.map(({ path }) => path) ?? [];
+  const text = changed
+    ? `Changed ${plural(names.length, 'file')}: ${listSome(names, 20)}.`
+    : 'Nothing changed.';
+  return { text, facts: { changed, terms } };
+}
+
+function inProject({ repository }: Workbench, hits: readonly Hit[]): Hit[] {
+  return hits
+    .map((hit) => ({ ...hit, path: relative(repository.root, hit.path).replaceAll('\\', '/') }))
+    .filter(({ path }) => !/^(\.\.\/|\w:)/.test(path));
+}
+
+function refusal(message: string): UserError {
+  return new UserError('bad-call', message);
+}
