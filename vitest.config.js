@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
     exclude: ['test/editor/**', 'test/fixtures/**'],
     globalSetup: ['test/support/build.ts'],
     setupFiles: ['test/support/isolate.ts'],
+    // Vitest would leave a core idle, though its workers mostly wait for the processes they start.
+    maxWorkers: availableParallelism() + 1,
     // Tests drive real processes. The limit only ends a hang; it measures nothing.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -10,7 +10,7 @@ export interface Spot {
 /** A change that has been worked out and not yet made. Its paths are absolute. */
 export interface Refactoring {
   paths: string[];
-  apply(): Promise<void>;
+  apply: () => Promise<void>;
 }
 
 /** What an editor knows of the code. Hits have absolute paths. */
