@@ -151,6 +151,19 @@ test('new words, a full window, the step budget and a stop each end a turn', asy
   expect(all('model-replied').at(-1).reply.text).toBe('Hm');
 });
 
+test('a command with no reported exit status is not a test run that passed', async () => {
+  const call = { toolCallId: 't', title: 'node --test', kind: 'execute', status: 'completed' };
+  const { task, host, all } = await agentTask({
+    turns: [[{ update: { sessionUpdate: 'tool_call', ...call } }, giveUp]],
+  });
+  await task.run(host);
+  expect(all('tool-returned')[0].facts.ran).toEqual({
+    command: 'node --test',
+    ending: 'exited',
+    exitCode: null,
+  });
+});
+
 test('an agent that dies keeps its work, and the task resumes from the log', async () => {
   const { agent, task, host, all } = await agentTask({
     turns: [[edit, { die: 'Out of memory' }], [giveUp]],
@@ -181,6 +194,7 @@ const quota = {
 test.each([
   [{}, { agent: 'no-such-agent --acp' }, 'agent-missing', /no-such-agent --acp` was not found/],
   [{}, { agent: 'sleep 30', modelTimeout: 0.2 }, 'agent-timeout', /speaks ACP/],
+  [{}, { agent: 'echo Usage' }, 'agent-failed', /`echo Usage` runs and speaks ACP/],
   [{}, { maxCost: 1 }, 'unknown-price', /Limit its steps/],
   [auth, {}, 'agent-auth', /needs you to log in/],
   [quota, {}, 'agent-failed', /No quota/],

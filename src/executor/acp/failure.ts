@@ -9,7 +9,12 @@ const NEEDS_LOGIN = /authenticat|unauthori[sz]ed|not logged in|\/login|api key/i
 /** What sh and cmd.exe exit with for a command that they cannot find. */
 const NOT_FOUND = new Set([127, 9009]);
 
-export function failureOf(agent: AcpAgent, process: AgentProcess, error: unknown): UserError {
+export function failureOf(
+  agent: AcpAgent,
+  process: AgentProcess,
+  error: unknown,
+  hadStarted: boolean,
+): UserError {
   const { name, command, preset } = agent;
   const { exitCode, signalCode } = process.child;
   const hasEnded = process.ended.aborted;
@@ -28,7 +33,10 @@ export function failureOf(agent: AcpAgent, process: AgentProcess, error: unknown
   }
   const what = hasEnded ? `ended unexpectedly (${signalCode ?? `exit ${exitCode}`})` : 'failed';
   const why = said ? `: ${said.replace(/\.$/, '')}` : '';
-  return new UserError('agent-failed', `${name} ${what}${why}. The work is kept: resume to go on.`);
+  const next = hadStarted
+    ? 'The work is kept: resume to go on'
+    : `Check that \`${command}\` runs and speaks ACP, then resume`;
+  return new UserError('agent-failed', `${name} ${what}${why}. ${next}.`);
 }
 
 export function silenceAtStart({ command }: AcpAgent, seconds: number): UserError {
@@ -49,5 +57,7 @@ export function silence({ name }: AcpAgent, seconds: number): UserError {
 function describe(error: unknown): string {
   const data = error instanceof Error && 'data' in error ? error.data : undefined;
   const parts = data instanceof Object ? Object.values(data) : [data];
-  return [messageOf(error), ...parts.filter((part) => typeof part === 'string')].join(': ');
+  const message = messageOf(error);
+  const more = parts.filter((part) => typeof part === 'string' && !message.includes(part));
+  return [message, ...more].join(': ');
 }

@@ -146,7 +146,7 @@ export class AgentLink {
       if (error instanceof UserError) throw error;
       // The pipes close before the exit status is known.
       if (this.connection.signal.aborted) await this.process.awaitEnd();
-      throw failureOf(this.agent, this.process, error);
+      throw failureOf(this.agent, this.process, error, this.session !== undefined);
     }
   }
 }

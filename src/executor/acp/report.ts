@@ -56,6 +56,8 @@ export async function reportCall(
       asItWas,
     );
     const failed = ending !== 'exited' || call.failed || Boolean(exitCode);
+    // With no exit status, it must not count as a test run that passed.
+    if (exitCode === null && !failed) delete result.facts?.ran?.tests;
     return { ...head, ...result, failed };
   }
 
