@@ -56,7 +56,7 @@ export function silence({ name }: AcpAgent, seconds: number): UserError {
 /** "Internal error" says nothing, and the cause is in the error's data. */
 function describe(error: unknown): string {
   const data = error instanceof Error && 'data' in error ? error.data : undefined;
-  const parts = data instanceof Object ? Object.values(data) : [data];
+  const parts: unknown[] = data instanceof Object ? Object.values(data) : [data];
   const message = messageOf(error);
   const more = parts.filter((part) => typeof part === 'string' && !message.includes(part));
   return [message, ...more].join(': ');
