@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { decodeProse } from '../support/encoding';
+import { stripVTControlCharacters } from 'node:util';
+import { decodeWords } from '../support/encoding';
 import { errnoOf, messageOf, UserError } from '../support/errors';
 import { MOST_CHARACTERS, tooManyWords } from '../task/words';
 
@@ -17,9 +18,11 @@ export async function readWords(file: string): Promise<string> {
     },
   );
   if (!bytes) throw tooManyWords();
-  const text = decodeProse(bytes);
-  if (text === undefined) throw new UserError('bad-file', `${file} is not text. Save it as UTF-8.`);
-  return text;
+  const text = decodeWords(bytes);
+  if (text === undefined)
+    throw new UserError('bad-file', `${file} is not text in a known encoding. Save it as UTF-8.`);
+  // What another program prints may be coloured, which would hide its list markers.
+  return stripVTControlCharacters(text);
 }
 
 /** Gives up once the bytes are more than the longest text could take, as on an endless pipe. */

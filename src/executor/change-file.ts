@@ -15,13 +15,13 @@ const PLACEHOLDER =
 export async function changeFile(
   bench: Workbench,
   name: string,
-  rewrite: (file: Decoded | undefined) => string,
+  rewrite: (file: Decoded | undefined, path: string) => string | Promise<string>,
 ): Promise<ToolResult> {
   await bench.saveFiles?.();
   const path = await resolveInside(bench.repository, name);
   const write = async (): Promise<void> => {
     const file = await readTextFile(path);
-    const text = rewrite(file);
+    const text = await rewrite(file, path.relative);
     if (text === file?.text) return;
     if (file && text.length < file.text.length && gainsPlaceholder(file.text, text)) {
       throw new UserError(

@@ -1,7 +1,10 @@
-import { UserError } from '../support/errors';
+import { readdir } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { decodeWords } from '../support/encoding';
+import { ifMissing, UserError } from '../support/errors';
 import { resolveInside } from '../workspace/paths';
 import type { Repository } from '../workspace/repository';
-import { readTextFile } from '../workspace/text-file';
+import { readSmallFile } from '../workspace/text-file';
 
 export interface Instructions {
   path: string;
@@ -13,15 +16,29 @@ export async function instructionsIn(
   repository: Repository,
   folder: string,
 ): Promise<Instructions | undefined> {
-  for (const name of ['AGENTS.md', 'CLAUDE.md']) {
-    const path = folder === '.' ? name : `${folder}/${name}`;
-    try {
-      const file = await readTextFile(await resolveInside(repository, path));
-      if (file) return { path, text: file.text.replace(/\r\n?/g, '\n').trim() };
-    } catch (error) {
-      // A link that leaves the repository, or a file that is not text, instructs nobody.
-      if (!(error instanceof UserError)) throw error;
-    }
+  const names = (await readdir(join(repository.root, folder)).catch(ifMissing)) ?? [];
+  for (const wanted of ['AGENTS.md', 'CLAUDE.md']) {
+    // Windows and macOS would find it in any case, so a team gets the same rules everywhere.
+    const name = names.includes(wanted)
+      ? wanted
+      : names.find((each) => each.toLowerCase() === wanted.toLowerCase());
+    const path = name && posix.join(folder, name);
+    const bytes = path && (await readInside(repository, path));
+    if (!bytes) continue;
+    const text = decodeWords(bytes)?.trim();
+    if (text === undefined)
+      throw new UserError('bad-file', `${path} is not text in a known encoding. Save it as UTF-8.`);
+    if (text) return { path, text };
   }
   return undefined;
+}
+
+async function readInside(repository: Repository, path: string): Promise<Buffer | undefined> {
+  try {
+    return await readSmallFile(await resolveInside(repository, path));
+  } catch (error) {
+    // A link that leaves the repository, or a folder of that name, instructs nobody.
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
 }

@@ -20,7 +20,7 @@ import { formatWords } from '../ledger/words';
 import { oneLine } from '../support/text';
 import { faultInCite } from '../tab/citations';
 import { describeClosure, tab } from '../tab/tab';
-import { UNVERIFIED, userEdits } from './edits';
+import { UNVERIFIED, userEdits, type Edits } from './edits';
 
 const NOTE_SECTIONS: Record<Note['kind'], string> = {
   constraint: 'Constraints',
@@ -47,7 +47,7 @@ export function renderLog({ task, ledger, files, lastNotes }: LogInput): string 
   const { words, notes: earlier } = ledger.derive(tab);
   const edits = userEdits(ledger);
   const all = [...earlier, ...lastNotes];
-  const struck = new Set(all.filter((note) => edits.struck.has(`- ${lineOf(note)}`)).map(keyOf));
+  const struck = new Set(all.filter((note) => edits.isStruck(`- ${lineOf(note)}`)).map(keyOf));
   const notes = all.filter((note) => !struck.has(keyOf(note)));
   const holds = ({ cite }: Note): boolean => !faultInCite(ledger, cite);
   const verified = distinct(notes.filter(holds));
@@ -62,8 +62,8 @@ export function renderLog({ task, ledger, files, lastNotes }: LogInput): string 
       const lines = verified.filter((note) => note.kind === kind).map(lineOf);
       return section(title, lines, kind === 'constraint' ? Infinity : MOST_LINES);
     }),
-    edits.added.length > 0 && `## Added by the user\n\n${edits.added.join('\n')}`,
-    section('Attempts', attempts(ledger, edits.struck)),
+    edits.added.length > 0 && `## Added by the user\n\n${addedText(edits)}`,
+    section('Attempts', attempts(ledger, edits)),
     section('Files changed', files.map(fileLine), MOST_FILES),
     section('Last test run', lastTestRun(ledger)),
     section(
@@ -73,6 +73,11 @@ export function renderLog({ task, ledger, files, lastNotes }: LogInput): string 
     unverified.length > 0 && section(UNVERIFIED, unverified),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Two tables, or a table and a line, would run together without a blank line. */
+function addedText({ added }: Edits): string {
+  return added.join(added.some((piece) => piece.includes('\n')) ? '\n\n' : '\n');
 }
 
 function section(title: string, lines: readonly string[], most = MOST_LINES): string {
@@ -122,7 +127,7 @@ function requirementStates(ledger: Ledger): string[] {
 }
 
 /** Reviews, loops, branches and roll-backs, then the latest distinct commands, with what was measured. */
-function attempts(ledger: Ledger, struck: ReadonlySet<string>): string[] {
+function attempts(ledger: Ledger, { isStruck }: Edits): string[] {
   /** The latest line of each subject, the most recent last. */
   const latest = (
     lineFor: (event: LedgerEvent) => [subject: string, line: string] | undefined,
@@ -134,7 +139,7 @@ function attempts(ledger: Ledger, struck: ReadonlySet<string>): string[] {
       lines.delete(subject);
       lines.set(subject, `${line} [${entryId(event)}]`);
     }
-    return [...lines.values()].filter((line) => !struck.has(`- ${line}`));
+    return [...lines.values()].filter((line) => !isStruck(`- ${line}`));
   };
   const outcomes = latest((event) => {
     const line = oneLine(attemptLine(event) ?? '', 300);

@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { OWNER_ONLY } from '../ledger/file';
 import type { Ledger } from '../ledger/ledger';
-import { decodeProse } from '../support/encoding';
+import { decodeWords } from '../support/encoding';
 import { errnoOf, ifMissing, isDiskFull, messageOf, UserError } from '../support/errors';
 import type { Repository } from '../workspace/repository';
 import { withDraft } from '../workspace/temporary';
@@ -52,9 +52,12 @@ export async function readLog(path: string, ledger: Ledger): Promise<string | un
   const known = edited && edited.seq > flushed.seq ? edited.log : flushed.log;
 
   const bytes = await readFile(path).catch(ifMissing);
-  const log = bytes ? decodeProse(bytes) : known;
+  const log = bytes ? decodeWords(bytes) : known;
   if (log === undefined) {
-    throw new UserError('bad-file', `${path} is not text. Save it as UTF-8, or delete it.`);
+    throw new UserError(
+      'bad-file',
+      `${path} is not text in a known encoding. Save it as UTF-8, or delete it.`,
+    );
   }
   const isUnrecorded =
     log !== flushed.log && log === (await readFile(ownCopy(ledger), 'utf8').catch(ifMissing));

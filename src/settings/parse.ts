@@ -1,7 +1,11 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { decodeProse } from '../support/encoding';
+import { decodeWords } from '../support/encoding';
 import { UserError } from '../support/errors';
+import { nearest } from './nearest';
 import { Settings } from './schema';
+
+/** A shell takes none of these for a space. */
+const INVISIBLE = /[\u00a0\u200b\u202f\ufeff]|(?![\t\n\r])\p{Cc}/u;
 
 /** Checks settings from any source, and adds no defaults. `name` spells a key as that source does. */
 export function checkSettings(
@@ -10,8 +14,12 @@ export function checkSettings(
 ): Partial<Settings> {
   const entries = Object.entries(given).flatMap(([key, value]) => {
     if (value === undefined || key === '$schema') return [];
-    if (!isSetting(key))
-      throw badSettings(`${name(key)} is not a setting. Did you mean ${nearest(key)}?`);
+    if (!isSetting(key)) throw badSettings(`${name(key)} is not a setting. ${suggestion(key)}`);
+    if (typeof value === 'string' && INVISIBLE.test(value)) {
+      throw badSettings(
+        `${name(key)} holds an invisible character, as copied text often does. Type it again.`,
+      );
+    }
     const { data, error } = Settings.shape[key].safeParse(value);
     const [issue] = error?.issues ?? [];
     if (!issue) return [[key, data] as const];
@@ -24,16 +32,15 @@ export function checkSettings(
 
 /** A settings file is JSON, with comments and trailing commas allowed. */
 export function parseSettingsFile(bytes: Buffer, file: string): Record<string, unknown> {
-  const text = decodeProse(bytes);
-  if (text === undefined) throw badSettings(`${file} is not text. Save it as UTF-8.`);
+  const text = decodeWords(bytes);
+  if (text === undefined)
+    throw badSettings(`${file} is not text in a known encoding. Save it as UTF-8.`);
   const errors: ParseError[] = [];
   const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
   if (error) {
     const line = text.slice(0, error.offset).split('\n').length;
-    throw badSettings(
-      `Line ${line} of ${file} is not JSON (${printParseErrorCode(error.error)}). Correct it.`,
-    );
+    throw badSettings(`Line ${line} of ${file} is not JSON. ${explain(error, text)}`);
   }
   if (json === undefined) return {};
   if (json instanceof Object && !Array.isArray(json)) return json as Record<string, unknown>;
@@ -44,14 +51,20 @@ export function isSetting(key: string): key is keyof Settings {
   return Object.hasOwn(Settings.shape, key);
 }
 
-/** The setting that shares the most pairs of letters with `key`. */
-function nearest(key: string): string | undefined {
-  const pairs = (word: string): string[] =>
-    Array.from(word.toLowerCase().matchAll(/(?=(..))/g), ([, pair = '']) => pair);
-  const typed = pairs(key);
-  const score = (name: string): number =>
-    pairs(name).filter((pair) => typed.includes(pair)).length / (name.length + key.length);
-  return Object.keys(Settings.shape).sort((a, b) => score(b) - score(a))[0];
+function suggestion(key: string): string {
+  const { name, close } = nearest(key, Object.keys(Settings.shape));
+  return close ? `Did you mean ${name}?` : `Remove it. The nearest is ${name}.`;
+}
+
+function explain({ error, offset }: ParseError, text: string): string {
+  const found = text.slice(offset, offset + 3);
+  if (found === '```') return 'Remove the code fence around it.';
+  if (/^['‘’“”]/.test(found)) return 'Use straight double quotes.';
+  if (INVISIBLE.test(found.charAt(0))) return 'Remove the invisible character there.';
+  const code = printParseErrorCode(error);
+  if (code === 'InvalidEscapeCharacter') return 'Double each backslash.';
+  if (code === 'InvalidSymbol') return 'Put double quotes around names and text.';
+  return `${code.replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}.`;
 }
 
 function badSettings(message: string): UserError {

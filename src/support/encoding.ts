@@ -35,3 +35,26 @@ export function encode({ text, encoding }: Decoded): Buffer {
 export function decodeProse(bytes: Buffer): string | undefined {
   return decode(bytes)?.text.replace(/\r\n?/g, '\n');
 }
+
+/** What Windows puts at 0x80 to 0x9f, where Latin-1 has only control characters. */
+const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+
+/**
+ * As {@link decodeProse}, for words that are acted on and so must not be misread. `undefined` also
+ * for a legacy encoding that is not Western, since nothing in the file says which it is.
+ */
+export function decodeWords(bytes: Buffer): string | undefined {
+  const file = decode(bytes) ?? unmarkedUtf16(bytes);
+  if (!file || file.text.includes('\0')) return undefined;
+  const text = file.text.replace(/\r\n?/g, '\n');
+  if (file.encoding !== 'latin1') return text;
+  if (/[\x80-\x9f\xa1-\xff]{4}/.test(text)) return undefined;
+  return text.replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
+}
+
+/** Without a byte order mark, only text that is mostly ASCII gives its order away. */
+function unmarkedUtf16(bytes: Buffer): Decoded | undefined {
+  return ['fffe', 'feff']
+    .map((mark) => decode(Buffer.concat([Buffer.from(mark, 'hex'), bytes])))
+    .find((file) => file && (file.text.match(/[\s -~]/g)?.length ?? 0) > file.text.length / 2);
+}

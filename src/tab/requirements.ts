@@ -1,8 +1,14 @@
 // Cuts the user's words into requirements: one a top-level list item or paragraph, verbatim.
 import type { Requirement } from '../ledger/events';
 
-const MARKER =
-  /^(\s*)(?:[-*+•◦▪‣·–—]|\d{1,3}[.)]|\(\d{1,3}\)|\(?[a-zA-Z]\)|[a-z]\.|[ivx]{2,4}[.)])\s+(?=\S)|^(\s*)(?:[•・]|\d{1,3}[、．）])\s*(?=\S)|^(\s*)(?=\[[ xX]\]\s)/;
+/** With the private characters that Word's bullets become in plain text. */
+const BULLET = '[-*+•◦▪▫‣·–—⁃●○■□◆◇▸►➢➤→✓✔☐☑☒\uf0b7\uf0a7]';
+const NUMBER = String.raw`\d{1,3}(?:\.\d{1,3})*[.)]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})[.)]`;
+/** These need no space after them. */
+const TIGHT = String.raw`[•・①-⑳]|（?\d{1,3}[、．）]`;
+const MARKER = new RegExp(
+  String.raw`^\s*(?:(?:${BULLET}|${NUMBER})\s+(?=\S)|(?:${TIGHT})\s*(?=\S)|(?=\[[ xX]\]\s))`,
+);
 const CHECKBOX = /^(?:\[[ xX]?\]|[☐☑☒])\s+/;
 const EMPTY_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s*(?:\[[ xX]?\])?\s*$/;
 const HEADING = /^ {0,3}#{1,6}(\s|$)/;
@@ -30,6 +36,10 @@ export function cutRequirements(text: string, firstNumber = 1): Requirement[] {
   return pieces.map((piece, index) => ({ id: `R${firstNumber + index}`, text: piece }));
 }
 
+export function withoutMarker(line: string): string {
+  return line.replace(MARKER, '').replace(CHECKBOX, '');
+}
+
 function splitBlocks(text: string): Block[] {
   const blocks: Block[] = [];
   let fence: string | undefined;
@@ -38,7 +48,6 @@ function splitBlocks(text: string): Block[] {
   for (const line of text.split('\n')) {
     const open = blocks.at(-1)?.kind === 'heading' ? undefined : blocks.at(-1);
     const indent = indentOf(line);
-    const marker = MARKER.exec(line)?.[0];
     const mark = FENCE.exec(line)?.[1];
     const start = (kind: Block['kind'], first: string): number =>
       blocks.push({ kind, indent, lines: [first] });
@@ -58,13 +67,15 @@ function splitBlocks(text: string): Block[] {
       else start('heading', line);
     } else if (HEADING.test(line) || EMPTY_ITEM.test(line)) {
       start('heading', line);
-    } else if (marker !== undefined) {
-      start('item', line.slice(marker.length).replace(CHECKBOX, ''));
+    } else if (MARKER.test(line)) {
+      start('item', withoutMarker(line));
     } else if (!afterBlank || isExhibit(line, open)) {
       carryOn();
     } else {
       start('paragraph', line);
     }
+    // A code block may open on an item's own line.
+    if (!fence && !mark) fence = FENCE.exec(withoutMarker(line))?.[1];
     afterBlank = !line.trim();
   }
   return blocks;

@@ -23,7 +23,19 @@ export async function resolveInside(repository: Repository, path: string): Promi
   if (folded.includes('.git') || (folded[0] === '.unprimed' && folded[1] === 'decisions')) {
     throw new UserError('bad-path', `${path} is a record, not part of the project. Leave it be.`);
   }
-  return { absolute, relative: parts.join('/') || '.' };
+  return { absolute, relative: gitName(parts) };
+}
+
+/** Names of devices, names that Windows trims to another, and its streams within a file. */
+const NOT_A_WINDOWS_NAME = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|[. ]$|[<>:"|?*]/i;
+
+/** The name under which git lists a file. */
+export function gitName(parts: readonly string[], platform = process.platform): string {
+  const path = parts.join('/') || '.';
+  if (platform === 'win32' && parts.some((part) => NOT_A_WINDOWS_NAME.test(part)))
+    throw new UserError('bad-path', `${path} cannot name a file on Windows. Use another name.`);
+  // Accents may be stored apart from their letters there, and git puts them together.
+  return platform === 'darwin' ? path.normalize() : path;
 }
 
 /** `realpath`, also for a file that does not exist yet and for a link that dangles. */

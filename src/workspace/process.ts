@@ -109,7 +109,12 @@ export function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
   if (child.pid === undefined) return;
   if (process.platform === 'win32') {
     if (child.exitCode !== null) return;
-    spawn('taskkill', ['/T', '/F', '/PID', String(child.pid)], { windowsHide: true }).unref();
+    spawn('taskkill', ['/T', '/F', '/PID', String(child.pid)], {
+      windowsHide: true,
+      stdio: 'ignore',
+    })
+      .on('error', () => child.kill())
+      .unref();
     return;
   }
   try {

@@ -9,15 +9,20 @@ const LARGEST_MB = 20;
 
 /** `undefined` when there is no such file. */
 export async function readTextFile(path: WorkspacePath): Promise<Decoded | undefined> {
+  const bytes = await readSmallFile(path);
+  const decoded = bytes && decode(bytes);
+  if (!bytes || decoded) return decoded;
+  throw new UserError('bad-file', `${path.relative} is binary. Use a command.`);
+}
+
+export async function readSmallFile(path: WorkspacePath): Promise<Buffer | undefined> {
   const refuse = (why: string): UserError => new UserError('bad-file', `${path.relative} ${why}`);
   const stats = await stat(path.absolute).catch(ifMissing);
   if (!stats) return undefined;
   if (stats.isDirectory()) throw refuse('is a folder. Use list.');
   if (!stats.isFile()) throw refuse('is not a regular file.');
   if (stats.size > LARGEST_MB * 2 ** 20) throw refuse(`is over ${LARGEST_MB} MB. Use a command.`);
-  const decoded = decode(await readFile(path.absolute));
-  if (!decoded) throw refuse('is binary. Use a command.');
-  return decoded;
+  return readFile(path.absolute);
 }
 
 /** Replaces the file in one step, keeping its mode, so that a crash cannot leave half of it. */

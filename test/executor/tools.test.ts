@@ -64,6 +64,24 @@ describe('edit', () => {
   });
 });
 
+test('write does not replace what the user saved after it last looked', async () => {
+  const repo = createRepo({ a: 'one' });
+  const read = ['read', { path: 'a' }];
+  const write = (content) => ['write', { path: 'a', content }];
+  const afterSaving = (a, call) => () => (repo.write({ a }), call);
+  const { told } = await execute(repo, [
+    read,
+    afterSaving('mine', write('two')),
+    read,
+    afterSaving('mine', write('two')),
+    write('three'),
+    afterSaving('mine again', write('four')),
+  ]);
+  const refused = told.map((text) => text.includes('has changed since you read it'));
+  expect(refused).toEqual([false, true, false, false, false, true]);
+  expect(repo.read('a')).toBe('mine again');
+});
+
 test('file tools stay inside the repository and out of its records', async () => {
   const repo = createRepo({ a: 'a' });
   const outside = tempFolder();

@@ -8,12 +8,12 @@ type Call = [name: string, args: object | string];
 /** Makes the calls one by one as the executor, then gives up. Returns what each call was told. */
 export async function execute(
   repo: Repo,
-  calls: Call[],
+  calls: (Call | (() => Call))[],
   words = 'Do it',
   settings = {},
   triage = () => undefined,
 ) {
-  const queue: Call[] = [...calls, ['finish', { status: 'blocked', summary: 'Over.' }]];
+  const queue = [...calls, ['finish', { status: 'blocked', summary: 'Over.' }]];
   const model = {
     name: 'scripted',
     contextTokens: 32_000,
@@ -21,7 +21,8 @@ export async function execute(
       const isTriage = request.tools[0].name === 'triage';
       const choice = isTriage && triage(request);
       if (choice === undefined) throw new ModelError('model-failed', 'No triage is scripted.');
-      const [name, args] = isTriage ? ['triage', choice] : queue.shift();
+      const next = isTriage ? ['triage', choice] : queue.shift();
+      const [name, args] = typeof next === 'function' ? next() : next;
       const text = typeof args === 'string' ? args : JSON.stringify(args);
       return { text: '', calls: [{ id: `call-${queue.length}`, name, arguments: text }] };
     },

@@ -23,6 +23,15 @@ test.each([
   '[ ] ',
   '  - ',
   '-\t',
+  '-\u00a0',
+  '\uf0b7\t',
+  '● ',
+  '☐ ',
+  'A. ',
+  'IV. ',
+  '(iv) ',
+  '1.2. ',
+  '①',
 ])('the marker %j is left out', (marker) =>
   expect(cut(`${marker}One\n${marker}Two`)).toEqual(['One', 'Two']),
 );
@@ -41,6 +50,7 @@ test.each([
     ['Print:\n\n```\n- a\n\n# b\n```', 'Two'],
   ],
   ['a fence in a fence', '````\n```\n- a\n````\n- Two', ['````\n```\n- a\n````', 'Two']],
+  ['a fence on an item', '- ```\n  a\n  ```\n- Two', ['```\n  a\n  ```', 'Two']],
   ['a table', 'Map:\n\n| a |\n|---|\n| b |\n\nTwo', ['Map:\n\n| a |\n|---|\n| b |', 'Two']],
   ['an empty item', '- One\n- [ ]\n- Two', ['One', 'Two']],
   [

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { toHtml } from '../../src/provenance/export/html';
 import { reportOf } from '../../src/task';
 import { startTask } from '../provenance/why/support';
-import { createRepo } from '../support/repo';
+import { createRepo, tempFolder } from '../support/repo';
 import { execute } from '../support/task';
 import { addSubmodule, filesOnDisk, numberedLines, usersGitState } from '../workspace/git-fixture';
 
@@ -159,6 +159,58 @@ test('checkpoints name each state of the files once', async () => {
   const [, two, oneAgain] = results.map(({ seq }) => `E${seq}`);
   expect(task.checkpoints().map(({ entry }) => entry)).toEqual([oneAgain, two]);
 });
+
+const CHECKOUTS = {
+  'a linked worktree': (repo) => {
+    const root = join(tempFolder(), 'linked');
+    repo.git('worktree', 'add', '-q', root);
+    return root;
+  },
+  'a sparse checkout': (repo) => void repo.git('sparse-checkout', 'set', '--sparse-index', 'app'),
+  'a merge in progress': (repo) => {
+    repo.git('checkout', '-qb', 'side');
+    repo.write({ 'app/é ü.txt': `${TEXT}side\n` });
+    repo.commit();
+    repo.git('checkout', '-q', 'main');
+    repo.write({ 'app/é ü.txt': `${TEXT}main\n` });
+    repo.commit();
+    expect(() => repo.git('merge', 'side')).toThrow();
+  },
+  'files that a required filter stores elsewhere, as LFS does': (repo) => {
+    const store = join(repo.root, '.git/objects/large');
+    const clean = `cat > ${store}$$; id=$(git hash-object --no-filters ${store}$$); mv ${store}$$ ${store}$id; echo $id`;
+    repo.git('config', 'filter.large.clean', clean);
+    repo.git('config', 'filter.large.smudge', `cat ${store}$(cat)`);
+    repo.git('config', 'filter.large.required', 'true');
+    repo.write({ '.gitattributes': '*.txt filter=large\n' });
+    repo.git('add', '--renormalize', '.');
+    repo.commit();
+  },
+};
+
+test.each(Object.entries(CHECKOUTS))(
+  'from a subfolder, undo and redo are exact in %s',
+  async (_, setUp) => {
+    const repo = createRepo({ 'app/é ü.txt': TEXT, 'app/gone.txt': 'g', 'far/a': 'a' });
+    const root = setUp(repo) ?? repo.root;
+    const [files, git] = [filesOnDisk(root), usersGitState(repo)];
+    const { task, results } = await execute({ ...repo, root: join(root, 'app') }, [
+      ['edit', { path: 'app/é ü.txt', old: 'line 3', new: 'edited' }],
+      ['run', { command: 'rm app/gone.txt && mkdir -p far && echo new > far/new' }],
+    ]);
+    const done = filesOnDisk(root);
+    expect(results.map(({ facts }) => facts.changed.files.length)).toEqual([1, 2]);
+
+    await task.undo();
+    expect(filesOnDisk(root)).toEqual(files);
+    await task.redo();
+    expect(filesOnDisk(root)).toEqual(done);
+    const now = Object.entries(usersGitState(repo)).filter(
+      ([path]) => !path.startsWith('unprimed/'),
+    );
+    expect(Object.fromEntries(now)).toEqual(git);
+  },
+);
 
 describe('files that git ignores', () => {
   const SECRET = 'former-value-7f3a';

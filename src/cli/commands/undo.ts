@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { ifMissing } from '../../support/errors';
 import { plural } from '../../support/text';
 import { Tasks, type Conflict, type Reverted, type Task, type UndoScope } from '../../task';
+import { gitName } from '../../workspace/paths';
 import { EXIT } from '../exit';
 import type { JsonFlag } from '../flags';
 import { print, printJson, type Line, type Style } from '../output';
@@ -46,7 +47,7 @@ export async function redo(id: string | undefined, flags: JsonFlag): Promise<voi
 async function fromRoot({ repository }: Task, name: string): Promise<string> {
   const path = resolve(name);
   const folder = (await realpath(dirname(path)).catch(ifMissing)) ?? dirname(path);
-  return relative(repository.root, join(folder, basename(path))).replaceAll(sep, '/') || '.';
+  return gitName(relative(repository.root, join(folder, basename(path))).split(sep));
 }
 
 function report(

@@ -3,6 +3,7 @@ import { defineTool, type Tool } from '../../agent/tool';
 import { unmask } from '../../support/secrets';
 import { inStyleOf } from '../../workspace/text-file';
 import { changeFile } from '../change-file';
+import { requireUnchanged } from '../last-seen';
 import type { Workbench } from '../workbench';
 
 export function writeTool(bench: Workbench): Tool {
@@ -12,7 +13,8 @@ export function writeTool(bench: Workbench): Tool {
     schema: z.object({ path: z.string(), content: z.string() }),
     subject: ({ path }) => path,
     run: ({ path, content }) =>
-      changeFile(bench, path, (file) => {
+      changeFile(bench, path, async (file, relative) => {
+        if (file) await requireUnchanged(bench, relative, file.text);
         const text = unmask(content, file?.text ?? '');
         return file ? inStyleOf(file, text) : text;
       }),

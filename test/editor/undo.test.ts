@@ -1,0 +1,66 @@
+// Undoing a step and a file from the tree, in a real VS Code.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { createRepo } from '../support/repo';
+import { execute } from '../support/task';
+import { startCodeServer } from './support/code-server';
+import { findWebEditor } from './support/installed';
+import { PATIENCE } from './support/patience';
+import { createProfile } from './support/profile';
+import { workbench } from './support/workbench';
+
+const TEXT = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n';
+
+test('a step is undone and redone around an unsaved edit, and a collision opens a diff', async ({
+  skip,
+}) => {
+  const editor = findWebEditor();
+  if ('missing' in editor) return skip(editor.missing);
+  const profile = createProfile({ 'files.autoSave': 'off' });
+  onTestFinished(() => profile.remove());
+  const repo = createRepo({ 'list.txt': TEXT }, profile.folder('shop'));
+  await execute(repo, [
+    ['edit', { path: 'list.txt', old: 'one', new: 'FIRST' }],
+    ['edit', { path: 'list.txt', old: 'seven', new: 'LAST' }],
+  ]);
+  // As on macOS, where even the temporary folder is behind a link.
+  const link = join(profile.root, 'link');
+  symlinkSync(repo.root, link);
+  const server = await startCodeServer(editor, profile, { packaged: true });
+  onTestFinished(() => server.close());
+  await server.open({ folder: link });
+  const ui = workbench(server.page);
+  const { keyboard } = ui.page;
+  const onDisk = () => expect.poll(() => repo.read('list.txt'), { timeout: PATIENCE });
+  async function choose(node: RegExp, name: string) {
+    await ui.node(node).click({ button: 'right' });
+    await ui.page.getByRole('menuitem', { name }).hover();
+    await keyboard.press('Enter');
+  }
+
+  await ui.open('list.txt');
+  await ui.code('four').click();
+  await keyboard.press('End');
+  await keyboard.type(' unsaved');
+  await ui.showUnprimed();
+  await ui.node(/^By file/).click();
+  await ui
+    .node(/^list\.txt.*2 edits/)
+    .locator('.monaco-tl-twistie')
+    .click();
+  await choose(/^Edit list\.txt/, 'Undo This Step');
+  const mine = TEXT.replace('four', 'four unsaved').replace('seven', 'LAST');
+  await onDisk().toBe(mine);
+  await ui.button('Redo').click();
+  await onDisk().toBe(mine.replace('one', 'FIRST'));
+
+  const colliding = mine.replace('one', 'MINE');
+  repo.write({ 'list.txt': colliding });
+  await choose(/^list\.txt.*2 edits/, 'Undo the Changes to This File');
+  await ui.tab(/undo ↔ yours/).waitFor();
+  await ui.code('seven').waitFor();
+  await ui.view.getByText('Undo left list.txt untouched').waitFor();
+  await ui.screenshot('undo-collision');
+  expect(repo.read('list.txt')).toBe(colliding);
+});
