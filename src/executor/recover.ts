@@ -91,3 +91,12 @@ function endOpenFork(ledger: Ledger): void {
   const adopted = ledger.all('adopted').find(({ seq }) => seq > started);
   ledger.append({ type: 'fork-ended', winner: adopted?.branch ?? null });
 }
+
+/** For whoever undoes a task: the files that it leaves because a crash hid whose change it was. */
+export function doubtsOf(events: readonly LedgerEvent[]): string | undefined {
+  const paths = events.flatMap((event) =>
+    event.type === 'tool-returned' ? (event.facts?.doubtful ?? []) : [],
+  );
+  if (paths.length === 0) return undefined;
+  return `These changed after a crash, so what the interrupted step may have done in them stays: ${listSome([...new Set(paths)], 20)}.`;
+}

@@ -188,7 +188,7 @@ export class Tasks {
     const ledger = new Ledger(join(this.folder, id));
     const created = this.originOf(ledger);
     // A crash came before the user's words were on record, so nothing was acknowledged.
-    if (created?.kind === 'run' && !ledger.last('user-said')) return [];
+    if (created?.kind === 'run' && ledger.events.length === 1) return [];
     return created ? [new Task(id, this.repository, ledger, created)] : [];
   }
 

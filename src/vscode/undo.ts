@@ -32,7 +32,11 @@ export async function redo({ task }: OpenTask): Promise<void> {
 }
 
 async function undo({ task }: OpenTask, scope?: UndoScope): Promise<void> {
-  await show(task, await task.undo(hostOf(task), scope), 'Undo');
+  const reverted = await task.undo(hostOf(task), scope);
+  const { doubtsOf } = await import('../executor/recover');
+  const doubts = doubtsOf(task.events);
+  if (doubts) void vscode.window.showWarningMessage(doubts);
+  await show(task, reverted, 'Undo');
 }
 
 function hostOf({ repository }: Task): { saveFiles: () => Promise<void> } {

@@ -16,6 +16,7 @@ interface CleanFlags extends JsonFlag {
 const CACHES = {
   'test-run': 'cached test run',
   'build-cache': 'Cargo build folder',
+  chat: 'chat bookmark',
   leftover: 'leftover folder',
 };
 

@@ -1,12 +1,13 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { doubtsOf } from '../../executor/recover';
 import { ifMissing } from '../../support/errors';
 import { plural } from '../../support/text';
 import { Tasks, type Conflict, type Reverted, type Task, type UndoScope } from '../../task';
 import { gitName } from '../../workspace/paths';
 import { EXIT } from '../exit';
 import type { JsonFlag } from '../flags';
-import { print, printJson, type Line, type Style } from '../output';
+import { log, print, printJson, type Line, type Style } from '../output';
 
 const MOST_OVERLAPS = 5;
 const MOST_LINES = 12;
@@ -29,6 +30,8 @@ export async function undo(id: string | undefined, flags: JsonFlag & UndoScope):
     before: 'before',
     after: 'executor',
   });
+  const doubts = doubtsOf(task.events);
+  if (doubts) log([['warning', doubts]]);
   if (!flags.json && reverted.restored.length > 0)
     print([['dim', `To have them again: unprimed redo${id ? ` ${id}` : ''}`]]);
 }

@@ -8,6 +8,7 @@ import { UserError } from '../../support/errors';
 import { cacheFolder } from '../../support/folders';
 import type { Repository } from '../../workspace/repository';
 import { abandonedFolders, isDraft, removeFolder } from '../../workspace/temporary';
+import { chatBookmarks, releaseChatStarts } from './chat-starts';
 import { DAY_MS, entriesOf, HOUR_MS, weigh } from './disk';
 import { deleteTask, ownerOf, storedTasks, type StoredTask } from './stored-tasks';
 
@@ -16,7 +17,7 @@ export type Wanted = { ids: readonly string[] } | { days: number; spare?: number
 
 export interface Cleaned {
   removed: {
-    kind: 'task' | 'test-run' | 'build-cache' | 'leftover';
+    kind: 'task' | 'test-run' | 'build-cache' | 'chat' | 'leftover';
     name: string;
     bytes: number;
   }[];
@@ -67,6 +68,8 @@ export async function clean(
       await (kind === 'leftover' ? removing().catch(() => {}) : removing());
     }
   }
+  if (!dryRun && cleaned.removed.some(({ kind }) => kind === 'chat'))
+    await releaseChatStarts(repository);
   return cleaned;
 }
 
@@ -94,16 +97,18 @@ function onlyMatch(tasks: readonly StoredTask[], part: string): StoredTask {
   );
 }
 
-/** What can be made again, with how long each kind must have lain unused. */
+/** What is kept beside the tasks, with how long each kind must have lain unused. */
 async function caches(repository: Repository, wanted: Wanted): Promise<[Kind, string[], number][]> {
   const stored = await entriesOf(testRunsFolder(repository));
   const runs = stored.filter((path) => !isDraft(path));
   // Any cached run may quote a deleted task's code.
   if (wanted !== 'all' && 'ids' in wanted) return [['test-run', runs, 0]];
 
-  const idleMs = wanted === 'all' ? 0 : Math.min(wanted.days, CACHE_DAYS) * DAY_MS;
+  const days = wanted === 'all' ? 0 : wanted.days;
+  const idleMs = Math.min(days, CACHE_DAYS) * DAY_MS;
   return [
     ['test-run', runs, idleMs],
+    ['chat', await chatBookmarks(repository), Math.max(days, 1) * DAY_MS],
     // Repositories share these two places, so what is fresh there may be a running task's.
     ['build-cache', await entriesOf(join(cacheFolder(), 'cargo')), Math.max(idleMs, HOUR_MS)],
     ['leftover', await abandonedFolders(tmpdir(), 'unprimed-(?:git|index|reports)-'), HOUR_MS],

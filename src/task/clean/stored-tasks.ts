@@ -17,7 +17,7 @@ export interface StoredTask {
   folder: string;
   /** When its latest event was written. */
   activeAt: number;
-  /** Its ledger is missing, empty or gone with only a ref left. */
+  /** A crash left only its folder or its ref. */
   isEmpty: boolean;
 }
 
@@ -26,7 +26,7 @@ export async function storedTasks(repository: Repository): Promise<StoredTask[]>
   const tasks = new Map<string, StoredTask>();
   const format = '--format=%(refname:lstrip=2) %(committerdate:unix)';
   const refs = await gitLine(repository, ['for-each-ref', format, 'refs/unprimed/']);
-  for (const [, id = '', seconds] of refs.matchAll(/^([\w-]+) (\d+)$/gm)) {
+  for (const [, id = '', seconds] of refs.matchAll(/^(\d[\w-]+) (\d+)$/gm)) {
     const folder = join(tasksFolder(repository), id);
     tasks.set(id, { id, folder, activeAt: Number(seconds) * 1000, isEmpty: true });
   }
