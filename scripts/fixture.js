@@ -1,5 +1,5 @@
 // Stores one task that has every kind of event as test/fixtures/format-<N>/, which later releases
-// must go on opening. Run it before a release that changes what is stored. The model is scripted.
+// must go on opening. Run it once, before a format is released. The model is scripted.
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
@@ -34,7 +34,7 @@ const done = ['finish', { status: 'done', summary: 'Added double.' }];
 const executor = [
   ['read', { path: 'src/math.js' }],
   ['note', { kind: 'fact', text: 'The functions are in src/math.js.', cite: 'R1' }],
-  ['run', { command: 'seq 20000' }],
+  ['run', { command: 'seq 3000' }],
   ...Array.from({ length: 5 }, () => ['run', { command: 'cat src/missing.js' }]),
   ['write', { path: 'src/math.js', content: `${ADD}export const double = (n) => n * 3;\n` }],
   ['run', { command: 'echo Doubles > NOTES.txt' }],
@@ -114,7 +114,7 @@ const files = {
   }),
 };
 const records = join(project, '.git/unprimed');
-for (const name of fs.readdirSync(records, { recursive: true })) {
+for (const name of fs.readdirSync(records, { recursive: true, encoding: 'utf8' })) {
   if (
     /^(tasks|waivers)/.test(name) &&
     !name.endsWith('underway') &&
@@ -124,8 +124,8 @@ for (const name of fs.readdirSync(records, { recursive: true })) {
 }
 for (const [name, text] of Object.entries(files)) {
   files[name] = text.replaceAll(project, '/project').replaceAll(cleanEnv.HOME, '/user');
-  const leak = machine.find((path) => files[name].includes(path));
-  assert(!leak, `${name} names this machine's ${leak}`);
+  const leaks = machine.some((path) => files[name].includes(path));
+  assert(!leaks, `${name} names a path of this machine.`);
 }
 
 const fixture = join(root, 'test/fixtures', `format-${FORMAT}`);

@@ -158,7 +158,7 @@ test.for([
   [['--all', 'abc'], 'usage'],
   [['--older-than', 'soon'], 'usage'],
   [['abc'], 'no-task'],
-])('clean %s is refused', async ([args, code]) => {
+] as const)('clean %s is refused', async ([args, code]) => {
   const { repo, ids, stored } = await withTasks(900);
   const { status, json } = await startCli(repo.root, ['clean', ...args, '--json']).done;
   expect([status, json.error.code, stored()]).toEqual([3, code, ids]);

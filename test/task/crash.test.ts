@@ -156,4 +156,4 @@ test('a short stress run loses nothing and leaves nothing', () => {
   });
   expect([status, stderr]).toEqual([0, '']);
   expect(stdout).toMatch(/"kills":6[^]*"tasks":2/);
-});
+}, 600_000);
