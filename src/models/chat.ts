@@ -95,12 +95,14 @@ export async function askChat(turn: Turn): Promise<Reply> {
 
 function bodyOf(turn: Turn): Api.ChatCompletionCreateParamsStreaming {
   const { system, tools, messages } = turn.request;
-  const mustAsk = turn.line.server.provider?.cachesOnRequest?.test(turn.model);
+  const { provider } = turn.line.server;
+  const mustAsk = provider?.cachesOnRequest?.test(turn.model);
   return {
     model: turn.model,
     stream: true,
     ...(!turn.refused.has('stream_options') && { stream_options: { include_usage: true } }),
     ...(mustAsk && !turn.refused.has('cache_control') && { cache_control: { type: 'ephemeral' } }),
+    ...(provider?.reportsProgress && { return_progress: true }),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
     messages: [{ role: 'system', content: system }, ...messages.map((each) => paramOf(turn, each))],
   };

@@ -25,6 +25,8 @@ export interface Provider {
   reportsCost?: boolean;
   /** Models that cache a prompt only when asked to. */
   cachesOnRequest?: RegExp;
+  /** It can report its way through a long prompt, which would otherwise count as silence. */
+  reportsProgress?: boolean;
   /** What it demands of a turn with calls, even one that another model made. */
   standIn?: { reasoning_content?: string; extra_content?: unknown };
 }
@@ -99,7 +101,11 @@ export const PROVIDERS: readonly Provider[] = [
   },
   local('ollama', 'Ollama', 11434, 'OLLAMA_API_KEY'),
   local('lmstudio', 'LM Studio', 1234, 'LM_API_TOKEN'),
-  { ...local('llamacpp', 'llama.cpp', 8080, 'LLAMA_API_KEY'), window: 'listed' },
+  {
+    ...local('llamacpp', 'llama.cpp', 8080, 'LLAMA_API_KEY'),
+    window: 'listed',
+    reportsProgress: true,
+  },
   { ...local('vllm', 'vLLM', 8000, 'VLLM_API_KEY'), window: 'listed' },
 ];
 

@@ -212,6 +212,18 @@ test.each([
   expect(server.requests[0].raw).toContain(standIn);
 });
 
+test('llama.cpp is asked for its progress through a prompt, which is not part of the reply', async () => {
+  const progress = {
+    ...chunk({ role: 'assistant', content: null }),
+    prompt_progress: { total: 9, processed: 4 },
+  };
+  const { ask, server } = await preset('llamacpp:m', [
+    streamOf(progress, chunk({ content: 'Hi' }, 'stop')),
+  ]);
+  expect((await ask()).text).toBe('Hi');
+  expect(server.requests[0].body.return_progress).toBe(true);
+});
+
 test("Gemini's pause is read from its body", async () => {
   const error = { code: 429, message: 'Quota exceeded', details: [{ retryDelay: '600s' }] };
   const { ask } = await preset('gemini:m', [{ status: 429, body: [{ error }] }]);
