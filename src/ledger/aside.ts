@@ -1,10 +1,14 @@
 // The part of a change to the working files that snapshots cannot hold.
+import { sep } from 'node:path';
 import * as z from 'zod';
 
 /** Undo writes to these paths, and a ledger may have come from elsewhere in a bundle. */
-const Path = z
-  .string()
-  .refine((path) => path.split(/[/\\]/).every((part) => !/^(\.\.|\.git)$/i.test(part)));
+const Path = z.string().refine((path) =>
+  path
+    .replaceAll(sep, '/')
+    .split('/')
+    .every((part) => !/^(\.\.|\.git)$/i.test(part)),
+);
 const Permissions = z.number().int().min(0).max(0o7777);
 
 export const KeptFile = z.object({

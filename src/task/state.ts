@@ -7,7 +7,7 @@ import { attributed, requirementsOf, type Words } from '../ledger/words';
 import { standingContradictions, type AuditedClaim } from '../provenance/claims';
 import { oneLine } from '../support/text';
 import { tab } from '../tab/tab';
-import { isWhole, redoable } from './undo';
+import { isCompleteUndo, redoable } from './undo';
 
 export type TaskStatus =
   | 'new'
@@ -67,7 +67,7 @@ const course: Fold<Course> = {
       state.status = STATUS_AFTER[event.ending];
       state.error = event.message;
     }
-    if (event.type === 'undone' && isWhole(event)) state.undone = true;
+    if (isCompleteUndo(event)) state.undone = true;
     if (event.type === 'redone') state.undone = false;
     if (event.type === 'verdict-given') state.verdict = event;
     if (event.type === 'flushed') state.flushes++;

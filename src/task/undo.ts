@@ -9,7 +9,7 @@ import {
   reverseChanges,
   type Site,
 } from '../executor/changes';
-import { entryId, type EventOf } from '../ledger/events';
+import { entryId, type EventOf, type LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
@@ -43,7 +43,7 @@ export async function undo(site: Site, scope: UndoScope = {}): Promise<Reverted>
   );
   const { restored } = reverted;
   // Even where the user has put everything back by hand, the task is undone from here on.
-  const endsTask = isWhole(only) && moves.length > 0 && !isSettled(ledger.events.at(-1));
+  const endsTask = !step && !files && moves.length > 0 && !isCompleteUndo(ledger.events.at(-1));
   if (endsTask || restored.length + record.conflicts.length > 0)
     ledger.append({ type: 'undone', ...only, restored, ...record });
   return reverted;
@@ -68,12 +68,9 @@ export function redoable(ledger: Ledger): Undo | undefined {
     .findLast((undone) => restoredBy(undone).some((path) => !redoOf(ledger, undone, path)));
 }
 
-export function isWhole({ step, files }: Pick<Undo, 'step' | 'files'>): boolean {
-  return !step && !files;
-}
-
-function isSettled(last: Ledger['events'][number] | undefined): boolean {
-  return last?.type === 'undone' && isWhole(last) && last.conflicts.length === 0;
+/** Whether the event left nothing of the task to undo. */
+export function isCompleteUndo(event?: LedgerEvent): boolean {
+  return event?.type === 'undone' && !event.step && !event.files && event.conflicts.length === 0;
 }
 
 function covers({ files }: Pick<Undo, 'files'>, path: string): boolean {

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { Authors } from '../provenance/why/authors';
 import { explainLine, type LineReason } from '../provenance/why/explain';
-import type { TaskRecord } from '../provenance/why/records';
+import { doubtFromIgnoring, type TaskRecord } from '../provenance/why/records';
 import { linesOf } from '../provenance/why/version';
 import { decode } from '../support/encoding';
 import { ifMissing, UserError } from '../support/errors';
@@ -49,7 +49,10 @@ export class Why {
     const reason = explainLine({ path, line, text }, authors[line - 1] ?? 'unknown');
     if (reason.author !== 'other') return reason;
     // The task that cannot be read may be the one that wrote it.
-    const doubt = damage?.message ?? (await this.doubtFromChats(records, path, text));
+    const doubt =
+      damage?.message ??
+      doubtFromIgnoring(records, path) ??
+      (await this.doubtFromChats(records, path, text));
     return doubt ? { ...reason, author: 'unknown', message: `Unknown. ${doubt}` } : reason;
   }
 

@@ -182,6 +182,29 @@ test("branches have the user's uncommitted and ignored files, alter neither, and
   expect(s.repo.read('.git/config')).not.toContain('[a]');
 });
 
+test('a branch writes no ignored file, its steps can be undone, and no bundle has former bytes', async () => {
+  const write = (path) => call('write', { path, content: '9\n' });
+  const [trunk, branch] = [[write('local')], [write('other'), write('value.txt')]];
+  const s = await story(
+    {
+      executor: (request) => (inBranch(request) ? branch : trunk).shift() ?? pause,
+      reviewer: reviewer(),
+    },
+    { ...SCORED, '.gitignore': 'local\nother\n' },
+  );
+  s.repo.write({ local: 'FORMER' });
+  await s.work('run', 'Raise the value');
+  expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('1');
+  const step = (path) => s.events().findLast(({ subject }) => subject === path);
+  expect(step('other').text).toContain('would be lost with this copy');
+
+  await s.cli('undo', '--step', `E${step('value.txt').seq}`);
+  expect(s.repo.read('value.txt')).toBe('1\n');
+  expect((await s.work('bundle', '--output', join(tempFolder(), 'task.bundle'))).status).toBe(0);
+  // A bundle is made of the repository's objects.
+  expect(s.repo.git('cat-file', '--batch-all-objects', '--batch')).not.toContain('FORMER');
+});
+
 test('a set-up command prepares each copy, with the ignored files that .worktreeinclude lists', async () => {
   const s = await paused(
     branching('ls -A local > value.txt; echo 2 >> value.txt', 'touch broken'),

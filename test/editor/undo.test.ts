@@ -6,7 +6,6 @@ import { createRepo } from '../support/repo';
 import { execute } from '../support/task';
 import { startCodeServer } from './support/code-server';
 import { findWebEditor } from './support/installed';
-import { PATIENCE } from './support/patience';
 import { createProfile } from './support/profile';
 import { workbench } from './support/workbench';
 
@@ -32,7 +31,7 @@ test('a step is undone and redone around an unsaved edit, and a collision opens 
   await server.open({ folder: link });
   const ui = workbench(server.page);
   const { keyboard } = ui.page;
-  const onDisk = () => expect.poll(() => repo.read('list.txt'), { timeout: PATIENCE });
+  const onDisk = () => expect.poll(() => repo.read('list.txt'));
   async function choose(node: RegExp, name: string) {
     await ui.node(node).click({ button: 'right' });
     await ui.page.getByRole('menuitem', { name }).hover();

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { toHtml } from '../../src/provenance/export/html';
 import { reportOf } from '../../src/task';
-import { startTask } from '../provenance/why/support';
+import { authorsOf, startTask } from '../provenance/why/support';
 import { createRepo, tempFolder } from '../support/repo';
 import { execute } from '../support/task';
 import { addSubmodule, filesOnDisk, numberedLines, usersGitState } from '../workspace/git-fixture';
@@ -232,6 +232,7 @@ describe('files that git ignores', () => {
     expect(task.state().verdict.evidence.notes.join()).toMatch(
       /not reviewed.*\.env.*lib\/own\.cfg.*local\/new/,
     );
+    expect(await authorsOf(repo, '.env')).toEqual(['unknown']);
     await task.undo({}, { step: `E${results[0].seq}` });
     expect(filesOnDisk(repo.root)).toEqual({ ...done, '.env': files['.env'] });
     await task.undo();
@@ -251,7 +252,7 @@ describe('files that git ignores', () => {
 
     repo.write({ '.env': 'mine\n' });
     expect((await task.undo()).conflicts).toMatchObject([{ path: '.env' }]);
-    expect(repo.read('.env')).toBe('mine\n');
+    expect([repo.read('.env'), task.state().status]).toEqual(['mine\n', 'judged']);
   });
 
   test('are not written among installed dependencies', async () => {

@@ -25,6 +25,8 @@ export interface Touch {
 interface FileRecords {
   /** In order. A rename is under both names. */
   touches: Map<string, Touch[]>;
+  /** Files that a step wrote while git ignored them, which no snapshot shows. */
+  ignored: Set<string>;
   /** Snapshots of all the working files. */
   snapshots: { at: string; snapshot: string }[];
   /** Grows whenever either of those does. */
@@ -40,6 +42,7 @@ interface FileRecords {
 export const fileRecords: Fold<FileRecords> = {
   start: () => ({
     touches: new Map(),
+    ignored: new Set(),
     snapshots: [],
     size: 0,
     models: new Map(),
@@ -62,6 +65,7 @@ export const fileRecords: Fold<FileRecords> = {
         state.fork = { snapshot: event.snapshot, steps: [] };
         break;
       case 'tool-returned':
+        for (const { path } of event.facts?.aside?.ignored ?? []) state.ignored.add(path);
         if (!event.facts?.changed) break;
         if (event.branch) state.fork.steps.push(event);
         else addTouches(state, { event, change: event.facts.changed });
@@ -88,6 +92,14 @@ export const fileRecords: Fold<FileRecords> = {
     }
   },
 };
+
+/** Why a line of this file may be an agent's, though no snapshot says so. */
+export function doubtFromIgnoring(tasks: readonly TaskRecord[], path: string): string | undefined {
+  const task = tasks.find(({ ledger }) => ledger.derive(fileRecords).ignored.has(path));
+  return (
+    task && `Task ${task.id} wrote to this file, but git ignores it, so its lines are not traced.`
+  );
+}
 
 function addSnapshot(state: FileRecords, at: string, snapshot: string): void {
   state.snapshots.push({ at, snapshot });
