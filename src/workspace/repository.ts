@@ -12,6 +12,8 @@ export interface Repository {
   commonDir: string;
 }
 
+const PLACES = ['--show-toplevel', '--git-dir', '--git-common-dir'];
+
 /** The repository that holds `folder`. */
 export async function openRepository(folder: string): Promise<Repository> {
   const start = resolve(folder);
@@ -19,21 +21,26 @@ export async function openRepository(folder: string): Promise<Repository> {
     throw refusal(`${start} is not a folder. Open your project's folder.`);
   }
   const real = await realpath(start);
-  const locate = async (flag: string): Promise<string> =>
-    realpath(resolve(real, await gitLine({ root: real }, ['rev-parse', flag])));
-  const [root, gitDir, commonDir] = await Promise.all([
-    locate('--show-toplevel'),
-    locate('--git-dir'),
-    locate('--git-common-dir'),
-  ]).catch((error: unknown) => {
-    throw error instanceof GitError ? explain(error, start) : error;
-  });
+  const [root = '', gitDir = '', commonDir = ''] = await locate(real, PLACES).catch(
+    (error: unknown) => {
+      throw error instanceof GitError ? explain(error, start) : error;
+    },
+  );
   if (root === (await realpath(homedir()).catch(ifMissing))) {
     throw refusal(
       "The nearest git repository is your whole home folder. Run `git init` in your project's own folder.",
     );
   }
   return { root, gitDir, commonDir };
+}
+
+async function locate(folder: string, flags: readonly string[]): Promise<string[]> {
+  const answer = await gitLine({ root: folder }, ['rev-parse', ...flags]);
+  const paths = flags.length > 1 ? answer.split('\n') : [answer];
+  if (paths.length === flags.length)
+    return Promise.all(paths.map((path) => realpath(resolve(folder, path))));
+  // A path has a line break in it.
+  return (await Promise.all(flags.map((flag) => locate(folder, [flag])))).flat();
 }
 
 /** Where ledgers live: safe from `git clean`, and shared by linked worktrees. */

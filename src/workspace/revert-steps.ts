@@ -5,7 +5,7 @@ import { type Entry, sameEntry } from './git-objects';
 import type { Repository } from './repository';
 import { foldersAbove, type Snapshot, storedFiles } from './snapshot-format';
 import { readUncovered } from './snapshot-uncovered';
-import type { PermissionChange } from './snapshot-working';
+import type { PermissionChange } from './snapshot-stamps';
 import { readFilesAt } from './trees';
 
 export interface Change {

@@ -1,29 +1,24 @@
-import type { Stats } from 'node:fs';
 import { readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { ifMissing } from '../support/errors';
 import { GitError } from './git';
 import { MODE, objectId, PrivateIndex, sameEntry } from './git-objects';
 import type { Repository } from './repository';
-import { foldersAbove, replaceFile, type Snapshot, type StoredFile } from './snapshot-format';
+import { foldersAbove, replaceFile, type Snapshot } from './snapshot-format';
+import { Lookout } from './snapshot-lookout';
 import { type Found, outerPath, scanFiles, statReader } from './snapshot-scan';
+import {
+  marksOf,
+  permissionChanges,
+  stampOf,
+  uncoveredAmong,
+  type KnownFile,
+  type PermissionChange,
+} from './snapshot-stamps';
 import { checkLimits, modeOnDisk, permissionsOf, storeFound } from './snapshot-store';
-import { existedAt, noteUncovered } from './snapshot-uncovered';
+import { noteUncovered } from './snapshot-uncovered';
 import { createTempFolder, type TempFolder } from './temporary';
-
-interface KnownFile extends StoredFile {
-  /** While the file's stats give this stamp, it has not changed. */
-  stamp?: string;
-  inode?: number;
-  permissions?: number;
-}
-
-/** `next` is missing where the path no longer holds a regular file. */
-export interface PermissionChange {
-  path: string;
-  old: number;
-  next?: number;
-}
 
 export interface Capture {
   snapshot: Snapshot;
@@ -37,12 +32,19 @@ interface State {
   index: PrivateIndex;
   files: Map<string, KnownFile>;
   latest?: Snapshot;
+  /** Whether `latest` is recent enough to refresh only a few paths of it. */
+  isCurrent?: boolean;
+  lookout?: Lookout;
   /** When the latest look at all files began. */
   scannedAt: number;
 }
 
-/** The coarsest file clocks tick this slowly. A younger file could change and keep its stats. */
-const CLOCK_TICK_MS = 2000;
+/** The files that were looked at and are there, and the known ones that no longer are. */
+interface Look {
+  found: Found[];
+  gone: string[];
+}
+
 const MAX_COMPARED_BYTES = 16 * 1024 * 1024;
 const ATTEMPTS = 3;
 
@@ -64,6 +66,7 @@ export class WorkingFiles {
         try {
           return await this.take(only);
         } catch (error) {
+          if (this.state) this.state.lookout = undefined;
           // A file can vanish between being listed and being read, as under a running build.
           if (!(error instanceof GitError) || attempt === ATTEMPTS) throw error;
         }
@@ -80,6 +83,12 @@ export class WorkingFiles {
     return [...(this.state?.files.keys() ?? [])];
   }
 
+  /** After a pause, the next snapshot looks at every file. Returns the one that it builds on. */
+  resume(): Snapshot | undefined {
+    if (this.state) this.state.isCurrent = false;
+    return this.state?.latest;
+  }
+
   dispose(): Promise<void> {
     return this.inTurn(() => this.forget());
   }
@@ -94,10 +103,12 @@ export class WorkingFiles {
     const state = (this.state ??= await this.start());
     const { files } = state;
     const startedAt = Date.now();
-    const scope = state.latest ? only : undefined;
+    const scope = state.isCurrent ? only : undefined;
     if (scope && state.latest && (await this.allHold(files, scope)))
       return { snapshot: state.latest, permissions: [] };
-    const { found, gone } = await this.look(files, scope);
+    const { found, gone } = await (scope
+      ? this.lookAt(state, scope)
+      : this.lookAtAll(state, startedAt));
     checkLimits(found);
     const permissions = permissionChanges(files, found, gone);
 
@@ -112,7 +123,7 @@ export class WorkingFiles {
     if (!state.latest || changed.length + gone.length > 0) {
       state.latest = await this.record(state, { changed, gone, startedAt });
     }
-    if (!scope) state.scannedAt = startedAt;
+    if (!scope) Object.assign(state, { scannedAt: startedAt, isCurrent: true });
     return { snapshot: state.latest, permissions };
   }
 
@@ -161,27 +172,45 @@ export class WorkingFiles {
     return true;
   }
 
-  /** The files in scope that are there now, and the known ones that no longer are. */
-  private async look(
-    known: ReadonlyMap<string, KnownFile>,
-    only?: readonly string[],
-  ): Promise<{ found: Found[]; gone: string[] }> {
+  private async lookAtAll(state: State, startedAt: number): Promise<Look> {
+    const { files } = state;
+    const quick = await state.lookout?.look();
+    if (quick)
+      return {
+        found: quick.found,
+        gone: [...new Set(quick.absent)].filter((path) => files.has(path)),
+      };
+    const found = await scanFiles(this.repository.root);
+    await breathe();
+    state.lookout = Lookout.after(this.repository, found, startedAt);
+    const present = new Set(found.map((file) => file.path));
+    await breathe();
+    return { found, gone: [...files.keys()].filter((path) => !present.has(path)) };
+  }
+
+  private async lookAt({ files: known, lookout }: State, only: readonly string[]): Promise<Look> {
     const { root } = this.repository;
-    if (only?.length === 0) return { found: [], gone: [] };
     const isSubmodule = (path: string): boolean => known.get(path)?.raw.mode === MODE.submodule;
-    const inScope = only ? within(only) : () => true;
+    const inScope = within(only);
     const listed = await scanFiles(
       root,
-      only?.map((path) => outerPath(root, path, isSubmodule)),
+      only.map((path) => outerPath(root, path, isSubmodule)),
     );
     const found = listed.filter((file) => inScope(file.path));
+    lookout?.notice(found);
     const present = new Set(found.map((file) => file.path));
-    const gone = [...known.keys()].filter((path) => !present.has(path) && inScope(path));
+    // Only a folder can hold known files under other names than its own.
+    const suspects = only.every((path) => known.has(path))
+      ? only
+      : [...known.keys()].filter(inScope);
     // A file that a folder has replaced is gone too, though nobody named it.
-    const replaced = only
-      ? found.flatMap((file) => foldersAbove(file.path)).filter((path) => known.has(path))
-      : [];
-    return { found, gone: [...new Set([...gone, ...replaced])] };
+    const replaced = found
+      .flatMap((file) => foldersAbove(file.path))
+      .filter((path) => known.has(path));
+    return {
+      found,
+      gone: [...new Set([...suspects.filter((path) => !present.has(path)), ...replaced])],
+    };
   }
 
   /** Compares contents without a spawn, for files that were only touched or are too young to trust. */
@@ -223,46 +252,4 @@ function within(scope: readonly string[]): (path: string) => boolean {
     }
     return false;
   };
-}
-
-function stampOf({ ctimeMs, mtimeMs, size, ino, mode }: Stats): string {
-  return `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
-}
-
-function marksOf({ stats }: Found, seenAt: number): Omit<KnownFile, keyof StoredFile> {
-  const isSettled = stats && Math.max(stats.ctimeMs, stats.mtimeMs) < seenAt - CLOCK_TICK_MS;
-  return {
-    stamp: isSettled ? stampOf(stats) : undefined,
-    inode: stats?.ino,
-    permissions: permissionsOf(stats),
-  };
-}
-
-function permissionChanges(
-  known: ReadonlyMap<string, KnownFile>,
-  found: readonly Found[],
-  gone: readonly string[],
-): PermissionChange[] {
-  const changes: PermissionChange[] = [];
-  const compare = (path: string, next?: number): void => {
-    const old = known.get(path)?.permissions;
-    if (old !== undefined && old !== next) changes.push({ path, old, next });
-  };
-  for (const { path, stats } of found) compare(path, permissionsOf(stats));
-  for (const path of gone) compare(path);
-  return changes;
-}
-
-/** Files that the last scan should have seen, being that old, and that are not known ones renamed. */
-function uncoveredAmong(
-  found: readonly Found[],
-  known: ReadonlyMap<string, KnownFile>,
-  scannedAt: number,
-): Found[] {
-  const old = found.filter(
-    ({ path, stats }) => !known.has(path) && stats && existedAt(stats, scannedAt),
-  );
-  if (old.length === 0) return [];
-  const inodes = new Set([...known.values()].map((file) => file.inode));
-  return old.filter((file) => !inodes.has(file.stats?.ino));
 }

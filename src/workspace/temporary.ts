@@ -1,5 +1,6 @@
 // Folders and files that must not outlive this process.
 import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { chmod, mkdir, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -12,6 +13,16 @@ export interface TempFolder {
   dispose: () => Promise<void>;
 }
 
+const live = new Set<string>();
+// The janitor would come a moment after whoever waits for this process, and Windows has none.
+process.once('exit', () => {
+  try {
+    for (const path of live) rmSync(path, { recursive: true, force: true });
+  } catch {
+    // It is left to the janitor, then.
+  }
+});
+
 /** The name holds our process id, by which a sweep can tell what the janitor never got to. */
 export async function createTempFolder(prefix: string, parent = tmpdir()): Promise<TempFolder> {
   const path = join(parent, `${prefix}${process.pid}-${randomBytes(6).toString('hex')}`);
@@ -20,7 +31,12 @@ export async function createTempFolder(prefix: string, parent = tmpdir()): Promi
     callOff();
     throw error;
   });
-  return { path, dispose: () => removeFolder(path).finally(callOff) };
+  live.add(path);
+  const forget = (): void => {
+    live.delete(path);
+    callOff();
+  };
+  return { path, dispose: () => removeFolder(path).finally(forget) };
 }
 
 /** The temporary folders in `parent` whose process has died. */

@@ -1,14 +1,43 @@
+import { objectSizes } from './git-objects';
 import type { Repository } from './repository';
 import { WorkingFiles } from './snapshots';
 
+const KEPT_MS = 5 * 60_000;
+
+/** The last one that was used. A first snapshot reads far more than a later one. */
+let idle: { files: WorkingFiles; root: string; expiry: NodeJS.Timeout } | undefined;
+
+/** Lends the working files to one caller alone, since a snapshot of a few paths builds on the last. */
 export async function withWorkingFiles<Result>(
   repository: Repository,
   work: (files: WorkingFiles) => Promise<Result>,
 ): Promise<Result> {
-  const files = new WorkingFiles(repository);
+  const files = (await reuse(repository)) ?? new WorkingFiles(repository);
   try {
     return await work(files);
   } finally {
-    await files.dispose();
+    const older = takeIdle();
+    const expire = (): void =>
+      void takeIdle()
+        ?.files.dispose()
+        .catch(() => {});
+    idle = { files, root: repository.root, expiry: setTimeout(expire, KEPT_MS).unref() };
+    await older?.files.dispose();
   }
+}
+
+async function reuse(repository: Repository): Promise<WorkingFiles | undefined> {
+  const files = idle?.root === repository.root ? takeIdle()?.files : undefined;
+  const latest = files?.resume();
+  // Nothing need hold that snapshot, so `git gc` may have taken its objects.
+  if (latest && (await objectSizes(repository, [latest])).size > 0) return files;
+  await files?.dispose();
+  return undefined;
+}
+
+function takeIdle(): typeof idle {
+  const taken = idle;
+  idle = undefined;
+  clearTimeout(taken?.expiry);
+  return taken;
 }

@@ -4,6 +4,8 @@ import { setTimeout } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { changedFiles, diffFiles } from '../../src/workspace/diff';
 import { openRepository } from '../../src/workspace/repository';
+import { Lookout, MANY_FILES } from '../../src/workspace/snapshot-lookout';
+import { CLOCK_TICK_MS } from '../../src/workspace/snapshot-stamps';
 import {
   commitSnapshot,
   holdSnapshots,
@@ -11,6 +13,7 @@ import {
   WorkingFiles,
 } from '../../src/workspace/snapshots';
 import { listFilesAt, readFileAt } from '../../src/workspace/trees';
+import { withWorkingFiles } from '../../src/workspace/with-working-files';
 import { createRepo, tempFolder } from '../support/repo';
 import { addSubmodule, manyFiles, open, project, usersGitState } from './git-fixture';
 
@@ -326,4 +329,53 @@ test('held snapshots survive gc under one commit, even when held at once', async
     expect((await readFileAt(p.repository, snapshot, 'a'))?.toString()).toBe(`version ${at}`);
   }
   expect(p.git('rev-list', '--all', '--count').trim()).toBe('2');
+});
+
+test("in a large repository, trusting git's stats gives the same snapshots as looking at every file", async () => {
+  const p = await project({
+    ...manyFiles(MANY_FILES, String),
+    'a/b': 'b',
+    'a/c': 'c',
+    d: 'd',
+    e: 'e',
+    '.gitignore': '*.log\n',
+  });
+  p.git('config', 'core.trustctime', 'false');
+  p.write({ 'draft.txt': 'mine', 'old.log': 'ignored', e: null });
+  await setTimeout(CLOCK_TICK_MS + 100);
+  await p.snapshot();
+  const looks = vi.spyOn(Lookout.prototype, 'look');
+  const keepingTimes = (path, text) => () => {
+    const { atime, mtime } = fs.statSync(p.path(path));
+    p.write({ [path]: text });
+    fs.utimesSync(p.path(path), atime, mtime);
+  };
+
+  for (const change of [
+    {},
+    keepingTimes('many/7.txt', '8'),
+    { 'many/7.txt': '7', 'draft.txt': null, 'new/file': 'new', 'a/b': null },
+    () => fs.chmodSync(p.path('d'), 0o755),
+    async () => (p.write({ seen: 'once' }), await p.snapshot(['seen']), p.write({ seen: null })),
+    { '.gitignore': 'new/\n', 'a/b': 'back' },
+    () => (fs.renameSync(p.path('a'), p.path('z')), fs.symlinkSync('z', p.path('a'))),
+    { e: 'back' },
+    { d: null, 'd/inside': 'a folder now' },
+    () => p.git('add', '-f', 'new/file'),
+  ]) {
+    await (typeof change === 'function' ? change() : p.write(change));
+    expect(await p.snapshot()).toBe(await p.freshSnapshot());
+  }
+  const answers = await Promise.all(looks.mock.results.map(({ value }) => value));
+  expect(answers.slice(0, 7).every(Boolean)).toBe(true);
+});
+
+test('working files that are used again owe nothing to edits made or objects pruned in between', async () => {
+  const p = await project({ a: 'a' });
+  const take = (only?: string[]) => withWorkingFiles(p.repository, (files) => files.snapshot(only));
+  await take();
+  p.write({ b: 'unsaved elsewhere' });
+  expect(await listFilesAt(p.repository, await take(['a']))).toEqual(['a', 'b']);
+  p.git('gc', '--prune=now', '--quiet');
+  expect(String(await readFileAt(p.repository, await take(), 'b'))).toBe('unsaved elsewhere');
 });
