@@ -74,7 +74,7 @@ const edits = (agent) => range(10).map((n) => agent.edit(`src/f${n}.js`, `v${n}_
 async function session(agent, steps, files = 23) {
   const [cwd, HOME] = [createRepo(project(files)), tempFolder()];
   const times = [];
-  let started, child, peakMb;
+  let peakMb;
   const answer = () => {
     const step = steps[times.push(performance.now() - started) - 1];
     if (!step) peakMb = peakOf(child.pid);
@@ -82,9 +82,9 @@ async function session(agent, steps, files = 23) {
   };
   const server = await startModelServer({ executor: answer, read: answer });
   const [program, ...args] = agent.start(server.url, HOME);
-  started = performance.now();
+  const started = performance.now();
   const env = { ...cleanEnv, HOME, PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1' };
-  child = spawn(program, args, { cwd, env, stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'ignore', 'pipe'] });
   let said = '';
   child.stderr.on('data', (text) => (said = `${said}${text}`.slice(-1000)));
   await once(child, 'close');

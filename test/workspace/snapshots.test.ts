@@ -363,7 +363,7 @@ test("in a large repository, trusting git's stats gives the same snapshots as lo
     { d: null, 'd/inside': 'a folder now' },
     () => p.git('add', '-f', 'new/file'),
   ]) {
-    await (typeof change === 'function' ? change() : p.write(change));
+    await Promise.resolve(typeof change === 'function' ? change() : p.write(change));
     expect(await p.snapshot()).toBe(await p.freshSnapshot());
   }
   const answers = await Promise.all(looks.mock.results.map(({ value }) => value));
