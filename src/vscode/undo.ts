@@ -24,7 +24,10 @@ export async function undoTask(open: OpenTask): Promise<void> {
 
 /** A node of the tree names a step or a file. That much needs no question: a redo brings it back. */
 export async function undoNode(open: OpenTask, node?: TreeNode): Promise<void> {
-  if (node?.undo) await undo(open, node.undo);
+  // The editor passes no node if the tree was redrawn while its menu was open.
+  if (!node?.undo)
+    throw new UserError('no-step', 'The tree has just changed, so nothing was undone. Try again.');
+  await undo(open, node.undo);
 }
 
 export async function redo({ task }: OpenTask): Promise<void> {

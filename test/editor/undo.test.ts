@@ -1,15 +1,17 @@
 // Undoing a step and a file from the tree, in a real VS Code.
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createRepo } from '../support/repo';
 import { execute } from '../support/task';
 import { startCodeServer } from './support/code-server';
 import { findWebEditor } from './support/installed';
+import { PATIENCE } from './support/patience';
 import { createProfile } from './support/profile';
 import { workbench } from './support/workbench';
 
 const TEXT = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n';
+const FILE = /^list\.txt[^]*2 edits/;
 
 test('a step is undone and redone around an unsaved edit, and a collision opens a diff', async ({
   skip,
@@ -32,6 +34,10 @@ test('a step is undone and redone around an unsaved edit, and a collision opens 
   const ui = workbench(server.page);
   const { keyboard } = ui.page;
   const onDisk = () => expect.poll(() => repo.read('list.txt'));
+  async function expand(node: RegExp) {
+    await ui.node(node).click();
+    await keyboard.press('ArrowRight');
+  }
   async function choose(node: RegExp, name: string) {
     await ui.node(node).click({ button: 'right' });
     await ui.page.getByRole('menuitem', { name }).hover();
@@ -43,11 +49,9 @@ test('a step is undone and redone around an unsaved edit, and a collision opens 
   await keyboard.press('End');
   await keyboard.type(' unsaved');
   await ui.showUnprimed();
-  await ui.node(/^By file/).click();
-  await ui
-    .node(/^list\.txt.*2 edits/)
-    .locator('.monaco-tl-twistie')
-    .click();
+  await ui.verdict.waitFor();
+  await expand(/^By file/);
+  await expand(FILE);
   await choose(/^Edit list\.txt/, 'Undo This Step');
   const mine = TEXT.replace('four', 'four unsaved').replace('seven', 'LAST');
   await onDisk().toBe(mine);
@@ -56,8 +60,12 @@ test('a step is undone and redone around an unsaved edit, and a collision opens 
 
   const colliding = mine.replace('one', 'MINE');
   repo.write({ 'list.txt': colliding });
-  await choose(/^list\.txt.*2 edits/, 'Undo the Changes to This File');
-  await ui.tab(/undo ↔ yours/).waitFor();
+  // The redo may yet redraw the tree under the open menu.
+  const collide = async () => {
+    await choose(FILE, 'Undo the Changes to This File');
+    await ui.tab(/undo ↔ yours/).waitFor({ timeout: 15_000 });
+  };
+  await vi.waitFor(collide, { timeout: PATIENCE });
   await ui.code('seven').waitFor();
   await ui.view.getByText('Undo left list.txt untouched').waitFor();
   await ui.screenshot('undo-collision');
