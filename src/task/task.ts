@@ -1,28 +1,19 @@
 import type { Progress } from '../agent/progress';
 import type { Site } from '../executor/changes';
 import { recover } from '../executor/recover';
-import { logPath } from '../flush/log-file';
 import { adopt } from '../fork/adopt';
 import type { Bundle } from '../fork/bundle';
 import { planFork, type Plan } from '../fork/plan';
-import type { Change, EventOf, LedgerEvent } from '../ledger/events';
+import type { EventOf, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
-import { auditClaims, type AuditedClaim } from '../provenance/claims';
-import { exhibitFor, type EvidenceRef, type Exhibit } from '../provenance/evidence';
-import type { TaskResult } from '../provenance/result';
-import { statsOf, type Stats } from '../provenance/stats';
-import { expandAll, provenanceTree, type ProvenanceNode, type TreeNode } from '../provenance/tree';
 import { messageOf, UserError } from '../support/errors';
-import { changedFiles, diffFiles, formatDiff } from '../workspace/diff';
 import type { Repository } from '../workspace/repository';
 import { learnSecrets } from '../workspace/secret-files';
 import type { Reverted } from '../workspace/revert';
-import type { Snapshot } from '../workspace/snapshots';
 import { withWorkingFiles } from '../workspace/with-working-files';
-import { readFileAt } from '../workspace/trees';
 import { Access } from './access';
 import { addProbe } from './add-probe';
-import { checkpointFor, checkpointsOf, type Checkpoint } from './checkpoints';
+import { checkpointFor } from './checkpoints';
 import { configure, forkSettings } from './configure';
 import { followChat } from './chat-record';
 import { latestFork, type Forked } from './forked';
@@ -30,11 +21,10 @@ import type { Host } from './host';
 import { Inbox, POLL_MS } from './inbox';
 import { bundleTask, collectJobs, runJob, type Job } from './jobs';
 import { judge, reviewersFor } from './judge';
-import { resultOf } from './result';
+import { TaskReader } from './reader';
 import { runRounds } from './rounds';
 import { serve } from './serve';
 import { Session, type Ending } from './session';
-import { stateOf, type TaskState } from './state';
 import { redo, undo, type UndoScope } from './undo';
 import { flushSession, forkSession, type FlushOptions } from './unstick';
 import { waive } from './waive';
@@ -48,7 +38,7 @@ export type Update =
   | Progress;
 
 /** One task, whether this process or another is working on it. */
-export class Task {
+export class Task extends TaskReader {
   private readonly listeners = new Set<(update: Update) => void>();
   private readonly inbox: Inbox;
   private readonly access: Access;
@@ -56,32 +46,16 @@ export class Task {
   private following: NodeJS.Timeout | undefined;
 
   constructor(
-    readonly id: string,
-    readonly repository: Repository,
-    private readonly ledger: Ledger,
-    private readonly created: EventOf<'task-created'>,
+    id: string,
+    repository: Repository,
+    ledger: Ledger,
+    created: EventOf<'task-created'>,
   ) {
+    super(id, repository, ledger, created);
     this.inbox = new Inbox(ledger.folder);
     const isRunning = (): boolean => this.state().status === 'running';
     this.access = new Access(ledger, this.inbox, isRunning, () => this.emit({ type: 'idle' }));
     ledger.subscribe((event) => this.emit({ type: 'event', event }));
-  }
-
-  get events(): readonly LedgerEvent[] {
-    return this.ledger.events;
-  }
-
-  get base(): Snapshot {
-    return this.created.base;
-  }
-
-  /** Where the decision log is, once there has been a flush. */
-  get logPath(): string {
-    return logPath(this.repository, this.id);
-  }
-
-  state(): TaskState {
-    return stateOf(this.id, this.created, this.ledger);
   }
 
   /** Hears live progress and new events, also those of other processes. Returns the way to stop. */
@@ -137,11 +111,6 @@ export class Task {
       });
     }
     return this.logPath;
-  }
-
-  /** What a flush can roll back to. */
-  checkpoints(): Checkpoint[] {
-    return checkpointsOf(this.ledger);
   }
 
   /** What a fork would be likely to cost. */
@@ -226,62 +195,6 @@ export class Task {
     });
   }
 
-  /** Whether the files or the user's words have changed since the latest verdict. */
-  async isStale(): Promise<boolean> {
-    const verdict = this.ledger.last('verdict-given');
-    if (!verdict) return false;
-    const { reviewed, answers } = verdict.evidence;
-    if (reviewed && answers.length < this.state().requirements.length) return true;
-    const now = await this.current();
-    return now !== verdict.snapshot && now !== verdict.settled;
-  }
-
-  /** The latest verdict, as scripts and exports get it. */
-  async result(): Promise<TaskResult> {
-    const result = resultOf(this.state(), await this.isStale());
-    if (result) return result;
-    throw new UserError('no-verdict', `Task ${this.id} has no verdict yet. Resume or review it.`);
-  }
-
-  /** The tree's roots, for a view that opens nodes one by one. */
-  tree(): TreeNode[] {
-    return provenanceTree(this.ledger);
-  }
-
-  /** The whole tree. */
-  provenance(): ProvenanceNode[] {
-    return expandAll(this.tree());
-  }
-
-  /** Every claim of the executor's, with how it held up. */
-  audit(): AuditedClaim[] {
-    return auditClaims(this.ledger);
-  }
-
-  static stats(tasks: readonly Task[]): Stats {
-    return statsOf(tasks.map(({ ledger }) => ledger));
-  }
-
-  evidence(ref: EvidenceRef): Exhibit {
-    return exhibitFor(this.ledger, ref);
-  }
-
-  /** From the task's base to its files as they are now. */
-  async change(): Promise<Change> {
-    const before = this.base;
-    const after = await this.current();
-    return { before, after, files: await changedFiles(this.repository, before, after) };
-  }
-
-  /** A change as a unified diff. */
-  async patch({ before, after }: Change): Promise<string> {
-    return formatDiff(await diffFiles(this.repository, before, after));
-  }
-
-  fileAt(snapshot: string, path: string): Promise<Buffer | undefined> {
-    return readFileAt(this.repository, snapshot, path);
-  }
-
   private requireWorkingFiles(): void {
     const { fixed } = this.created;
     if (!fixed) return;
@@ -309,11 +222,6 @@ export class Task {
         return work(site);
       }),
     );
-  }
-
-  private async current(): Promise<string> {
-    const { fixed } = this.created;
-    return fixed?.snapshot ?? withWorkingFiles(this.repository, (files) => files.snapshot());
   }
 
   private emit(update: Update): void {
