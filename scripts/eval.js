@@ -12,7 +12,7 @@ const SELF_CONTAINED = [
   'ledger',
   'why',
 ];
-const ALL = [...SELF_CONTAINED, 'agents', 'commits', 'stuck'];
+const ALL = [...SELF_CONTAINED, 'agents', 'view', 'commits', 'stuck'];
 
 const [name, ...args] = process.argv.slice(2);
 if (name && !ALL.includes(name)) {

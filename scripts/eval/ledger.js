@@ -40,7 +40,7 @@ async function inOwnProcess({ Ledger, Tasks }, events) {
   return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
 }
 
-function appendStep(ledger, step) {
+export function appendStep(ledger, step) {
   const [context, role, model] = [`C${Math.floor(step / 200) + 1}`, 'executor', 'scripted'];
   if (step % 200 === 0) {
     const log = LINE.repeat(100);

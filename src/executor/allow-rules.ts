@@ -37,3 +37,12 @@ export function isAllowed(command: string, rules: readonly string[]): boolean {
     prefixes.some((prefix) => prefix.every((word, index) => word === words[index]));
   return parts.length > 0 && parts.every(matches);
 }
+
+/**
+ * The rule that would allow this command again. A chain has none, and nor has a lone word, since
+ * `sh` or `node` would allow anything.
+ */
+export function ruleFor(command: string): string | undefined {
+  const [words = [], ...others] = plainParts(command) ?? [];
+  return words.length > 1 && others.length === 0 ? command.trim() : undefined;
+}

@@ -36,6 +36,7 @@ async function runModel(
     openContext(ledger, {
       role: 'executor',
       model: model.name,
+      window: model.contextTokens,
       system: systemPrompt(await instructionsIn(repository, '.')),
       prompt: await firstPrompt(ledger, handover),
     });

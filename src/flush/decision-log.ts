@@ -120,7 +120,7 @@ function requirementStates(ledger: Ledger): string[] {
   const answers = lastReview(ledger)?.answers ?? [];
   const asked = [...ledger.derive(tab).items.values()].filter(({ added }) => !added);
   return asked.map((item) => {
-    const answer = answers.find(({ id }) => id === item.id);
+    const answer = item.withdrawn ? undefined : answers.find(({ id }) => id === item.id);
     const why = answer?.status === 'unmet' && answer.why ? `: ${oneLine(answer.why, 300)}` : '';
     return `${item.id}: ${answer ? `${answer.status} at the last review${why}` : describeClosure(item)}`;
   });

@@ -161,6 +161,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     requirements: z.array(Requirement),
     /** The executor's explicit question, which the user adopted by answering. */
     question: z.string().optional(),
+    /** A requirement that the user took back. The text replaces it, and may be empty. */
+    withdraws: z.string().optional(),
     by: byAgent,
     /** Which message of another agent's chat it is. */
     source: z.string().optional(),
@@ -195,6 +197,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     /** The first message. For a reviewer, this is the packet. */
     prompt: z.string(),
     session: AgentSession.optional(),
+    /** The tokens that the executor's model can hold. Another agent's are unknown. */
+    window: z.number().optional(),
   }),
   /** Something that the user should know, and that stops nothing. */
   event('noticed', { text: z.string() }),

@@ -3,7 +3,7 @@ import { UserError } from '../support/errors';
 
 export const OWNER_ONLY = { mode: 0o600 };
 const NEWLINE = 0x0a;
-const CHUNK_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 18;
 
 /** A file of lines that only grows. It remembers where each line that it has seen ends. */
 export class LineFile {
@@ -13,6 +13,11 @@ export class LineFile {
 
   /** Lends each new line. One that is still being written, or that `take` refuses, waits. */
   readNew(take: (line: Buffer) => void): void {
+    while (this.readChunk(take));
+  }
+
+  /** As {@link readNew}, but only a chunk's worth. Says whether more may follow. */
+  readChunk(take: (line: Buffer) => void): boolean {
     let buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, this.unreadBytes()));
     while (buffer.length > 0) {
       const bytes = this.read(this.end, buffer);
@@ -21,9 +26,11 @@ export class LineFile {
         take(bytes.subarray(start, end));
         this.ends.push(this.end + end + 1 - start);
       }
-      if (bytes.length < CHUNK_BYTES || bytes.length < buffer.length) return;
-      if (start === 0) buffer = Buffer.allocUnsafe(4 * buffer.length);
+      if (bytes.length < CHUNK_BYTES || bytes.length < buffer.length) return false;
+      if (start > 0) return true;
+      buffer = Buffer.allocUnsafe(4 * buffer.length);
     }
+    return false;
   }
 
   /** The line with this number, counted from 1. */

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { mask, maskAll } from '../support/secrets';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Draft, EventOf, LedgerEvent } from './events';
 import { LineFile, OWNER_ONLY } from './file';
 import { formatLine, parseHead, parseLine, type Head } from './line';
@@ -43,10 +44,23 @@ export class Ledger {
   readonly lockFolder: string;
   private writer: number | undefined;
 
-  constructor(readonly folder: string) {
+  constructor(
+    readonly folder: string,
+    { read = true } = {},
+  ) {
     this.file = new LineFile(ledgerFile(folder));
     this.lockFolder = lockFolder(folder);
-    this.refresh();
+    if (read) this.refresh();
+  }
+
+  /** Reads a long ledger without holding up the process. Between chunks, `digest` keeps its folds up. */
+  static async open(folder: string, digest: (ledger: Ledger) => void): Promise<Ledger> {
+    const ledger = new Ledger(folder, { read: false });
+    while (ledger.file.readChunk((line) => ledger.take(line))) {
+      digest(ledger);
+      await nextTurn();
+    }
+    return ledger;
   }
 
   get events(): readonly LedgerEvent[] {
@@ -84,7 +98,7 @@ export class Ledger {
   refresh(): void {
     const known = this.list.length;
     try {
-      this.file.readNew((line) => this.keep(parseHead(line, this.list.length + 1, this.file.path)));
+      this.file.readNew((line) => this.take(line));
     } finally {
       if (this.listeners.size > 0) this.list.slice(known).forEach((event) => this.announce(event));
     }
@@ -159,6 +173,10 @@ export class Ledger {
 
   readBlob(name: string): string {
     return fs.readFileSync(join(this.folder, 'blobs', name), 'utf8');
+  }
+
+  private take(line: Buffer): void {
+    this.keep(parseHead(line, this.list.length + 1, this.file.path));
   }
 
   private keep({ event: parsed, bulk }: Head): LedgerEvent {

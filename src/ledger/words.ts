@@ -2,10 +2,17 @@ import { fenced, oneLine } from '../support/text';
 import type { EventOf, Requirement } from './events';
 
 /** One message of the user's, or of an agent that asked for a review, with the requirements that were cut from it. */
-export type Words = Pick<EventOf<'user-said'>, 'text' | 'requirements' | 'question' | 'by'>;
+export type Words = Pick<
+  EventOf<'user-said'>,
+  'text' | 'requirements' | 'question' | 'by' | 'withdraws'
+>;
 
 export function requirementsOf(words: readonly Words[]): Requirement[] {
   return words.flatMap(({ requirements }) => requirements);
+}
+
+export function isWithdrawn(words: readonly Words[], id: string): boolean {
+  return words.some(({ withdraws }) => withdraws === id);
 }
 
 /** The user's messages, whole and in order, as every model sees them. */
@@ -24,7 +31,11 @@ function leadIn({ by }: Words, index: number): string {
   return index > 0 ? 'The user then said:\n\n' : '';
 }
 
-function formatMessage({ text, requirements, question }: Words): string {
+function formatMessage({ text, requirements, question, withdraws }: Words): string {
+  if (withdraws) {
+    const news = `${withdraws} is withdrawn, and no longer applies.`;
+    return text ? `${news} In its place:\n${formatMessage({ text, requirements })}` : news;
+  }
   const asked = question ? `In answer to this question:\n${fenced(question)}\n` : '';
   const [first] = requirements;
   if (first?.text === text) return `${asked}${first.id}:\n${fenced(text)}`;

@@ -96,6 +96,7 @@ function entryExhibit(ledger: Ledger, event: LedgerEvent): Exhibit {
 function entryText(ledger: Ledger, event: LedgerEvent): string {
   switch (event.type) {
     case 'user-said':
+      return event.withdraws ? formatWords([event]) : event.text;
     case 'context-told':
       return event.text;
     case 'context-opened':

@@ -71,7 +71,10 @@ export function stepOf(event: LedgerEvent): Step | undefined {
 function lineOf(event: LedgerEvent): Line | undefined {
   switch (event.type) {
     case 'user-said':
-      return { kind: 'words', label: attributed(event) };
+      if (!event.withdraws) return { kind: 'words', label: attributed(event) };
+      return event.text
+        ? { kind: 'words', label: event.text, detail: `In place of ${event.withdraws}` }
+        : { kind: 'notice', label: `You withdrew ${event.withdraws}` };
     case 'work-started': {
       const label = 'No sandbox, so commands and tests run with your rights';
       return event.unconfined ? { kind: 'notice', label, detail: event.unconfined } : undefined;

@@ -13,6 +13,8 @@ import { readsOf } from './reads';
 export interface TabItem extends Requirement {
   /** The executor added it, so no reviewer grades it. */
   added?: boolean;
+  /** The user took it back, or reworded it as a later one. */
+  withdrawn?: boolean;
   /** How the executor says that it ended. */
   closure?: Extract<Claim, { type: 'done' | 'unavailable' }> & { entry: string };
   /** A closure was refused for sharing no term with it. */
@@ -65,11 +67,14 @@ export const tab: Fold<Tab> = {
   }),
   step(state, event) {
     if (event.type === 'user-said') {
-      const { text, requirements, question, by } = event;
-      state.words.push({ text, requirements, question, by });
+      const { text, requirements, question, by, withdraws } = event;
+      state.words.push({ text, requirements, question, by, withdraws });
+      const item = state.items.get(withdraws ?? '');
+      if (item) Object.assign(item, { withdrawn: true, closure: undefined });
       for (const requirement of requirements) state.items.set(requirement.id, { ...requirement });
       state.checked = false;
-      if (!by) state.question = undefined;
+      // An edit to the requirements answers nothing.
+      if (question && !by) state.question = undefined;
     } else if (event.type === 'work-started' && event.work === 'run') {
       // The user went on without answering.
       state.question = undefined;
@@ -163,7 +168,7 @@ function applyClaim(state: Tab, claim: Claim, entry: string): void {
     case 'done':
     case 'unavailable': {
       const item = state.items.get(claim.id);
-      if (item) item.closure = { ...claim, entry };
+      if (item && !item.withdrawn) item.closure = { ...claim, entry };
       break;
     }
     case 'doubted': {
@@ -181,17 +186,18 @@ function applyClaim(state: Tab, claim: Claim, entry: string): void {
 }
 
 export function openItems({ items }: Tab): TabItem[] {
-  return [...items.values()].filter(({ closure }) => !closure);
+  return [...items.values()].filter(({ closure, withdrawn }) => !closure && !withdrawn);
 }
 
 /** The user's open requirements, or all of them once none is. The executor's to-dos are its own. */
 export function itemsAtStake({ items }: Tab): TabItem[] {
-  const asked = [...items.values()].filter(({ added }) => !added);
+  const asked = [...items.values()].filter(({ added, withdrawn }) => !added && !withdrawn);
   const open = asked.filter(({ closure }) => !closure);
   return open.length > 0 ? open : asked;
 }
 
-export function describeClosure({ closure }: TabItem): string {
+export function describeClosure({ closure, withdrawn }: TabItem): string {
+  if (withdrawn) return 'withdrawn by the user';
   if (!closure) return 'open';
   if (closure.type === 'unavailable') return 'claimed unavailable';
   return `claimed done, ${closure.weak ? 'weakly ' : ''}citing ${closure.cite}`;

@@ -10,6 +10,7 @@ const PATIENCE_MS = 75_000;
 
 const ANSWERS: Record<Request['type'], LedgerEvent['type'] | undefined> = {
   say: 'user-said',
+  amend: 'user-said',
   flush: 'flushed',
   fork: 'fork-ended',
   // A stop is over only when the lock is free.

@@ -7,6 +7,7 @@ import { isAlive } from '../support/is-alive';
 
 const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('say'), text: z.string() }),
+  z.object({ type: z.literal('amend'), text: z.string(), withdraws: z.string().optional() }),
   z.object({
     type: z.literal('flush'),
     rollBack: z.string().optional(),
@@ -60,7 +61,7 @@ export class Inbox {
       const file = join(this.folder, name);
       const letter = readLetter(file);
       // A stop or a flush that nobody waits for was meant for an earlier run. Words never expire.
-      if (letter && (letter.request.type === 'say' || isAlive(letter.sender)))
+      if (letter && ('text' in letter.request || isAlive(letter.sender)))
         handle(
           letter.request,
           () => fs.existsSync(this.holdFile(letter.sender)) && isAlive(letter.sender),

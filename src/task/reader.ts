@@ -1,6 +1,7 @@
 import { logPath } from '../flush/log-file';
 import type { Change, EventOf, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
+import type { Answer } from '../ledger/review';
 import { auditClaims, type AuditedClaim } from '../provenance/claims';
 import { exhibitFor, type EvidenceRef, type Exhibit } from '../provenance/evidence';
 import type { TaskResult } from '../provenance/result';
@@ -52,7 +53,10 @@ export class TaskReader {
     const verdict = this.ledger.last('verdict-given');
     if (!verdict) return false;
     const { reviewed, answers } = verdict.evidence;
-    if (reviewed && answers.length < this.state().requirements.length) return true;
+    const { requirements } = this.state();
+    const isOutdated = ({ id, status }: Answer): boolean =>
+      status !== 'superseded' && requirements.some((each) => each.id === id && each.withdrawn);
+    if (reviewed && (answers.length < requirements.length || answers.some(isOutdated))) return true;
     const now = await this.current();
     return now !== verdict.snapshot && now !== verdict.settled;
   }

@@ -13,13 +13,14 @@ export function resultOf(state: TaskState, stale: boolean): TaskResult | undefin
     reviewed: evidence.reviewed,
     stale,
     reasons,
-    requirements: state.requirements.map(({ id, text, by }) => ({
+    requirements: state.requirements.map(({ id, text, by, withdrawn }) => ({
       id,
       text,
       by,
       // What no reviewer answered is never reported as fine.
       status: 'unclear',
       ...evidence.answers.find((answer) => answer.id === id),
+      ...(withdrawn && { status: 'superseded' }),
     })),
     findings: evidence.findings.map(({ path = null, line = null, ...finding }) => ({
       reproduced: false,

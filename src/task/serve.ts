@@ -5,7 +5,7 @@ import { messageOf } from '../support/errors';
 import { POLL_MS, type Inbox } from './inbox';
 import type { Session } from './session';
 import { flushSession, forkSession } from './unstick';
-import { recordWords } from './words';
+import { recordAmendment, recordWords } from './words';
 
 export function serve(session: Session, inbox: Inbox): void {
   const { ledger, onProgress } = session.stage;
@@ -15,6 +15,8 @@ export function serve(session: Session, inbox: Inbox): void {
       switch (request.type) {
         case 'say':
           return recordWords(ledger, request.text);
+        case 'amend':
+          return recordAmendment(ledger, request);
         case 'stop':
           return session.stop();
         case 'fork':

@@ -34,7 +34,11 @@ export interface TaskState {
   executed: boolean;
   words: readonly Words[];
   /** `claimed` is the executor's word, and the rest beyond `open` are the reviewer's. */
-  requirements: (Requirement & { status: RequirementStatus | 'open' | 'claimed' })[];
+  requirements: (Requirement & {
+    status: RequirementStatus | 'open' | 'claimed';
+    /** The user took it back or reworded it, which supersedes it whatever a reviewer says. */
+    withdrawn?: boolean;
+  })[];
   /** The executor's question, which the user's next words answer. */
   question?: string;
   /** The latest verdict. `Task.isStale` says whether it still stands. */
@@ -45,9 +49,14 @@ export interface TaskState {
   /** Whether there is an undo to take back. */
   redoable: boolean;
   spend: Spend;
+  /** How full the executor's context was at its last reply, where its window is known. */
+  context?: { tokens: number; window: number };
 }
 
-type Course = Pick<TaskState, 'status' | 'error' | 'executed' | 'verdict' | 'flushes'> & {
+type Course = Pick<
+  TaskState,
+  'status' | 'error' | 'executed' | 'verdict' | 'flushes' | 'context'
+> & {
   undone: boolean;
 };
 
@@ -71,7 +80,15 @@ const course: Fold<Course> = {
     if (event.type === 'redone') state.undone = false;
     if (event.type === 'verdict-given') state.verdict = event;
     if (event.type === 'flushed') state.flushes++;
-    if (event.type === 'context-opened' && event.role === 'executor') state.executed = true;
+    if (event.type === 'context-opened' && event.role === 'executor') {
+      const { window } = event;
+      state.executed = true;
+      state.context = window ? { tokens: state.context?.tokens ?? 0, window } : undefined;
+    }
+    if (!state.context) return;
+    if (event.type === 'flushed') state.context = { ...state.context, tokens: event.tokensAfter };
+    if (event.type === 'model-replied' && event.role === 'executor')
+      state.context = { ...state.context, tokens: event.tokens };
   },
 };
 
@@ -85,6 +102,7 @@ export function stateOf(id: string, created: EventOf<'task-created'>, ledger: Le
     text,
     by,
     status: answers.get(id)?.status ?? (items.get(id)?.closure ? 'claimed' : 'open'),
+    ...(items.get(id)?.withdrawn && { status: 'superseded', withdrawn: true }),
   })) satisfies TaskState['requirements'];
   const firstLine = words[0]?.text.split('\n', 1)[0]?.replace(/^[#*\-\s]+/, '');
 

@@ -28,7 +28,7 @@ import { Session, type Ending } from './session';
 import { redo, undo, type UndoScope } from './undo';
 import { flushSession, forkSession, type FlushOptions } from './unstick';
 import { waive } from './waive';
-import { checkWords, recordWords } from './words';
+import { checkAmendment, checkWords, recordAmendment, recordWords, type Amendment } from './words';
 import { workerFor } from './worker';
 
 export type Update =
@@ -95,6 +95,13 @@ export class Task extends TaskReader {
     checkWords(text);
     if (this.session) return recordWords(this.ledger, text);
     await this.access.request({ type: 'say', text }, () => recordWords(this.ledger, text));
+  }
+
+  /** Adds, rewords or withdraws a requirement. A withdrawn one is never graded again. */
+  async editRequirements(amendment: Amendment): Promise<void> {
+    checkAmendment(this.ledger, amendment);
+    const record = (): void => recordAmendment(this.ledger, amendment);
+    return this.session ? record() : this.access.request({ type: 'amend', ...amendment }, record);
   }
 
   /** Writes the decision log and ends the executor's context. Returns the log's path. */

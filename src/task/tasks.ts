@@ -5,6 +5,7 @@ import type { Bundle } from '../fork/bundle';
 import { FORMAT, type EventOf } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
 import type { Finding } from '../ledger/review';
+import { links } from '../provenance/links';
 import type { TaskRecord } from '../provenance/why/records';
 import { ifMissing, UserError } from '../support/errors';
 import { changedFiles } from '../workspace/diff';
@@ -21,7 +22,7 @@ import { withWorkingFiles } from '../workspace/with-working-files';
 import { clean, type Cleaned, type Wanted } from './clean/clean';
 import { retention } from './clean/retention';
 import { copyTask } from './jobs';
-import type { TaskState } from './state';
+import { stateOf, type TaskState } from './state';
 import { Task } from './task';
 import { checkWords, recordWords } from './words';
 
@@ -74,7 +75,7 @@ export class Tasks {
    */
   async receive(bundle: Bundle, { onTrunk = false } = {}): Promise<Task> {
     const { task: id, file } = bundle;
-    if (this.load(id).length === 0) {
+    if ((await this.load(id)).length === 0) {
       if (onTrunk && (await this.snapshot()) !== bundle.trunk) {
         throw new UserError(
           'bad-bundle',
@@ -94,11 +95,12 @@ export class Tasks {
   }
 
   /** Newest first. A task that cannot be read is passed to `onDamaged`, and hides no other. */
-  async list(onDamaged?: (error: UserError) => void): Promise<Task[]> {
+  async list(onDamaged?: (error: UserError) => void, most = Infinity): Promise<Task[]> {
     const tasks: Task[] = [];
     for (const id of await this.ids()) {
+      if (tasks.length >= most) break;
       try {
-        tasks.push(...this.load(id));
+        tasks.push(...(await this.load(id)));
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         onDamaged?.(error);
@@ -132,7 +134,7 @@ export class Tasks {
       throw new UserError('no-task', `${ids.length} tasks match "${id}". Give more of the id.`);
     }
     for (const name of ids) {
-      const [task] = this.load(name);
+      const [task] = await this.load(name);
       if (task && (id || WANTED[wanted](task.state()))) return task;
     }
     throw new UserError(
@@ -184,8 +186,12 @@ export class Tasks {
       .reverse();
   }
 
-  private load(id: string): [Task] | [] {
-    const ledger = new Ledger(join(this.folder, id));
+  private async load(id: string): Promise<[Task] | []> {
+    const ledger = await Ledger.open(join(this.folder, id), (part) => {
+      const created = this.originOf(part);
+      if (created) stateOf(id, created, part);
+      part.derive(links);
+    });
     const created = this.originOf(ledger);
     // A crash came before the user's words were on record, so nothing was acknowledged.
     if (created?.kind === 'run' && ledger.events.length === 1) return [];

@@ -1,6 +1,6 @@
 import type { EventOf } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
-import { requirementsOf } from '../ledger/words';
+import { isWithdrawn, requirementsOf } from '../ledger/words';
 import { UserError } from '../support/errors';
 import { grouped, plural } from '../support/text';
 import { cutRequirements } from '../tab/requirements';
@@ -36,12 +36,12 @@ export function checkWords(text: string): void {
   );
 }
 
-/** For words that the user did not say to this task's own executor. */
-type Origin = Pick<EventOf<'user-said'>, 'by' | 'source' | 'question'>;
+/** For words that do not answer this task's own executor. */
+type Origin = Pick<EventOf<'user-said'>, 'by' | 'source' | 'question' | 'withdraws'>;
 
 /** Puts a message on the record, with the requirements cut from it. */
 export function recordWords(ledger: Ledger, raw: string, origin?: Origin): void {
-  checkWords(raw);
+  if (raw || !origin?.withdraws) checkWords(raw);
   const { words, question } = ledger.derive(tab);
   // The first line keeps its indentation, which tells whether the next one is nested.
   const text = raw
@@ -51,4 +51,34 @@ export function recordWords(ledger: Ledger, raw: string, origin?: Origin): void 
   const requirements = cutRequirements(text, requirementsOf(words).length + 1);
   if (origin?.by) for (const requirement of requirements) requirement.by = origin.by;
   ledger.append({ type: 'user-said', text, requirements, ...(origin ?? { question }) });
+}
+
+/** An edit to the requirements: new words, a withdrawal, or both, which is a rewording. */
+export interface Amendment {
+  text: string;
+  withdraws?: string;
+}
+
+export function checkAmendment(ledger: Ledger, { text, withdraws }: Amendment): void {
+  if (text || !withdraws) checkWords(text);
+  if (!withdraws) return;
+  const { words } = ledger.derive(tab);
+  const standing = requirementsOf(words).filter(({ id }) => !isWithdrawn(words, id));
+  if (!standing.some(({ id }) => id === withdraws)) {
+    throw new UserError(
+      'no-requirement',
+      `${withdraws} is not a standing requirement of this task. Add your words as a new one.`,
+    );
+  }
+  if (standing.length === 1 && !text) {
+    throw new UserError(
+      'empty-task',
+      `${withdraws} is the only requirement left. Reword it, or start a new task.`,
+    );
+  }
+}
+
+/** The earlier words stay on the record, and these follow them. */
+export function recordAmendment(ledger: Ledger, { text, withdraws }: Amendment): void {
+  recordWords(ledger, text, { withdraws });
 }

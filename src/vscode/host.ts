@@ -58,7 +58,7 @@ function proxySettings(): Setup['proxy'] {
 }
 
 /** Only what the user has set, since the defaults are the core's to choose. */
-function userSettings(): Partial<Settings> {
+export function userSettings(): Partial<Settings> {
   const configuration = vscode.workspace.getConfiguration('unprimed');
   const set = Object.keys(Settings.shape)
     .map((name) => [name, configuration.inspect(name)?.globalValue] as const)

@@ -6,13 +6,11 @@ import type { LedgerEvent } from '../ledger/events';
 import { describeCounts } from '../ledger/review';
 import { describeSpend } from '../provenance/spend';
 import { attributed } from '../ledger/words';
-import { stepOf } from '../provenance/steps';
-import type { Row, Screen, TaskSummary } from '../webview/protocol';
+import type { Screen, TaskSummary } from '../webview/protocol';
 import { chosenAgent } from './agents';
-import { iconOf } from './icons';
 import type { OpenTask } from './open-task';
 import type { Selection } from './selection';
-import { actionsFor, lookOfVerdict } from './standing';
+import { actionsFor, lookOfVerdict, nextAfter } from './standing';
 
 export function screenOf({ current, obstacle, problem }: Selection): Screen {
   const model =
@@ -54,11 +52,14 @@ function summaryOf(open: OpenTask): TaskSummary {
     actions: actionsFor(state),
     requirements: requirements.map((each) => ({ ...each, text: attributed(each) })),
     question,
+    context: state.context,
     spend: describeSpend(state.spend),
     verdict: verdict && {
       ...lookOfVerdict(verdict.verdict, stale),
       seq: verdict.seq,
       stale,
+      next: nextAfter(state, stale),
+      fixable: !state.fixed,
       reasons: verdict.reasons,
       findings: verdict.evidence.findings,
       notes: verdict.evidence.notes,
@@ -70,18 +71,4 @@ function summaryOf(open: OpenTask): TaskSummary {
         : '',
     },
   };
-}
-
-export function rowsOf(events: readonly LedgerEvent[]): Row[] {
-  return events.flatMap((event): Row | [] => {
-    const step = stepOf(event);
-    if (!step) return [];
-    const { seq } = event;
-    const { kind, label, detail, tone } = step;
-    if (kind === 'words') return { seq, kind: 'user', text: label };
-    if (kind === 'message') return { seq, kind: 'model', text: label };
-    const begins = kind === 'flush' || kind === 'review' || event.type === 'fork-started';
-    const shape = begins ? 'boundary' : 'step';
-    return { seq, kind: shape, icon: iconOf(step), title: label, detail, tone };
-  });
 }

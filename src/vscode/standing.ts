@@ -1,7 +1,7 @@
 // Where a task stands, in the words and icons that every view shares.
-import type { Verdict } from '../ledger/review';
+import type { ReasonCode, Verdict } from '../ledger/review';
 import type { TaskState, TaskStatus } from '../task';
-import type { Action, Look } from '../webview/protocol';
+import type { Action, Look, Offer } from '../webview/protocol';
 
 const VERDICTS: Record<Verdict, Look> = {
   accept: { icon: 'pass-filled', title: 'Accepted', tone: 'good' },
@@ -54,4 +54,18 @@ export function actionsFor({ kind, status, executed, verdict, redoable }: TaskSt
     redo: !running && redoable,
   };
   return TASK_ACTIONS.filter((action) => offered[action]);
+}
+
+/** The one thing that a verdict most calls for. Its findings and its question have their own. */
+export function nextAfter(state: TaskState, stale: boolean): Offer | undefined {
+  const { status, verdict, question, fixed, executed } = state;
+  if (!verdict || question || status === 'running' || status === 'undone') return undefined;
+  if (stale) return { label: 'Review Again', action: 'review' };
+  if (verdict.verdict === 'accept')
+    return fixed ? undefined : { label: 'Commit…', action: 'commit' };
+  const has = (code: ReasonCode): boolean => verdict.reasons.some((each) => each.code === code);
+  if (executed && has('stuck')) return { label: 'Flush the Context', action: 'flush' };
+  if (executed && (has('budget') || verdict.verdict === 'revise'))
+    return { label: 'Keep Going', action: 'resume' };
+  return has('review-incomplete') ? { label: 'Review Again', action: 'review' } : undefined;
 }

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { describePlace, isBlocking } from '../ledger/review';
 import { oneLine } from '../support/text';
-import type { Tasks } from '../task';
+import type { Amendment, Tasks } from '../task';
 import { workingUri } from './documents';
 import { saveFiles } from './host';
 import type { OpenTask } from './open-task';
@@ -21,6 +21,12 @@ export async function say(selection: Selection, text: string): Promise<void> {
   } else {
     await resume(await selection.begin(async () => (await savedTasks(selection)).create(text)));
   }
+}
+
+/** Edits the requirements. An idle task stays idle, so that several edits can come before a resume. */
+export async function amend(open: OpenTask, amendment: Amendment): Promise<void> {
+  await open.task.editRequirements(amendment);
+  if (open.pauses.current?.kind === 'stuck') open.pauses.end('continue');
 }
 
 export async function resume(open: OpenTask): Promise<void> {

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { Composer } from './composer';
 import { Icon } from './controls';
 import { Feed } from './feed';
+import { Meters } from './meters';
 import { PauseCard } from './pause';
 import { ApprovalCard, ProblemLine, Toolbar } from './prompts';
 import { Requirements } from './requirements';
@@ -9,9 +10,9 @@ import { useUpdates } from './use-updates';
 import { Obstacle, Welcome } from './welcome';
 
 export function App(): JSX.Element | null {
-  const { screen, rows, live, unsent } = useUpdates();
+  const { screen, page, live, unsent, attached, showEarlier, trim } = useUpdates();
   if (!screen) return null;
-  const { task, obstacle, notice, approval, pause, problem, model } = screen;
+  const { task, obstacle, notice, approval, pause, problem, model, start, selected } = screen;
   return (
     <>
       {notice && (
@@ -23,16 +24,18 @@ export function App(): JSX.Element | null {
       {task && (
         <main key={task.id}>
           <Requirements {...task} />
-          <Feed task={task} rows={rows} live={live} waiting={Boolean(approval ?? pause)} />
+          <Feed {...{ task, page, live, showEarlier, trim }} waiting={Boolean(approval ?? pause)} />
         </main>
       )}
-      {!task && (obstacle ? <Obstacle obstacle={obstacle} /> : <Welcome />)}
+      {!task &&
+        (obstacle ? <Obstacle obstacle={obstacle} /> : <Welcome model={model} start={start} />)}
       <footer>
         {problem && problem.message !== obstacle?.message && <ProblemLine problem={problem} />}
         {approval && <ApprovalCard key={approval.id} {...approval} />}
         {pause && <PauseCard key={pause.id} {...pause} />}
         {task && !pause && <Toolbar actions={task.actions} />}
-        {!obstacle && <Composer task={task} model={model} unsent={unsent} />}
+        {!obstacle && <Composer {...{ task, model, selected, unsent, attached }} />}
+        {task && <Meters {...task} />}
       </footer>
     </>
   );

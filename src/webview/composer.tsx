@@ -1,48 +1,99 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { Button, Icon } from './controls';
-import { act, savedDraft, saveDraft, send } from './extension';
-import type { TaskSummary } from './protocol';
+import { act, ask, send, useSaved } from './extension';
+import type { Attachment, TaskSummary } from './protocol';
+import { useMentions } from './use-mentions';
+import { isSubmit } from './words-form';
 
 interface Props {
   task?: TaskSummary;
   model?: string;
+  selected?: string;
   unsent?: { text: string };
+  attached?: Attachment;
 }
 
-export function Composer({ task, model, unsent }: Props): JSX.Element {
-  const [draft, setDraft] = useState(savedDraft);
+export function Composer({ task, model, selected, unsent, attached }: Props): JSX.Element {
+  const [draft, setDraft] = useSaved('draft', '');
+  const [attachments, setAttachments] = useSaved<Attachment[]>('attachments', []);
   const input = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => saveDraft(draft), [draft]);
+  const mentions = useMentions(input.current);
+  const focus = (): void => input.current?.focus();
+  const detach = (label: string): void => {
+    setAttachments((all) => all.filter((each) => each.label !== label));
+    focus();
+  };
+  const attach = (attachment?: Attachment): void => {
+    if (!attachment) return;
+    setAttachments((all) => [...all.filter(({ text }) => text !== attachment.text), attachment]);
+    focus();
+  };
+  useEffect(() => attach(attached), [attached]);
   useEffect(() => {
     if (unsent) setDraft((typed) => [unsent.text, typed].filter(Boolean).join('\n\n'));
   }, [unsent]);
   useEffect(() => {
     // When a command focuses the view, the user can type at once.
-    const focus = (): void => {
-      if (document.activeElement === document.body) input.current?.focus();
+    const offer = (): void => {
+      if (document.activeElement === document.body) focus();
     };
-    if (document.hasFocus()) focus();
-    window.addEventListener('focus', focus);
-    return () => window.removeEventListener('focus', focus);
+    if (document.hasFocus()) offer();
+    window.addEventListener('focus', offer);
+    return () => window.removeEventListener('focus', offer);
   }, []);
 
   const submit = (): void => {
     if (!draft.trim()) return;
-    send({ type: 'say', text: draft });
+    // With no blank line before it, quoted code is part of the last requirement.
+    const parts = [draft.trimEnd(), ...attachments.map(({ text }) => text)];
+    send({ type: 'say', text: parts.join('\n') });
     setDraft('');
+    setAttachments([]);
+    mentions.close();
   };
   const prompt = promptFor(task);
+  const offered = attachments.some(({ label }) => label === selected) ? undefined : selected;
   return (
     <div class="composer">
+      {mentions.list}
+      {(offered ?? attachments.length > 0) && (
+        <div class="chips">
+          {attachments.map(({ label }) => (
+            <Button key={label} title={`Remove ${label}`} onClick={() => detach(label)}>
+              <span class="title">{label}</span>
+              <Icon name="close" label="Remove" />
+            </Button>
+          ))}
+          {offered && (
+            <span class="offered">
+              <Button
+                title="Quote the editor's selection"
+                onClick={() => void ask({ about: 'selection' }).then(attach)}
+              >
+                <Icon name="add" label="Add" />
+                <span class="title">{offered}</span>
+              </Button>
+            </span>
+          )}
+        </div>
+      )}
       <textarea
         ref={input}
         aria-label={prompt}
-        placeholder={prompt}
+        aria-autocomplete="list"
+        {...mentions.attributes}
+        placeholder={task ? prompt : `${prompt} (@ for files)`}
         value={draft}
-        onInput={(event) => setDraft(event.currentTarget.value)}
+        onInput={({ currentTarget }) => {
+          setDraft(currentTarget.value);
+          mentions.follow(currentTarget);
+        }}
+        onClick={mentions.close}
+        onBlur={mentions.close}
         onKeyDown={(event) => {
-          if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+          if (/^(Arrow(Left|Right)|Home|End)$/.test(event.key)) mentions.close();
+          if (mentions.takeKey(event) || !isSubmit(event)) return;
           event.preventDefault();
           submit();
         }}

@@ -1,8 +1,9 @@
 // A page's one line to the extension, and the state that outlives the page.
+import { useEffect, useState, type Dispatch, type StateUpdater } from 'preact/hooks';
 import type { AttemptsRequest } from './attempts/protocol';
-import type { Action, Request } from './protocol';
+import type { Action, Query, Replies, Request, Update } from './protocol';
 
-const api = acquireVsCodeApi<{ draft: string }>();
+const api = acquireVsCodeApi<Record<string, unknown>>();
 
 export function send(request: Request | AttemptsRequest): void {
   api.postMessage(request);
@@ -20,10 +21,30 @@ export function act(action: Action): void {
   send({ type: 'act', action });
 }
 
-export function savedDraft(): string {
-  return api.getState()?.draft ?? '';
+let lastQuery = 0;
+
+/** Resolves to `undefined` on a failure, which the extension reports itself. */
+export function ask<Asked extends Query>(
+  query: Asked,
+): Promise<Replies[Asked['about']] | undefined> {
+  const id = ++lastQuery;
+  return new Promise((resolve) => {
+    const listener = ({ data }: MessageEvent<Update>): void => {
+      if (data.type !== 'reply' || data.id !== id) return;
+      window.removeEventListener('message', listener);
+      resolve(data.reply as Replies[Asked['about']]);
+    };
+    window.addEventListener('message', listener);
+    send({ type: 'ask', id, query });
+  });
 }
 
-export function saveDraft(draft: string): void {
-  api.setState({ draft });
+/** As `useState`, but the value survives a reload of the window. */
+export function useSaved<Value>(
+  key: string,
+  initial: Value,
+): [Value, Dispatch<StateUpdater<Value>>] {
+  const [value, setValue] = useState(() => (api.getState()?.[key] ?? initial) as Value);
+  useEffect(() => api.setState({ ...api.getState(), [key]: value }), [key, value]);
+  return [value, setValue];
 }

@@ -1,39 +1,69 @@
-import type { JSX, RefObject } from 'preact';
-import { useEffect, useMemo, useRef } from 'preact/hooks';
-import { Icon } from './controls';
-import { send } from './extension';
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { Button, Icon } from './controls';
+import { send, useSaved } from './extension';
 import { Markdown } from './markdown';
 import { moveFocus } from './move-focus';
-import type { Live, Row, TaskSummary } from './protocol';
+import type { Live, Page, Row, TaskSummary } from './protocol';
+import { RowItem, STEP_BUTTON } from './row';
+import { useScrolling } from './use-scrolling';
+import type { Paging } from './use-updates';
 import { VerdictCard } from './verdict';
+import { WordsForm } from './words-form';
 
-interface Props {
+const BLOCK_EVENTS = 150;
+
+interface Props extends Paging {
   task: TaskSummary;
-  rows: Row[];
+  page: Page;
   live: Live;
   /** The work waits for the user. */
   waiting: boolean;
 }
 
-export function Feed({ task, rows, live, waiting }: Props): JSX.Element {
-  const { running, interrupted, question, verdict } = task;
-  const frame = useFollowing(rows.findLast(({ kind }) => kind === 'user')?.seq);
+export function Feed({ task, page, live, waiting, ...paging }: Props): JSX.Element {
+  const { id, running, interrupted, question, verdict } = task;
+  const { frame, toEnd } = useScrolling(page, paging);
+  const [saved, save] = useSaved('unfolded', { id, steps: [] as number[] });
   // Streaming text redraws the feed many times a second. The rows need not follow.
-  const items = useMemo(() => rows.map((row) => <RowItem key={row.seq} row={row} />), [rows]);
+  const list = useMemo(() => {
+    const unfolded = saved.id === id ? saved.steps : [];
+    const toggle = (seq: number): void =>
+      save((last) => {
+        const steps = last.id === id ? last.steps : [];
+        const others = steps.filter((each) => each !== seq);
+        return { id, steps: steps.includes(seq) ? others : [...others, seq] };
+      });
+    const draw = (row: Row): JSX.Element =>
+      row.seq === verdict?.seq ? (
+        <div key="verdict" role="listitem">
+          <VerdictCard {...verdict} running={running} />
+        </div>
+      ) : (
+        <RowItem key={row.seq} row={row} unfolded={unfolded.includes(row.seq)} toggle={toggle} />
+      );
+    return (
+      <div role="list" aria-label="Steps">
+        {[...blocksOf(page.rows)].map(([block, rows]) => (
+          <div key={block} class="block">
+            {rows.map(draw)}
+          </div>
+        ))}
+      </div>
+    );
+  }, [id, page, saved, verdict, running]);
+
   return (
-    <div class="feed" ref={frame}>
+    <div class="feed" ref={frame} role="group" aria-label="Feed" tabIndex={0} onKeyDown={walk}>
       <div>
-        <ol aria-label="Steps" onKeyDown={(event) => moveFocus(event, 'button.line')}>
-          {items.map((item) =>
-            verdict && verdict.seq === item.key ? (
-              <li key="verdict">
-                <VerdictCard {...verdict} running={running} />
-              </li>
-            ) : (
-              item
-            ),
-          )}
-        </ol>
+        {page.more && (
+          <p class="earlier">
+            <Button look="link" onClick={() => void paging.showEarlier()}>
+              Show earlier steps
+            </Button>
+          </p>
+        )}
+        {list}
         {running && <LiveStep live={live} waiting={waiting} />}
         {interrupted && (
           <p class="line muted pause" role="status">
@@ -41,36 +71,49 @@ export function Feed({ task, rows, live, waiting }: Props): JSX.Element {
             <span>Interrupted. Its work so far is kept.</span>
           </p>
         )}
-        {question && (
-          <section class="card line" aria-label="Question">
-            <Icon name="question" />
-            <Markdown text={question} />
-          </section>
-        )}
+        {question && <Question key={question} text={question} />}
       </div>
+      {toEnd && (
+        <div class="to-end">
+          <Button look="primary" icon="arrow-down" title="Go to the Latest Step" onClick={toEnd} />
+        </div>
+      )}
     </div>
   );
 }
 
-function RowItem({ row }: { row: Row }): JSX.Element {
-  if ('text' in row) {
-    return (
-      <li class={row.kind}>{row.kind === 'user' ? row.text : <Markdown text={row.text} />}</li>
-    );
+/** Rows go in blocks, so that the browser can pass over those that are out of sight. */
+function blocksOf(rows: readonly Row[]): Map<number, Row[]> {
+  const blocks = new Map<number, Row[]>();
+  for (const row of rows) {
+    const block = Math.floor(row.seq / BLOCK_EVENTS);
+    if (!blocks.get(block)?.push(row)) blocks.set(block, [row]);
   }
+  return blocks;
+}
+
+/** The steps are one stop for Tab, and the arrow keys go in among them at the latest. */
+function walk(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
+  const feed = event.currentTarget;
+  if (event.target !== feed) return moveFocus(event, STEP_BUTTON);
+  if (event.key !== 'ArrowUp' && event.key !== 'ArrowDown') return;
+  event.preventDefault();
+  [...feed.querySelectorAll<HTMLElement>(STEP_BUTTON)].at(-1)?.focus();
+}
+
+function Question({ text }: { text: string }): JSX.Element {
   return (
-    <li class={row.kind}>
-      <button
-        type="button"
-        class="line"
-        title={[row.title, row.detail].filter(Boolean).join('\n')}
-        onClick={() => send({ type: 'open-step', seq: row.seq })}
-      >
-        <Icon name={row.icon} tone={row.tone} />
-        <span class="title">{row.title}</span>
-        {row.detail && <span class="detail">{row.detail}</span>}
-      </button>
-    </li>
+    <section class="card question" aria-label="Question">
+      <div class="line" role="status">
+        <Icon name="question" />
+        <Markdown text={text} />
+      </div>
+      <WordsForm
+        label="Your answer"
+        verb="Answer"
+        submit={(answer) => send({ type: 'say', text: answer })}
+      />
+    </section>
   );
 }
 
@@ -87,35 +130,10 @@ function LiveStep({ live, waiting }: { live: Live; waiting: boolean }): JSX.Elem
         <span class="title">{waiting ? 'Waiting for you' : live.activity || 'Working'}</span>
       </p>
       {live.output && (
-        <div class="output" role="log" aria-label="Command output" aria-live="off">
+        <div class="output" role="log" aria-label="Command output" aria-live="off" tabIndex={0}>
           <pre>{live.output}</pre>
         </div>
       )}
     </div>
   );
-}
-
-/** Keeps the end in sight as the feed grows, unless the user has scrolled up since they last spoke. */
-function useFollowing(lastWords?: number): RefObject<HTMLDivElement> {
-  const ref = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const frame = ref.current;
-    if (!frame?.firstElementChild) return undefined;
-    let following = true;
-    let top = 0;
-    frame.onscroll = () => {
-      const atEnd = frame.scrollHeight - frame.scrollTop - frame.clientHeight < 24;
-      // The feed may have grown since the scroll, so only a move upwards stops the following.
-      following = atEnd || (following && frame.scrollTop >= top);
-      top = frame.scrollTop;
-    };
-    const observer = new ResizeObserver(() => {
-      if (following) frame.scrollTop = frame.scrollHeight;
-      top = frame.scrollTop;
-    });
-    observer.observe(frame);
-    observer.observe(frame.firstElementChild);
-    return () => observer.disconnect();
-  }, [lastWords]);
-  return ref;
 }

@@ -26,7 +26,7 @@ export function ProblemLine({ problem: { message, remedy } }: { problem: Problem
 }
 
 /** It never takes the focus: a key meant for the composer must not approve a command. */
-export function ApprovalCard({ id, command, detail }: Approval): JSX.Element {
+export function ApprovalCard({ id, command, detail, rule }: Approval): JSX.Element {
   const answer = (answer: Answer) => () => send({ type: 'answer', approval: id, answer });
   return (
     <section class="card approval" role="alert" aria-label="Approval">
@@ -40,12 +40,23 @@ export function ApprovalCard({ id, command, detail }: Approval): JSX.Element {
         <Button look="primary" onClick={answer('allow')}>
           Allow
         </Button>
-        <Button look="secondary" onClick={answer('allow-all')}>
-          Allow all for this task
-        </Button>
         <Button look="secondary" onClick={answer('deny')}>
           Deny
         </Button>
+        <span class="links">
+          {rule && (
+            <Button
+              look="link"
+              title={`Save a rule that allows every command that starts with: ${rule}`}
+              onClick={answer('always')}
+            >
+              Always allow
+            </Button>
+          )}
+          <Button look="link" onClick={answer('allow-all')}>
+            Allow all for this task
+          </Button>
+        </span>
       </div>
     </section>
   );

@@ -12,6 +12,8 @@ export const Action = z.enum([
   'resume',
   'undo',
   'redo',
+  'commit',
+  'pickTask',
   'showChanges',
   'showPacket',
   'showAttempts',
@@ -21,6 +23,8 @@ export const Action = z.enum([
   'runSample',
   'selectModel',
   'selectAgent',
+  'setTestCommand',
+  'openWalkthrough',
   'setApiKey',
   'openFolder',
   'initRepository',
@@ -28,20 +32,40 @@ export const Action = z.enum([
 ]);
 export type Action = z.infer<typeof Action>;
 
-export const Answer = z.enum(['allow', 'allow-all', 'deny']);
+export const Answer = z.enum(['allow', 'allow-all', 'always', 'deny']);
 export type Answer = z.infer<typeof Answer>;
 
 export const WayOut = z.enum(['flush', 'fork', 'continue', 'stop']);
 export type WayOut = z.infer<typeof WayOut>;
 
+/** What the page can ask for. `Replies` has what it gets. */
+export const Query = z.discriminatedUnion('about', [
+  z.object({ about: z.literal('earlier'), before: z.number() }),
+  z.object({ about: z.literal('step'), seq: z.number() }),
+  z.object({ about: z.literal('files'), typed: z.string() }),
+  z.object({ about: z.literal('selection') }),
+]);
+export type Query = z.infer<typeof Query>;
+
+export interface Replies {
+  earlier: Page;
+  step: Excerpt;
+  files: string[];
+  selection: Attachment | undefined;
+}
+
 export const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('say'), text: z.string() }),
+  z.object({ type: z.literal('amend'), text: z.string(), withdraws: z.string().optional() }),
+  z.object({ type: z.literal('ask'), id: z.number(), query: Query }),
+  z.object({ type: z.literal('open-task'), id: z.string() }),
   z.object({ type: z.literal('act'), action: Action }),
   z.object({ type: z.literal('answer'), approval: z.number(), answer: Answer }),
   z.object({ type: z.literal('go-on'), pause: z.number(), way: WayOut }),
   z.object({ type: z.literal('open-step'), seq: z.number() }),
   z.object({ type: z.literal('open-finding'), id: z.string() }),
+  z.object({ type: z.literal('fix-finding'), id: z.string() }),
   z.object({ type: z.literal('waive'), id: z.string(), reason: z.string() }),
   z.object({ type: z.literal('add-probe'), id: z.string() }),
   z.object({ type: z.literal('dismiss') }),
@@ -49,8 +73,11 @@ export const Request = z.discriminatedUnion('type', [
 export type Request = z.infer<typeof Request>;
 
 export type Update =
-  /** The first `keep` rows stay and `rows` follow them, so that each is sent only once. */
-  | { type: 'screen'; screen: Screen; keep: number; rows: Row[] }
+  /** `rows` follow those that the page has, unless `tail` takes their place. */
+  | { type: 'screen'; screen: Screen; rows: Row[]; tail?: Page }
+  /** `reply` is missing where the query failed. */
+  | { type: 'reply'; id: number; reply?: Replies[keyof Replies] }
+  | { type: 'attach'; attachment: Attachment }
   | { type: 'live'; live: Live }
   /** Hands back words that could not be recorded. */
   | { type: 'unsent'; text: string };
@@ -65,6 +92,36 @@ export interface Screen {
   approval?: Approval;
   pause?: Pause;
   task?: TaskSummary;
+  /** What the view shows in place of a task, once it is known. */
+  start?: Start;
+  /** Names the editor's selection, where there is one. */
+  selected?: string;
+}
+
+export interface Start {
+  tests?: { command: string; source: 'suites' | 'set' | 'detected' };
+  /** Why the rest could not be found out. */
+  fault?: string;
+  recent: { id: string; title: string; standing: Look; createdAt: string }[];
+}
+
+/** Code that goes with the user's words. */
+export interface Attachment {
+  label: string;
+  text: string;
+}
+
+/** A run of the feed's rows. */
+export interface Page {
+  rows: Row[];
+  /** Whether the task began before them. */
+  more: boolean;
+}
+
+/** As much of a step's evidence as fits in the feed. */
+export interface Excerpt {
+  text: string;
+  diff: boolean;
 }
 
 /** A command that waits for the user. */
@@ -73,6 +130,8 @@ export interface Approval {
   command: string;
   /** Code that the command would run, such as a probe. */
   detail?: string;
+  /** The rule that "Always allow" would save. Only a plain command has one. */
+  rule?: string;
 }
 
 /** The task waits for the user: it is stuck, or its decision log is being edited. */
@@ -80,19 +139,30 @@ export type Pause = { id: number } & ({ kind: 'stuck'; why: string } | { kind: '
 
 export interface Problem {
   message: string;
-  remedy?: { label: string; action: Action };
+  remedy?: Offer;
+}
+
+export interface Offer {
+  label: string;
+  action: Action;
 }
 
 export interface TaskSummary {
   id: string;
   /** Tokens and cost so far. */
   spend: string;
+  context?: { tokens: number; window: number };
   running: boolean;
   interrupted: boolean;
   /** What the executor stopped to ask. */
   question?: string;
   actions: Action[];
-  requirements: { id: string; text: string; status: RequirementStatus | 'open' | 'claimed' }[];
+  requirements: {
+    id: string;
+    text: string;
+    status: RequirementStatus | 'open' | 'claimed';
+    withdrawn?: boolean;
+  }[];
   verdict?: VerdictSummary;
 }
 
@@ -107,6 +177,10 @@ export interface VerdictSummary extends Look {
   contradictions: string[];
   /** Whether a reviewer reported. */
   reviewed: boolean;
+  /** What is most likely to be wanted now. */
+  next?: Offer;
+  /** Whether an executor can be set to work on a finding. */
+  fixable: boolean;
 }
 
 export type Tone = 'good' | 'bad' | 'warning';
@@ -119,7 +193,11 @@ export interface Look {
 
 /** One event in the feed. */
 export type Row = { seq: number } & (
-  | { kind: 'user' | 'model'; text: string }
+  | {
+      kind: 'user' | 'model';
+      text: string;
+      /** What the words do to a requirement. */ caption?: string;
+    }
   | ({ kind: 'step' | 'boundary'; detail?: string } & Look)
 );
 

@@ -1,6 +1,9 @@
 import type { JSX } from 'preact';
-import { Icon, Plain } from './controls';
+import { useRef, useState } from 'preact/hooks';
+import { Button, Icon, Plain } from './controls';
+import { send, useSaved } from './extension';
 import type { TaskSummary, Tone } from './protocol';
+import { WordsForm } from './words-form';
 
 type Requirement = TaskSummary['requirements'][number];
 
@@ -14,30 +17,80 @@ const LOOKS: Record<Requirement['status'], { name: string; label: string; tone?:
   steering: { name: 'comment', label: 'Kept, but not graded' },
 };
 
-export function Requirements({ requirements, verdict }: TaskSummary): JSX.Element | null {
-  if (requirements.length === 0) return null;
+export function Requirements({ requirements, verdict }: TaskSummary): JSX.Element {
+  const [shown, setShown] = useSaved('requirements', true);
+  const [adding, setAdding] = useState(false);
+  const heading = useRef<HTMLButtonElement>(null);
   const graded = requirements.filter(({ status }) => !['superseded', 'steering'].includes(status));
   const met = graded.filter(({ status }) => status === 'met');
+  const count = `${met.length} of ${graded.length} met${verdict?.stale ? ', stale' : ''}`;
+  const withdraw = (withdraws: string, text: string): void => {
+    // The row is about to lose its buttons.
+    heading.current?.focus();
+    send({ type: 'amend', text, withdraws });
+  };
   return (
-    <details class={verdict?.stale ? 'requirements stale' : 'requirements'} open>
-      <summary class="line">
-        <Icon name="chevron-right" />
-        <span class="heading">Requirements</span>
-        <span class="muted">
-          {met.length} of {graded.length} met{verdict?.stale && ', stale'}
+    <div class={verdict?.stale ? 'requirements stale' : 'requirements'}>
+      <div class="head">
+        <button
+          ref={heading}
+          type="button"
+          class="line"
+          aria-expanded={shown}
+          onClick={() => setShown(!shown)}
+        >
+          <Icon name={shown ? 'chevron-down' : 'chevron-right'} />
+          <span class="heading">Requirements</span>
+          <span class="muted title">{requirements.length > 0 ? count : 'none given'}</span>
+        </button>
+        <Button icon="add" title="Add a Requirement" onClick={() => setAdding(true)} />
+      </div>
+      {shown && requirements.length > 0 && (
+        <ul aria-label="Requirements" tabIndex={0}>
+          {requirements.map((each) => (
+            <Item key={each.id} {...each} replace={(text) => withdraw(each.id, text)} />
+          ))}
+        </ul>
+      )}
+      {adding && (
+        <WordsForm
+          label="New requirement"
+          verb="Add"
+          submit={(text) => send({ type: 'amend', text })}
+          close={() => setAdding(false)}
+        />
+      )}
+    </div>
+  );
+}
+
+function Item(props: Requirement & { replace: (text: string) => void }): JSX.Element {
+  const { id, text, status, withdrawn, replace } = props;
+  const [rewording, setRewording] = useState(false);
+  return (
+    <li>
+      <div class={`line ${status}`}>
+        <Icon {...LOOKS[status]} {...(withdrawn && { label: 'You withdrew or reworded it' })} />
+        <span class="words" title={text}>
+          <Plain text={text} />
         </span>
-      </summary>
-      <ul aria-label="Requirements" tabIndex={0}>
-        {requirements.map(({ id, text, status }) => (
-          <li key={id} class={`line ${status}`}>
-            <Icon {...LOOKS[status]} />
-            <span class="words" title={text}>
-              <Plain text={text} />
-            </span>
-            <span class="id">{id}</span>
-          </li>
-        ))}
-      </ul>
-    </details>
+        {!withdrawn && (
+          <span class="actions">
+            <Button icon="edit" title={`Reword ${id}`} onClick={() => setRewording(true)} />
+            <Button icon="trash" title={`Withdraw ${id}`} onClick={() => replace('')} />
+          </span>
+        )}
+        <span class="id">{id}</span>
+      </div>
+      {rewording && (
+        <WordsForm
+          label={`New words for ${id}`}
+          initial={text}
+          verb="Save"
+          submit={replace}
+          close={() => setRewording(false)}
+        />
+      )}
+    </li>
   );
 }

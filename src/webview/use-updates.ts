@@ -1,39 +1,65 @@
 import { useEffect, useReducer } from 'preact/hooks';
-import { listen } from './extension';
-import type { Live, Row, Screen, Update } from './protocol';
+import { ask, listen } from './extension';
+import type { Attachment, Live, Page, Screen, Update } from './protocol';
 
-export interface Model {
+/** What a feed that follows its end holds on to. The rest can be asked for again. */
+const KEPT_ROWS = 300;
+
+interface Model {
   screen?: Screen;
-  rows: Row[];
+  page: Page;
   live: Live;
-  /** A new object each time that words come back. */
+  /** These two are new objects each time, so the same words can arrive twice. */
   unsent?: { text: string };
+  attached?: Attachment;
 }
 
-function apply(model: Model, update: Update): Model {
-  switch (update.type) {
+export interface Paging {
+  showEarlier: () => Promise<void>;
+  trim: () => void;
+}
+
+type Change = Update | { type: 'earlier'; page: Page; before: unknown } | { type: 'trim' };
+
+function apply(model: Model, change: Change): Model {
+  const { rows, more } = model.page;
+  switch (change.type) {
     case 'screen': {
-      const { screen, keep, rows } = update;
-      const same = keep === model.rows.length && rows.length === 0;
-      return {
-        ...model,
-        screen,
-        rows: same ? model.rows : [...model.rows.slice(0, keep), ...rows],
-      };
+      const grown = change.rows.length > 0 ? { rows: [...rows, ...change.rows], more } : model.page;
+      return { ...model, screen: change.screen, page: change.tail ?? grown };
     }
+    case 'earlier':
+      // The feed may have moved on since it asked.
+      if (change.before !== rows[0]) return model;
+      return { ...model, page: { ...change.page, rows: [...change.page.rows, ...rows] } };
+    case 'trim':
+      if (rows.length <= 2 * KEPT_ROWS) return model;
+      return { ...model, page: { rows: rows.slice(-KEPT_ROWS), more: true } };
     case 'live':
-      return { ...model, live: update.live };
+      return { ...model, live: change.live };
     case 'unsent':
-      return { ...model, unsent: update };
+      return { ...model, unsent: change };
+    case 'attach':
+      return { ...model, attached: change.attachment };
+    case 'reply':
+      return model;
   }
 }
 
 /** What the extension has sent so far. */
-export function useUpdates(): Model {
+export function useUpdates(): Model & Paging {
   const [model, dispatch] = useReducer(apply, {
-    rows: [],
+    page: { rows: [], more: false },
     live: { activity: '', text: '', output: '' },
   });
   useEffect(() => listen(dispatch), []);
-  return model;
+  return {
+    ...model,
+    async showEarlier() {
+      const [before] = model.page.rows;
+      const page = before && (await ask({ about: 'earlier', before: before.seq }));
+      if (page) dispatch({ type: 'earlier', page, before });
+    },
+    trim: () => dispatch({ type: 'trim' }),
+  };
 }

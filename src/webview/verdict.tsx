@@ -1,20 +1,21 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { Finding } from '../ledger/review';
 import { Button, Icon, Plain } from './controls';
 import { act, send } from './extension';
 import type { VerdictSummary } from './protocol';
+import { WordsForm } from './words-form';
 
 export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.Element {
-  const { icon, title, tone, stale, reasons, findings, tests, notes, running } = props;
+  const { icon, title, tone, stale, reasons, findings, tests, notes, next, running } = props;
   return (
     <section class="card verdict" aria-label="Verdict">
-      <header class="line" role="status">
+      <div class="line header" role="status">
         <Icon name={icon} tone={tone} />
         <strong class="words">{title}</strong>
         <span class="muted">{tests}</span>
-      </header>
-      {stale && <p class="inset">The files or the task have changed. Review again.</p>}
+      </div>
+      {stale && <p class="inset">The files or the requirements have changed since.</p>}
       {reasons.map(({ code, message }) => (
         <p class="inset" title={code}>
           <Plain text={message} />
@@ -31,11 +32,21 @@ export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.E
       {findings.length > 0 && (
         <ul aria-label="Findings">
           {findings.map((finding) => (
-            <FindingItem key={finding.id} finding={finding} running={running} />
+            <FindingItem
+              key={finding.id}
+              finding={finding}
+              running={running}
+              fixable={props.fixable}
+            />
           ))}
         </ul>
       )}
-      <p class="inset links">
+      <p class="inset links next">
+        {next && (
+          <Button look="primary" onClick={() => act(next.action)}>
+            {next.label}
+          </Button>
+        )}
         <Button look="link" onClick={() => act('showChanges')}>
           Changes
         </Button>
@@ -49,7 +60,13 @@ export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.E
   );
 }
 
-function FindingItem({ finding, running }: { finding: Finding; running: boolean }): JSX.Element {
+interface FindingProps {
+  finding: Finding;
+  running: boolean;
+  fixable: boolean;
+}
+
+function FindingItem({ finding, running, fixable }: FindingProps): JSX.Element {
   const { id, severity, message, path, line, waived, excuse, disputed, probe } = finding;
   const [waiving, setWaiving] = useState(false);
   const settled = waived !== undefined || excuse !== undefined;
@@ -82,6 +99,15 @@ function FindingItem({ finding, running }: { finding: Finding; running: boolean 
         <Button look="link" onClick={() => send({ type: 'open-finding', id })}>
           {path ? `${path}${line ? `:${line}` : ''}` : 'Details'}
         </Button>
+        {!settled && !running && fixable && (
+          <Button
+            look="link"
+            title={`Have the executor fix ${id}`}
+            onClick={() => send({ type: 'fix-finding', id })}
+          >
+            Fix
+          </Button>
+        )}
         {probe && !running && (
           <Button
             look="link"
@@ -91,7 +117,7 @@ function FindingItem({ finding, running }: { finding: Finding; running: boolean 
             Add the test
           </Button>
         )}
-        {!settled && !running && !waiving && (
+        {!settled && !running && (
           <Button
             look="link"
             title={`Set ${id} aside, on the record`}
@@ -101,35 +127,15 @@ function FindingItem({ finding, running }: { finding: Finding; running: boolean 
           </Button>
         )}
       </p>
-      {!settled && waiving && <WaiveForm id={id} close={() => setWaiving(false)} />}
+      {!settled && waiving && (
+        <WordsForm
+          label={`Reason for waiving ${id}`}
+          placeholder="Why is this acceptable?"
+          verb="Waive"
+          submit={(reason) => send({ type: 'waive', id, reason })}
+          close={() => setWaiving(false)}
+        />
+      )}
     </li>
-  );
-}
-
-function WaiveForm({ id, close }: { id: string; close: () => void }): JSX.Element {
-  const [reason, setReason] = useState('');
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => input.current?.focus(), []);
-  const waive = (): void => {
-    if (reason.trim()) send({ type: 'waive', id, reason });
-  };
-  return (
-    <div class="inset waive">
-      <input
-        ref={input}
-        aria-label={`Reason for waiving ${id}`}
-        placeholder="Why is this acceptable?"
-        value={reason}
-        onInput={(event) => setReason(event.currentTarget.value)}
-        onKeyDown={(event) => {
-          if (event.key === 'Enter' && !event.isComposing) waive();
-          if (event.key === 'Escape') close();
-        }}
-      />
-      <Button look="secondary" disabled={!reason.trim()} onClick={waive}>
-        Waive
-      </Button>
-      <Button icon="close" title="Cancel" onClick={close} />
-    </div>
   );
 }

@@ -4,11 +4,14 @@ import { spawn } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { Ledger } from '../../src/ledger/ledger';
 import { createSample } from '../../src/sample';
+import { Tasks } from '../../src/task';
 import { giveUp, scriptedAgent } from '../support/agent';
 import { call, startModelServer } from '../support/model-server';
 import type { ModelServer, ScriptedReply } from '../support/model-server';
 import { createRepo, type Repo } from '../support/repo';
+import { seriousViolations } from './support/accessibility';
 import { startCodeServer } from './support/code-server';
 import { findWebEditor, projectRoot } from './support/installed';
 import { createProfile, type Profile } from './support/profile';
@@ -89,11 +92,12 @@ test('a window opened on the sample runs it, and says that the replies are scrip
   await ui.screenshot('01-sample');
 });
 
-test('a window with no folder says so, and can still run the sample', async () => {
+test('a window with no folder says so, and can still run the sample from the walkthrough', async () => {
   await server.open({ ew: 'true' });
   await ui.showUnprimed();
   expect(await ui.view.getByRole('alert').innerText()).toMatch(/^No folder is open\./);
-  await ui.button('Run the Sample').click();
+  await ui.button('Take the tour').click();
+  await ui.editors.locator('.monaco-button', { hasText: 'Run the Sample' }).click();
   await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
   await ui.reload();
   await ui.view
@@ -116,7 +120,9 @@ test('a task with no model keeps its words, and leads to choosing one', async ()
   await ui.showUnprimed();
   await ui.composer.waitFor();
   await ui.resizeSideBar(420);
+  await ui.view.getByRole('list', { name: 'Setup' }).getByText('Found npm test').waitFor();
   await ui.screenshot('03-welcome');
+  expect.soft(await seriousViolations(ui.view)).toEqual([]);
 
   await ui.say(TASK);
   await ui.button('Select Model…').waitFor();
@@ -153,9 +159,12 @@ test('the executor edits, and asks before it runs a command', async () => {
   await ui.view.getByRole('alert', { name: 'Approval' }).getByText('node --test').waitFor();
   expect(repo.read('src/cart.js')).toContain(FLAWED);
   await ui.status.getByText('Approve a command').waitFor();
-  await ui.view.getByRole('button', { name: /Edit src\/cart\.js/ }).click();
+  const edit = await ui.unfold(/Edit src\/cart\.js/);
+  await edit.locator('.added', { hasText: FLAWED }).waitFor();
+  await edit.getByRole('button', { name: 'Open in Editor' }).click();
   await ui.code(FLAWED).waitFor();
   await ui.screenshot('05-approval');
+  expect.soft(await seriousViolations(ui.view)).toEqual([]);
 });
 
 test('the reviewer finds a flaw, and the finding opens its line', async () => {
@@ -169,13 +178,14 @@ test('the reviewer finds a flaw, and the finding opens its line', async () => {
   // The first `finish` is answered with the final check, and the second goes through.
   replies.executor.push(DONE, DONE, thinking('Perhaps the callers should do the rounding, so'));
   replies.reviewer.push(report({ R1: 'met', R2: 'unmet' }, [finding]));
-  await ui.button('Allow').click();
+  await ui.button('Always allow').click();
   await ui.verdict.getByRole('list', { name: 'Findings' }).getByText(UNROUNDED).waitFor();
   await ui.view.getByText('Perhaps the callers should').waitFor();
   await ui.button('src/cart.js:6').click();
   await ui.page.locator('.statusbar').getByText('Ln 6, Col 1').waitFor();
   expect(models.requestsOf('executor').at(-1)!.text).toContain(UNROUNDED);
   await ui.screenshot('06-findings');
+  expect.soft(await seriousViolations(ui.view)).toEqual([]);
 });
 
 test('one click on the status bar flushes, in the middle of a reply', async () => {
@@ -196,11 +206,14 @@ test('the task and a draft survive a reload, and the task resumes to an accepted
   await ui.button('Resume').waitFor();
   expect(await ui.composer.inputValue()).toBe('half a thought');
   await ui.composer.fill('');
+  await ui.view.getByRole('button', { name: /Edit src\/cart\.js/, expanded: true }).waitFor();
   await ui.screenshot('08-reloaded');
 
   replies.executor.push(
     call('read', { path: 'src/cart.js' }),
     call('edit', { path: 'src/cart.js', old: FLAWED, new: FIXED }),
+    // The rule that was saved before the reload lets this run unasked.
+    call('run', { command: 'node --test' }),
   );
   replies.reviewer.push(report({ R1: 'met', R2: 'met' }));
   await ui.button('Resume').click();
@@ -208,6 +221,11 @@ test('the task and a draft survive a reload, and the task resumes to an accepted
   await ui.view.getByText('2 of 2 met').waitFor();
   await ui.status.getByText('Accepted').waitFor();
   expect(repo.read('src/cart.js')).toContain(FIXED);
+  await ui.button('Commit…').waitFor();
+  await ui.view.getByText(/tokens, cost unknown$/).waitFor();
+  expect(await ui.view.getByRole('meter').getAttribute('aria-valuetext')).toMatch(
+    /^[1-9][\d,]* of 32,000 tokens$/,
+  );
 });
 
 test('the tree opens the evidence behind a requirement', async () => {
@@ -269,6 +287,7 @@ test("a finding on anyone's changes can be waived, with a reason", async () => {
   await ui.button('Waive…').click();
   await ui.view.getByRole('textbox', { name: /Reason for waiving/ }).fill('It is a scratch file.');
   await ui.screenshot('13-waive');
+  expect.soft(await seriousViolations(ui.view)).toEqual([]);
   await ui.button('Waive').click();
   await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
   await ui.verdict.getByText('Waived: It is a scratch file.').waitFor();
@@ -315,7 +334,8 @@ test('counts every item', () => assert.equal(count([{ quantity: 40 }, { quantity
 });
 
 test("a model's markup stays text, and commands are denied, allowed and stopped", async () => {
-  const markup = `<b>bold</b> ![image](${models.url}/image.png) [link](command:unprimed.undo)`;
+  const image = `${models.url}/image.png`;
+  const markup = `<b>bold</b> ![image](${image}) [link](command:unprimed.undo) <img src=x onerror="window.ran=1"> <script>window.ran=1</script>`;
   const print = (word: string) => `node -p "'${word}'.toUpperCase()"`;
   replies.executor.push(
     call('run', { command: print('first') }, markup),
@@ -328,7 +348,20 @@ test("a model's markup stays text, and commands are denied, allowed and stopped"
   await ui.view.getByRole('textbox', { name: 'Describe a task' }).waitFor();
   await ui.say('Print three words.');
   await ui.view.getByText(markup).waitFor();
-  expect(await ui.view.locator('a, b, img').count()).toBe(0);
+  expect(await ui.view.locator('body :is(a, b, img, script)').count()).toBe(0);
+  // Had it become HTML all the same, the page's policy would refuse it.
+  const refused = await ui.view.locator('body').evaluate(async (body, image) => {
+    const directives = new Set<string>();
+    await new Promise<void>((resolve) => {
+      document.addEventListener('securitypolicyviolation', ({ effectiveDirective }) => {
+        if (directives.add(effectiveDirective).size === 2) resolve();
+      });
+      body.insertAdjacentHTML('beforeend', `<img src="${image}" onerror="window.ran=1">`);
+    });
+    body.lastElementChild!.remove();
+    return { directives: [...directives].sort(), ran: 'ran' in window };
+  }, image);
+  expect(refused).toEqual({ directives: ['img-src', 'script-src-attr'], ran: false });
 
   await ui.button('Deny').click();
   await ui.view.getByRole('alert', { name: 'Approval' }).getByText('second').waitFor();
@@ -344,6 +377,89 @@ test("a model's markup stays text, and commands are denied, allowed and stopped"
   await ui.screenshot('14-narrow');
   await ui.button('Stop').click();
   await ui.status.getByText('Stopped').waitFor();
+});
+
+test('the keyboard alone walks the steps and edits the requirements', async () => {
+  const { keyboard } = ui.page;
+  const focused = ui.view.locator(':focus');
+  const goBackTo = async (name: string) => {
+    for (let stops = 0; (await focused.getAttribute('aria-label')) !== name; stops++) {
+      expect(stops).toBeLessThan(20);
+      await keyboard.press('Shift+Tab');
+    }
+  };
+  await ui.composer.focus();
+  await goBackTo('Feed');
+  for (const key of ['ArrowUp', 'ArrowUp', 'ArrowRight']) await keyboard.press(key);
+  await ui.view.locator('.excerpt').getByText('THIRD').waitFor();
+
+  await goBackTo('Reword R2');
+  await keyboard.press('Enter');
+  await ui.view.getByRole('textbox', { name: 'New words for R2' }).waitFor();
+  await keyboard.insertText(' No digits.');
+  await keyboard.press('Enter');
+  await ui.button('Reword R3').waitFor({ state: 'attached' });
+  for (let stop = 0; stop < 4; stop++) await keyboard.press('Tab');
+  await goBackTo('Withdraw R1');
+  await keyboard.press('Enter');
+  await ui.view.getByText('You withdrew R1').waitFor();
+  await keyboard.press('Tab');
+  await keyboard.press('Enter');
+  await ui.view.getByRole('textbox', { name: 'New requirement' }).waitFor();
+  await keyboard.insertText('Print two.');
+  await keyboard.press('Enter');
+  await ui.view.getByText('0 of 2 met').waitFor();
+  expect(await ui.view.locator('.superseded .words').allInnerTexts()).toEqual([
+    'Print three words.',
+    'Keep them short.',
+  ]);
+  await ui.screenshot('18-requirements');
+});
+
+test('the composer completes a mention and quotes the selection', async () => {
+  await ui.resizeSideBar(420);
+  await ui.open('cart.js');
+  await ui.code('export function subtotal').click({ clickCount: 3 });
+  await ui.view.getByRole('button', { name: /^Add cart\.js:1$/ }).click();
+  await ui.view.getByRole('button', { name: /Remove$/ }).waitFor();
+  await ui.page.keyboard.type('Test it in @ctest');
+  await ui.view.getByRole('option', { name: /^cart\.test\.js/, selected: true }).waitFor();
+  await ui.screenshot('19-mention');
+  expect.soft(await seriousViolations(ui.view)).toEqual([]);
+  replies.executor.push(thinking('Looking.'));
+  await ui.page.keyboard.press('Enter');
+  await ui.page.keyboard.press('Enter');
+  await ui.view.getByText('Looking.').waitFor();
+  expect(models.requestsOf('executor').at(-1)!.text).toContain(
+    'Test it in @test/cart.test.js\n@src/cart.js:1\n```javascript\nexport function subtotal(items) {\n```',
+  );
+  await ui.button('Stop').click();
+  await ui.status.getByText('Stopped').waitFor();
+});
+
+test('a long task opens at its end, and earlier steps come as the user scrolls', async () => {
+  const { id } = await (await Tasks.open(repo.root)).create('Take a long time.');
+  const ledger = new Ledger(join(repo.root, '.git/unprimed/tasks', id));
+  const release = (await ledger.tryLock())!;
+  for (let step = 1; step <= 5000; step++) ledger.append({ type: 'noticed', text: `No. ${step}` });
+  release();
+  await ui.page.getByRole('button', { name: 'New Task' }).click();
+  await ui.view.getByRole('button', { name: /Take a long time/ }).click();
+  await ui.button('No. 5000').waitFor();
+  const rows = ui.view.getByRole('list', { name: 'Steps' }).getByRole('listitem');
+  expect(await rows.count()).toBe(150);
+
+  const first = rows.getByText('No. 4851');
+  const before = await first.evaluate((title) => {
+    title.closest('.feed')!.scrollTop = 0;
+    return title.getBoundingClientRect().top;
+  });
+  await expect.poll(() => rows.count()).toBe(300);
+  expect(await first.evaluate((title) => title.getBoundingClientRect().top)).toBeCloseTo(
+    before,
+    -1,
+  );
+  expect(await rows.first().innerText()).toBe('No. 4701');
 });
 
 test('an earlier task opens from the list', async () => {
@@ -381,12 +497,18 @@ test("the command line's task can be flushed from here, and resumed once its pro
   await ui.view.getByRole('region', { name: 'Question' }).getByText(question).waitFor();
   await ui.verdict.getByText('Needs you').waitFor();
   await ui.screenshot('15-question');
+
+  replies.executor.push(call('finish', { status: 'blocked', summary: 'It is tidy.' }));
+  await ui.view.getByRole('textbox', { name: 'Your answer' }).fill('The one in src.');
+  await ui.button('Answer').click();
+  await ui.verdict.getByText('It is tidy.').waitFor();
+  expect(models.requestsOf('executor').at(-1)!.text).toMatch(
+    /In answer to[^]*Which file is the cart[^]*The one in src/,
+  );
 });
 
 test('a picked agent does the work, and its requests are answered here', async () => {
   const agent = scriptedAgent({ turns: [[{ run: 'echo hi > hi.txt', ask: true }, giveUp]] });
-  await server.open({ folder: repo.root });
-  await ui.showUnprimed();
   await ui.command('Unprimed: Select Agent');
   await ui.pick('Another ACP Agent');
   await ui.answer('starts the agent', agent.command);

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { call, startModelServer } from '../support/model-server';
 import type { ModelServer, ScriptedReply, SeenRequest } from '../support/model-server';
 import { createRepo, type Repo } from '../support/repo';
+import { seriousViolations } from './support/accessibility';
 import { startCodeServer } from './support/code-server';
 import { findWebEditor } from './support/installed';
 import { createProfile, type Profile } from './support/profile';
@@ -126,6 +127,7 @@ test('an executor that circles is held with one sentence, and can continue, stop
     .waitFor();
   await ui.status.getByText('Seems stuck').waitFor();
   await ui.screenshot('20-stuck');
+  expect.soft(await seriousViolations(ui.view)).toEqual([]);
 
   const alarms = ui.view.getByRole('button', { name: /^Stuck/ });
   await choose('Continue');
@@ -172,6 +174,7 @@ test('the Attempts panel draws the branches and the basin, and a loser can be ad
   const from = ({ x, y }: typeof first) => Math.hypot(x - first.x, y - first.y);
   expect(from(second)).toBeLessThan(from(winner) / 2);
   await ui.screenshot('22-attempts');
+  expect.soft(await seriousViolations(ui.panel)).toEqual([]);
 
   const loser = ui.panel
     .getByRole('rowgroup', { name: /^Branch/ })
@@ -186,6 +189,7 @@ test('the Attempts panel draws the branches and the basin, and a loser can be ad
   await ui.verdict.getByText('Accepted, but stale').waitFor();
   expect(repo.read('bucket.js')).toBe(SECOND);
   await ui.screenshot('24-adopted');
+  expect.soft(await seriousViolations(ui.panel)).toEqual([]);
 });
 
 test("a model's judgements place the attempts, with their agreement shown", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isAllowed, plainParts } from '../../src/executor/allow-rules';
+import { isAllowed, plainParts, ruleFor } from '../../src/executor/allow-rules';
 import { tempFolder } from '../support/repo';
 
 const RULES = ['npm test', 'git status', 'head'];
@@ -95,3 +95,10 @@ test('whatever the parser accepts, bash runs as exactly those words', () => {
   }
   expect(readdirSync(cwd)).toEqual([]);
 });
+
+test.each([
+  [' node --test ', 'node --test'],
+  ['sh', undefined],
+  ['echo hi | sh', undefined],
+  ['npm test $(id)', undefined],
+])('always allowing %j saves %j', (command, rule) => expect(ruleFor(command)).toBe(rule));

@@ -23,7 +23,8 @@ export function requirementNodes(ledger: Ledger): TreeNode[] {
 
 function requirementNode(ledger: Ledger, item: TabItem): TreeNode {
   const { id } = item;
-  const answer = ledger.last('verdict-given')?.evidence.answers.find((each) => each.id === id);
+  const answers = item.withdrawn ? [] : ledger.last('verdict-given')?.evidence.answers;
+  const answer = answers?.find((each) => each.id === id);
   const { byRequirement, edits } = ledger.derive(links);
   const hasChildren =
     answer || byRequirement.has(id) || (edits.size > 0 && entriesServing(ledger, id).size > 0);

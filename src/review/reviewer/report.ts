@@ -1,7 +1,7 @@
 // A reviewer's report, and what is left of it once code has checked every quote.
 import * as z from 'zod';
 import { RequirementStatus, type Answer, type Observation } from '../../ledger/review';
-import { requirementsOf, type Words } from '../../ledger/words';
+import { isWithdrawn, requirementsOf, type Words } from '../../ledger/words';
 import { oneLine } from '../../support/text';
 import type { Packet } from '../packet/packet';
 import { locateQuote, quotesUser } from './quotes';
@@ -48,6 +48,10 @@ export function verifyReport(
   const verified: VerifiedReport = { answers: [], observations: [], excuses: [], problems: [] };
 
   for (const { id } of requirementsOf(words)) {
+    if (isWithdrawn(words, id)) {
+      verified.answers.push({ id, status: 'superseded', why: 'The user withdrew it.' });
+      continue;
+    }
     const given = report.requirements.filter((answer) => answer.id.trim().toUpperCase() === id);
     if (given.length === 0) verified.problems.push(`${id} has no answer.`);
     const [claimed] = strictestAnswers(given.map((answer) => ({ ...answer, id })));
@@ -107,6 +111,7 @@ function verifyAnswer(
   const message = words.findIndex((said) => said.requirements.some((r) => r.id === id));
 
   if (status === 'steering') {
+    if (words[message]?.withdraws) return 'it replaces a requirement, so it is not steering.';
     const isLater = words.slice(0, message).some(({ by }) => !by);
     return isLater ? { id, status } : 'only a later message can be steering.';
   }

@@ -15,10 +15,11 @@ export async function detectTestCommand(
   repository: Repository,
   snapshot: Snapshot,
 ): Promise<string | undefined> {
-  const project = {
-    files: await listFilesAt(repository, snapshot),
-    read: textAt(repository, snapshot),
-  };
+  const files = await listFilesAt(repository, snapshot);
+  return testCommandOf({ files, read: textAt(repository, snapshot) });
+}
+
+export async function testCommandOf(project: Project): Promise<string | undefined> {
   // What the project declares comes before what its files suggest.
   for (const detect of [packageScript, makeTarget, buildTool, python, bareNode]) {
     const command = await detect(project);

@@ -32,7 +32,7 @@ export function workbench(page: Page) {
     panel: webview(':not([src*="purpose=webviewView"])'),
     editors,
     dialog: page.locator('.monaco-dialog-box'),
-    composer: view.locator('textarea'),
+    composer: view.locator('.composer textarea'),
     verdict: view.getByRole('region', { name: 'Verdict' }),
     status: page.locator('[id="unprimed.unprimed.unprimed.status"]'),
     button: (name: string) => view.getByRole('button', { name, exact: true }),
@@ -55,6 +55,12 @@ export function workbench(page: Page) {
       await page.keyboard.type(text);
       await page.keyboard.press('Enter');
     },
+    async theme(name: string) {
+      await self.command('Preferences: Color Theme');
+      await quickInput.getByPlaceholder(/Select Color Theme/).fill(name);
+      await self.pick(name);
+      await view.locator(`body[data-vscode-theme-name="${name}"]`).waitFor();
+    },
     async reload() {
       await Promise.all([page.waitForEvent('load'), self.command('Developer: Reload Window')]);
     },
@@ -65,7 +71,15 @@ export function workbench(page: Page) {
       await page.mouse.move(x + width, y + 200, { steps: 4 });
       await page.mouse.up();
     },
+    /** Unfolds a step of the feed, and returns its item. */
+    async unfold(name: RegExp) {
+      const step = view.getByRole('button', { name }).last();
+      await step.click();
+      return step.locator('..');
+    },
     async screenshot(name: string) {
+      // Nobody looks at the pictures of an unattended run that passes.
+      if (process.env.UNPRIMED_TEST_REQUIRE_EDITOR && !name.startsWith('failed')) return;
       await page.mouse.move(1200, 5);
       // Only for the picture: hovers fade and the tree catches up.
       await page.waitForTimeout(500);

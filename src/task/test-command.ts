@@ -1,0 +1,48 @@
+// The test command that a task begun now would use, found without taking a snapshot.
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
+import { testCommandOf } from '../review/runners/detect';
+import { REPOSITORY_FILE } from '../settings/files';
+import { checkSettings, parseSettingsFile } from '../settings/parse';
+import type { Settings } from '../settings/schema';
+import { ifMissing } from '../support/errors';
+import { resolveInside } from '../workspace/paths';
+import type { Repository } from '../workspace/repository';
+import { listFiles } from '../workspace/search';
+
+/** `undefined` where none is set and none can be detected. */
+export async function proposeTestCommand(
+  repository: Repository,
+  own: Partial<Settings>,
+): Promise<{ command: string; source: 'suites' | 'set' | 'detected' } | undefined> {
+  const bytesOf = (path: string): Promise<Buffer | undefined> =>
+    readFile(join(repository.root, path)).catch(ifMissing);
+  const bytes = await bytesOf(REPOSITORY_FILE);
+  const given = bytes ? parseSettingsFile(bytes, REPOSITORY_FILE) : {};
+  const team = checkSettings(
+    { test: given.test, suites: given.suites },
+    (key) => `"${key}" in ${REPOSITORY_FILE}`,
+  );
+  const { test, suites = [] } = { ...own, ...team };
+  if (test) return { command: test, source: 'set' };
+  if (suites.length > 0)
+    return { command: suites.map(({ name }) => name).join(', '), source: 'suites' };
+  const command = await testCommandOf({
+    files: await listFiles(repository, '.'),
+    read: async (path) => (await bytesOf(path))?.toString(),
+  });
+  return command ? { command, source: 'detected' } : undefined;
+}
+
+/** Writes it to the repository's settings, and keeps the rest of that file as it is. */
+export async function saveTestCommand(repository: Repository, command: string): Promise<void> {
+  const { absolute: file } = await resolveInside(repository, REPOSITORY_FILE);
+  const bytes = await readFile(file).catch(ifMissing);
+  // A file that cannot be parsed is reported, and not edited.
+  if (bytes) parseSettingsFile(bytes, REPOSITORY_FILE);
+  const text = bytes?.toString() ?? '{}\n';
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, applyEdits(text, modify(text, ['test'], command, { formattingOptions })));
+}
