@@ -105,7 +105,6 @@ export function Composer({ task, model, selected, unsent, attached }: Props): JS
         </Button>
         <Button icon="send" title="Send (Enter)" disabled={!draft.trim()} onClick={submit} />
       </div>
-      {task?.spend && <div class="spend">{task.spend}</div>}
     </div>
   );
 }

@@ -29,7 +29,7 @@ function ContextMeter({ tokens, window }: NonNullable<TaskSummary['context']>): 
         <circle cx="6" cy="6" r="4.5" />
         <circle cx="6" cy="6" r="4.5" pathLength={100} stroke-dasharray={`${percent} 100`} />
       </svg>
-      {percent}%
+      {percent}% of context
     </span>
   );
 }

@@ -40,14 +40,14 @@ function Readiness({ ready }: { ready: boolean }): JSX.Element {
 function Tests({ start }: { start?: Start }): JSX.Element {
   const { tests, fault } = start ?? {};
   const absent = start ? (fault ?? 'No test command was found') : 'Looking for tests';
-  const lead = { detected: 'Found', set: 'Tests run with', suites: 'Tests run in' };
   return (
     <li class="line">
       {start ? <Readiness ready={Boolean(tests)} /> : <Icon name="loading" />}
       <span class="words">
         {tests ? (
           <>
-            {lead[tests.source]} <code>{tests.command}</code>
+            Tests run {tests.source === 'suites' ? 'in' : 'with'} <code>{tests.command}</code>
+            {tests.source === 'detected' && <span class="detail"> detected</span>}
           </>
         ) : (
           absent

@@ -120,9 +120,9 @@ test('a task with no model keeps its words, and leads to choosing one', async ()
   await ui.showUnprimed();
   await ui.composer.waitFor();
   await ui.resizeSideBar(420);
-  await ui.view.getByRole('list', { name: 'Setup' }).getByText('Found npm test').waitFor();
+  await ui.view.getByRole('list', { name: 'Setup' }).getByText('npm test detected').waitFor();
   await ui.screenshot('03-welcome');
-  expect.soft(await seriousViolations(ui.view)).toEqual([]);
+  expect(await seriousViolations(ui.view)).toEqual([]);
 
   await ui.say(TASK);
   await ui.button('Select Model…').waitFor();
@@ -164,7 +164,7 @@ test('the executor edits, and asks before it runs a command', async () => {
   await edit.getByRole('button', { name: 'Open in Editor' }).click();
   await ui.code(FLAWED).waitFor();
   await ui.screenshot('05-approval');
-  expect.soft(await seriousViolations(ui.view)).toEqual([]);
+  expect(await seriousViolations(ui.view)).toEqual([]);
 });
 
 test('the reviewer finds a flaw, and the finding opens its line', async () => {
@@ -185,7 +185,7 @@ test('the reviewer finds a flaw, and the finding opens its line', async () => {
   await ui.page.locator('.statusbar').getByText('Ln 6, Col 1').waitFor();
   expect(models.requestsOf('executor').at(-1)!.text).toContain(UNROUNDED);
   await ui.screenshot('06-findings');
-  expect.soft(await seriousViolations(ui.view)).toEqual([]);
+  expect(await seriousViolations(ui.view)).toEqual([]);
 });
 
 test('one click on the status bar flushes, in the middle of a reply', async () => {
@@ -287,7 +287,7 @@ test("a finding on anyone's changes can be waived, with a reason", async () => {
   await ui.button('Waive…').click();
   await ui.view.getByRole('textbox', { name: /Reason for waiving/ }).fill('It is a scratch file.');
   await ui.screenshot('13-waive');
-  expect.soft(await seriousViolations(ui.view)).toEqual([]);
+  expect(await seriousViolations(ui.view)).toEqual([]);
   await ui.button('Waive').click();
   await ui.verdict.getByText('Accepted', { exact: true }).waitFor();
   await ui.verdict.getByText('Waived: It is a scratch file.').waitFor();
@@ -425,7 +425,7 @@ test('the composer completes a mention and quotes the selection', async () => {
   await ui.page.keyboard.type('Test it in @ctest');
   await ui.view.getByRole('option', { name: /^cart\.test\.js/, selected: true }).waitFor();
   await ui.screenshot('19-mention');
-  expect.soft(await seriousViolations(ui.view)).toEqual([]);
+  expect(await seriousViolations(ui.view)).toEqual([]);
   replies.executor.push(thinking('Looking.'));
   await ui.page.keyboard.press('Enter');
   await ui.page.keyboard.press('Enter');

@@ -127,7 +127,7 @@ test('an executor that circles is held with one sentence, and can continue, stop
     .waitFor();
   await ui.status.getByText('Seems stuck').waitFor();
   await ui.screenshot('20-stuck');
-  expect.soft(await seriousViolations(ui.view)).toEqual([]);
+  expect(await seriousViolations(ui.view)).toEqual([]);
 
   const alarms = ui.view.getByRole('button', { name: /^Stuck/ });
   await choose('Continue');
@@ -174,7 +174,7 @@ test('the Attempts panel draws the branches and the basin, and a loser can be ad
   const from = ({ x, y }: typeof first) => Math.hypot(x - first.x, y - first.y);
   expect(from(second)).toBeLessThan(from(winner) / 2);
   await ui.screenshot('22-attempts');
-  expect.soft(await seriousViolations(ui.panel)).toEqual([]);
+  expect(await seriousViolations(ui.panel)).toEqual([]);
 
   const loser = ui.panel
     .getByRole('rowgroup', { name: /^Branch/ })
@@ -189,7 +189,7 @@ test('the Attempts panel draws the branches and the basin, and a loser can be ad
   await ui.verdict.getByText('Accepted, but stale').waitFor();
   expect(repo.read('bucket.js')).toBe(SECOND);
   await ui.screenshot('24-adopted');
-  expect.soft(await seriousViolations(ui.panel)).toEqual([]);
+  expect(await seriousViolations(ui.panel)).toEqual([]);
 });
 
 test("a model's judgements place the attempts, with their agreement shown", async () => {
