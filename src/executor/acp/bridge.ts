@@ -1,13 +1,12 @@
 // Our tools as an MCP server for the agent. Every agent can start a server on stdio, so it is given
 // a relay to a socket in a folder that only the user can open.
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { McpServerStdio } from '@agentclientprotocol/sdk';
 import type { ToolResult } from '../../agent/tool';
 import type { ToolSpec } from '../../models/model';
+import { createTempFolder } from '../../workspace/temporary';
 
 /** Not `unprimed`, under which the agent may already know `unprimed mcp`. */
 export const BRIDGE = 'unprimed_task';
@@ -40,7 +39,7 @@ export async function openBridge(specs: readonly ToolSpec[], serve: Serve): Prom
     void server.connect(new sdk.StdioServerTransport(socket, socket));
   });
 
-  const folder = await mkdtemp(join(tmpdir(), 'unprimed-'));
+  const { path: folder, dispose } = await createTempFolder('unprimed-acp-');
   const path = join(process.platform === 'win32' ? '\\\\?\\pipe' : '', folder, 's');
   await once(listener.listen(path), 'listening');
   return {
@@ -54,7 +53,7 @@ export async function openBridge(specs: readonly ToolSpec[], serve: Serve): Prom
     async close() {
       listener.close();
       for (const socket of sockets) socket.destroy();
-      await rm(folder, { recursive: true, force: true });
+      await dispose();
     },
   };
 }

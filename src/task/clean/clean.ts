@@ -111,7 +111,7 @@ async function caches(repository: Repository, wanted: Wanted): Promise<[Kind, st
     ['chat', await chatBookmarks(repository), Math.max(days, 1) * DAY_MS],
     // Repositories share these two places, so what is fresh there may be a running task's.
     ['build-cache', await entriesOf(join(cacheFolder(), 'cargo')), Math.max(idleMs, HOUR_MS)],
-    ['leftover', await abandonedFolders(tmpdir(), 'unprimed-(?:git|index|reports)-'), HOUR_MS],
+    ['leftover', await abandonedFolders(tmpdir(), 'unprimed-(?:acp|git|index|reports)-'), HOUR_MS],
     ['leftover', await abandonedFolders(join(cacheFolder(), 'scratch')), 0],
     ['leftover', stored.filter(isDraft), HOUR_MS],
   ];
