@@ -17,14 +17,16 @@ export class Lookout {
     private readonly index: string,
     private readonly tracked: ReadonlyMap<string, Found['tracked']>,
     private untracked: string[],
+    /** The tracked files that did not match the index when they were last seen. */
+    private touched: string[],
   ) {}
 
   /** `undefined` where git's word is not enough: a young index, nested repositories, sparse files. */
-  static after(
+  static async after(
     repository: Repository,
     scan: readonly Found[],
     startedAt: number,
-  ): Lookout | undefined {
+  ): Promise<Lookout | undefined> {
     const stats = statSync(indexOf(repository), { throwIfNoEntry: false });
     if (scan.length < MANY_FILES || !stats || stats.ctimeMs > startedAt - CLOCK_TICK_MS)
       return undefined;
@@ -35,18 +37,21 @@ export class Lookout {
       if (file.tracked) tracked.set(file.path, file.tracked);
       else untracked.push(file.path);
     }
-    return new Lookout(repository, stampOf(stats), tracked, untracked);
+    return new Lookout(repository, stampOf(stats), tracked, untracked, await touchedIn(repository));
   }
 
   /** Every file that may have changed, and those that are absent. `undefined` calls for a full scan. */
   async look(): Promise<{ found: Found[]; absent: string[] } | undefined> {
     const { repository } = this;
     const [touched, others] = await Promise.all([
-      gitRecords(repository, ['diff-files', '-z', '--name-only']),
+      touchedIn(repository),
       gitRecords(repository, ['ls-files', '-zo', '--exclude-standard']),
     ]);
     const stats = statSync(indexOf(repository), { throwIfNoEntry: false });
     if (!stats || stampOf(stats) !== this.index) return undefined;
+    // A folder that is moved away and back leaves its files' stats as the index has them.
+    const stillTouched = new Set(touched);
+    if (this.touched.some((path) => !stillTouched.has(path))) return undefined;
 
     const statsOf = statReader(repository.root);
     const found: Found[] = [];
@@ -62,13 +67,19 @@ export class Lookout {
     const present = new Set(found.map(({ path }) => path));
     const absent = [...touched, ...this.untracked].filter((path) => !present.has(path));
     this.untracked = others;
+    this.touched = touched;
     return { found, absent };
   }
 
-  /** For files that a look at a few paths has found. */
-  notice(found: readonly Found[]): void {
+  /** For files that a look at a few paths has found, or has found gone. */
+  notice(found: readonly Found[], gone: readonly string[]): void {
     for (const { path, tracked } of found) if (!tracked) this.untracked.push(path);
+    for (const path of gone) if (this.tracked.has(path)) this.touched.push(path);
   }
+}
+
+function touchedIn(repository: Repository): Promise<string[]> {
+  return gitRecords(repository, ['diff-files', '-z', '--name-only']);
 }
 
 function indexOf({ gitDir }: Repository): string {

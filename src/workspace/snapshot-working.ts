@@ -182,7 +182,7 @@ export class WorkingFiles {
       };
     const found = await scanFiles(this.repository.root);
     await breathe();
-    state.lookout = Lookout.after(this.repository, found, startedAt);
+    state.lookout = await Lookout.after(this.repository, found, startedAt);
     const present = new Set(found.map((file) => file.path));
     await breathe();
     return { found, gone: [...files.keys()].filter((path) => !present.has(path)) };
@@ -197,7 +197,6 @@ export class WorkingFiles {
       only.map((path) => outerPath(root, path, isSubmodule)),
     );
     const found = listed.filter((file) => inScope(file.path));
-    lookout?.notice(found);
     const present = new Set(found.map((file) => file.path));
     // Only a folder can hold known files under other names than its own.
     const suspects = only.every((path) => known.has(path))
@@ -207,10 +206,9 @@ export class WorkingFiles {
     const replaced = found
       .flatMap((file) => foldersAbove(file.path))
       .filter((path) => known.has(path));
-    return {
-      found,
-      gone: [...new Set([...suspects.filter((path) => !present.has(path)), ...replaced])],
-    };
+    const gone = [...new Set([...suspects.filter((path) => !present.has(path)), ...replaced])];
+    lookout?.notice(found, gone);
+    return { found, gone };
   }
 
   /** Compares contents without a spawn, for files that were only touched or are too young to trust. */

@@ -338,8 +338,10 @@ test("in a large repository, trusting git's stats gives the same snapshots as lo
     'a/c': 'c',
     d: 'd',
     e: 'e',
+    'lib/x': 'x',
     '.gitignore': '*.log\n',
   });
+  const move = (from, to) => () => fs.renameSync(p.path(from), p.path(to));
   p.git('config', 'core.trustctime', 'false');
   p.write({ 'draft.txt': 'mine', 'old.log': 'ignored', e: null });
   await setTimeout(CLOCK_TICK_MS + 100);
@@ -360,6 +362,10 @@ test("in a large repository, trusting git's stats gives the same snapshots as lo
     { '.gitignore': 'new/\n', 'a/b': 'back' },
     () => (fs.renameSync(p.path('a'), p.path('z')), fs.symlinkSync('z', p.path('a'))),
     { e: 'back' },
+    // The files of a folder that comes back have the very stats that the index holds.
+    move('lib', 'aside'),
+    move('aside', 'lib'),
+    async () => (move('lib', 'aside')(), await p.snapshot(['lib']), move('aside', 'lib')()),
     { d: null, 'd/inside': 'a folder now' },
     () => p.git('add', '-f', 'new/file'),
   ]) {
