@@ -59,6 +59,15 @@ test('deleting a task removes its record, excerpts, branches, log and ref, and n
   expect(stored()).toEqual(ids);
 });
 
+test('a decision log that the user has committed outlives its task', async () => {
+  const { repo, tasks, ids, stored } = await withTasks(50);
+  const log = `.unprimed/decisions/${ids[0]}.md`;
+  repo.write({ [log]: 'Ours' });
+  repo.git('add', log);
+  await tasks.clean({ days: 30 });
+  expect([stored(), repo.exists(log)]).toEqual([[], true]);
+});
+
 test("age takes no task that is running, unreadable, recent or another worktree's", async () => {
   const { repo, tasks, ids, folderOf, stored } = await withTasks(50, 45, 40, 10);
   const [old, running, damaged, recent] = ids;

@@ -61,7 +61,9 @@ export async function deleteTask(repository: Repository, task: StoredTask): Prom
   try {
     // The ledger goes first. What a crash leaves after that is no task, and the next clean takes it.
     await rm(ledgerFile(folder), { force: true });
-    await rm(logPath(repository, id), { force: true });
+    const log = logPath(repository, id);
+    // One that the user has added to git is theirs.
+    if (!(await gitLine(repository, ['ls-files', '--', log]))) await rm(log, { force: true });
     await clearDeadRefLock(repository, id);
     await git(repository, ['update-ref', '-d', `refs/unprimed/${id}`]);
     await removeFolder(folder);
