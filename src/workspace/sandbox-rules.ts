@@ -23,6 +23,7 @@ const CACHES: Record<string, string[]> = {
   'package.json': ['.npm'],
   'pnpm-lock.yaml': ['.local/share/pnpm/store'],
   'yarn.lock': ['.yarn/berry'],
+  'bun.lock': ['.bun/install/cache'],
   'go.mod': ['go/pkg'],
   'Cargo.toml': ['.cargo/registry', '.cargo/git'],
   'pom.xml': ['.m2/repository', '.m2/wrapper'],
@@ -30,7 +31,17 @@ const CACHES: Record<string, string[]> = {
   'build.gradle': ['.gradle'],
   'build.gradle.kts': ['.gradle'],
 };
-const CACHE_VARIABLES = ['GOCACHE', 'GOMODCACHE', 'CARGO_TARGET_DIR', 'npm_config_cache'];
+/** The variables that move a cache, each with the caches' places below the folder that it names. */
+const CACHE_VARIABLES: Record<string, string[]> = {
+  GOCACHE: ['.'],
+  GOMODCACHE: ['.'],
+  GOPATH: ['pkg'],
+  CARGO_HOME: ['registry', 'git'],
+  CARGO_TARGET_DIR: ['.'],
+  GRADLE_USER_HOME: ['.'],
+  UV_CACHE_DIR: ['.'],
+  npm_config_cache: ['.'],
+};
 const CREDENTIALS =
   '.ssh .aws .gnupg .kube .docker .netrc .git-credentials .config/gh .config/gcloud';
 
@@ -55,7 +66,12 @@ export function rulesFor({ repository, writes }: Policy, cwd: string, strict: bo
   const caches = [
     dirname(cacheFolder()),
     ...Object.values(CACHES).flatMap((folders) => folders.map((name) => join(homedir(), name))),
-    ...CACHE_VARIABLES.flatMap((name) => process.env[name] || []),
+    // Some tools, such as uv, keep theirs here on macOS too.
+    join(homedir(), '.cache'),
+    ...Object.entries(CACHE_VARIABLES).flatMap(([name, places]) => {
+      const folder = process.env[name];
+      return folder ? places.map((place) => join(folder, place)) : [];
+    }),
   ];
 
   const inGit = ['hooks', 'config'].map((name) => join(commonDir, name));
