@@ -93,6 +93,8 @@ export function copyTask(bundle: Bundle, ledger: Ledger, worktree: string): void
       event.settings = Object.fromEntries(
         REPOSITORY_SETTINGS.map((key) => [key, event.settings[key]]),
       );
+    // A model's name picks its provider.
+    if (event.type === 'flushed') event.model = undefined;
     ledger.append(event);
   }
 }
