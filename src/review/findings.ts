@@ -1,5 +1,6 @@
 // A finding's identity: the same problem keeps its id from round to round.
 import type { Finding, Observation } from '../ledger/review';
+import { maskAlike } from '../support/secrets';
 import { termsOf } from '../support/terms';
 import { oneLine } from '../support/text';
 
@@ -25,8 +26,8 @@ function isSameProblem(a: Observation, b: Observation): boolean {
   if (a.source !== b.source || a.check !== b.check || a.test !== b.test) return false;
   if (a.test !== undefined) return true;
   if (a.path !== b.path) return false;
-  if (!a.quote || !b.quote) return a.message === b.message;
-  const [first, second] = [oneLine(a.quote), oneLine(b.quote)];
+  if (!a.quote || !b.quote) return maskAlike(a.message) === maskAlike(b.message);
+  const [first, second] = [oneLine(maskAlike(a.quote)), oneLine(maskAlike(b.quote))];
   if (first === second) return true;
   return (first.includes(second) || second.includes(first)) && likeness(a, b) >= ALIKE;
 }

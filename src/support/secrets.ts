@@ -15,6 +15,8 @@ const TOKEN = new RegExp(TOKENS.map(({ source }) => source).join('|'), 'g');
 const URL_PASSWORD = /(:\/\/[\w.%-]{0,64}:)([\w.%~!*+=-]{8,128})(?=@[\w.-])/g;
 const PRIVATE_KEY =
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----)(.{0,16000}?)(?=-----END|$)/gs;
+/** Code that only names a key's first line has no such run after it. */
+const KEY_MATERIAL = /[A-Za-z\d+/]{40}/;
 const MASK = /\[masked:[\da-f]{6}\]/g;
 
 /** Random, because a hash would let a weak password be guessed. */
@@ -50,7 +52,8 @@ export function mask(text: string): string {
     masked = masked.split(needle).join(hidden);
   }
   return masked
-    .replace(PRIVATE_KEY, (_, start: string, body: string) => {
+    .replace(PRIVATE_KEY, (whole, start: string, body: string) => {
+      if (!KEY_MATERIAL.test(body)) return whole;
       // Line by line, so that line numbers and a diff's marks stay true.
       return start + body.replace(/(?<!\\)[A-Za-z\d/][A-Za-z\d+/=]{23,}/g, maskFor);
     })
@@ -58,6 +61,11 @@ export function mask(text: string): string {
     .replace(URL_PASSWORD, (whole, start: string, password: string) =>
       isDistinctive(password) ? start + maskFor(password) : whole,
     );
+}
+
+/** For comparing texts from two processes, each of which has masks of its own. */
+export function maskAlike(text: string): string {
+  return mask(text).replace(MASK, '[masked]');
 }
 
 /** The same data with every string masked, except under the keys in `spared`. */

@@ -74,8 +74,11 @@ export class Task extends TaskReader {
   run(host: Host, { say }: { say?: string } = {}): Promise<Ending> {
     return this.access.exclusively(async () => {
       this.requireWorkingFiles();
-      if (say !== undefined)
-        await followChat(this.ledger).then(() => recordWords(this.ledger, say));
+      if (say !== undefined) {
+        await learnSecrets(this.repository);
+        await followChat(this.ledger);
+        recordWords(this.ledger, say);
+      }
       return this.inSession(host, (session) => session.record('run', () => runRounds(session)));
     });
   }

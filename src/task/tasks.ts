@@ -15,7 +15,7 @@ import {
   worktreeName,
   type Repository,
 } from '../workspace/repository';
-import { learnEnvironment } from '../workspace/secret-files';
+import { learnEnvironment, learnSecrets } from '../workspace/secret-files';
 import { holdSnapshots, type Snapshot } from '../workspace/snapshots';
 import { resolveTarget, type Target } from '../workspace/targets';
 import { withWorkingFiles } from '../workspace/with-working-files';
@@ -212,7 +212,11 @@ export class Tasks {
   /** A task on a base that the caller has chosen. */
   async record(origin: Origin, text?: string): Promise<Task> {
     const id = newId();
-    await holdSnapshots(this.repository, id, [origin.base, origin.fixed?.snapshot ?? origin.base]);
+    await Promise.all([
+      holdSnapshots(this.repository, id, [origin.base, origin.fixed?.snapshot ?? origin.base]),
+      // The words may quote one, as a pasted error does.
+      learnSecrets(this.repository),
+    ]);
     const ledger = new Ledger(join(this.folder, id));
     const release = await ledger.tryLock();
     try {

@@ -36,10 +36,14 @@ export function withholdKey(key: string): void {
   if (ownKeys().includes(key)) learnSecret(key);
 }
 
-/** Shorter ones are stand-ins for a server that needs none. */
+/** What people give a server that needs no key. Masking such a word would hide ordinary code. */
+const STAND_IN = /^(.{0,7}|placeholder|anything|whatever|not[-_]?(needed|required)|lm-?studio)$/i;
+
 export function ownKeys(): string[] {
   const named = KEY_VARIABLES.map((name) => process.env[name]);
-  return [...named, ...givenKeys].map((key = '') => key.trim()).filter((key) => key.length >= 8);
+  return [...named, ...givenKeys]
+    .map((key = '') => key.trim())
+    .filter((key) => !STAND_IN.test(key));
 }
 
 export function childEnvironment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {

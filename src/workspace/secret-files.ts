@@ -14,6 +14,10 @@ const SECRET_FILE =
 const TEMPLATE = /\.(example|sample|template|dist|defaults)(\.|$)/i;
 const ASSIGNMENT =
   /^(?:export\s+)?["']?([^\s"'=]+?)["']?\s*(?:=|:\s)\s*(?:"(.+)"|'(.+)'|(.+?)),?(?:\s+#.*)?$/;
+/** A line of a key, a password in `.netrc`, or a long token. In `watch_file go.mod` there is none. */
+const UNNAMED = /(?<=^(?:- )?)\S+$|(?<=\bpassword\s)\S+|(?<=\s)(?=\S*\d)[\w+/=-]{20,}$/;
+/** All of the value, or a part, as in a webhook's address. */
+const TOKEN_SHAPE = /^(?=.*\d)([\w+/=-]{20,}$|.*[A-Za-z\d]{20})/;
 /** Numbers, switches, short words and plain addresses are settings. */
 const HARMLESS = /^([\d.]+|[a-z_./-]{1,15}|[{[|>]|\w+:\/\/[\w.:-]+(\/[a-z/_-]*\d?)?)$/;
 const LARGEST_BYTES = 256 * 1024;
@@ -76,13 +80,11 @@ function learnLine(line: string): void {
   const [, name, ...forms] = ASSIGNMENT.exec(line) ?? [];
   const value = forms.find(Boolean);
   if (name === undefined || value === undefined || /^=*$/.test(value)) {
-    // A line of a key, or one such as `machine a login b password c`.
-    const last = line.split(/\s/).at(-1) ?? '';
-    if (isDistinctive(last) && !/[:=]$/.test(last.replace(/(?<=.{20})=+$/, ''))) learnSecret(last);
+    const word = UNNAMED.exec(line)?.[0] ?? '';
+    if (isDistinctive(word) && !/[:=]$/.test(word.replace(/(?<=.{20})=+$/, ''))) learnSecret(word);
     return;
   }
   const isSecret = isSecretName(name);
-  if (isDistinctive(value) && (isSecret || /^(?=.*\d)[\w+/=-]{20,}$/.test(value)))
-    learnSecret(value);
+  if (isDistinctive(value) && (isSecret || TOKEN_SHAPE.test(value))) learnSecret(value);
   else if (isSecret || !HARMLESS.test(value)) learnSecret(value, line);
 }

@@ -2,6 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mask, unmask } from '../../src/support/secrets';
+import { isSameClaim } from '../../src/review/findings';
+import { withholdKey } from '../../src/workspace/environment';
+import { learnSecretChanges } from '../../src/workspace/secret-files';
 import { call } from '../support/model-server';
 import { finishTwice, PROJECT, reviewer, startCli, story, write } from '../support/story';
 
@@ -32,6 +35,39 @@ test('ordinary code is left alone, and any text survives masking', () => {
     ),
     { seed: 1 },
   );
+});
+
+test("code that names a key's first line is left alone", () => {
+  const code = `if (pem.startsWith('${PEM.split('\n')[0]}')) return createPrivateKeyFromPkcs8Text(pem);`;
+  expect(mask(code)).toBe(code);
+});
+
+test("a secret file's commands name no secret, but a lone value and a password do", () => {
+  const learn = (path: string, ...lines: string[]) =>
+    learnSecretChanges([{ path, hunks: [{ lines: lines.map((line) => `+${line}`) }] } as never]);
+  learn('.envrc', 'watch_file package.json', 'source .venv/bin/activate');
+  learn('.netrc', 'machine example.org password Net-rc-pw-1 login somebody.else');
+  learn('master.key', 'a1b2c3d4e5f6');
+  const hook = 'https://hooks.example/T0/aB3dE5fG7hJ9kL1mN3pQ5rS7';
+  learn('.env', `HOOK_URL=${hook}`);
+  expect(mask(`POST ${hook}`)).not.toContain(hook);
+  const words = 'package.json .venv/bin/activate example.org somebody.else';
+  expect(mask(words)).toBe(words);
+  expect(mask('Net-rc-pw-1 a1b2c3d4e5f6')).toMatch(/^\[masked:\w+\] \[masked:\w+\]$/);
+});
+
+test('a stand-in for a key is no secret', () => {
+  withholdKey('placeholder');
+  expect(mask('<input placeholder="Name">')).toBe('<input placeholder="Name">');
+});
+
+test('a waiver of a line with a secret holds in a later process, whose masks differ', () => {
+  const about = (quote: string) =>
+    ({ source: 'check', severity: 'blocker', path: 'a.js', message: 'm', quote }) as const;
+  const later = [TOKEN, mask(TOKEN), 'other'].map((value) =>
+    isSameClaim(about("t = '[masked:abcdef]'"), about(`t = '${value}'`)),
+  );
+  expect(later).toEqual([true, true, false]);
 });
 
 test('no secret reaches a model, a record, an export or a child, and edits leave them intact', async () => {
@@ -74,7 +110,7 @@ test('no secret reaches a model, a record, an export or a child, and edits leave
   const env = { OPENAI_API_KEY: secrets.key, COPY_OF_IT: secrets.key };
   const { status, stdout, stderr } = await startCli(
     s.repo.root,
-    ['run', `Rename t. Use postgres, ${secrets.key}`, ...model],
+    ['run', `Rename t. Use postgres, ${secrets.key} ${secrets.env}`, ...model],
     env,
   ).done;
   expect(status).toBe(0);
