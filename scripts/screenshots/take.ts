@@ -13,7 +13,7 @@ import { call, startModelServer } from '../../test/support/model-server';
 import { createRepo } from '../../test/support/repo';
 
 const THEMES = ['Light Modern', 'Dark High Contrast', 'Light High Contrast', 'Dark Modern'];
-const WIDE = 440;
+const WIDE = 420;
 const NARROW = 240;
 
 const FLAWED = 'return subtotal(items) * (1 - discount / 100);';
@@ -68,13 +68,14 @@ test('the pictures are taken', { timeout: 1_800_000 }, async () => {
   });
   const repo = createRepo(PROJECT, profile.folder('shop'));
   const server = await startCodeServer(editor, profile, { packaged: true });
-  onTestFinished(async () => {
+  const ui = workbench(server.page);
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') await ui.screenshot('failed');
     await server.close();
     await models.close();
     profile.remove();
   });
-  const ui = workbench(server.page);
-  await server.page.setViewportSize({ width: 1280, height: 960 });
+  server.page.setDefaultTimeout(60_000);
 
   async function scene(name: string, picture?: string) {
     for (const theme of THEMES) {
@@ -90,6 +91,7 @@ test('the pictures are taken', { timeout: 1_800_000 }, async () => {
 
   await server.open({ folder: repo.root });
   await ui.showUnprimed();
+  await ui.view.getByText('detected').waitFor();
   await ui.button('Take the tour').click();
   await ui.editors.locator('.monaco-button', { hasText: 'Run the Sample' }).waitFor();
   await ui.resizeSideBar(WIDE);

@@ -15,7 +15,7 @@ import { selectModel } from './models';
 import { pickFolder, pickRound, pickTask, pickWaiver } from './pickers';
 import { pickBase, pickReview, requireSelection } from './review-picker';
 import { runSample } from './sample';
-import { setTestCommand } from './start';
+import { openWalkthrough, setTestCommand } from './start';
 import { showStats } from './stats';
 import type { Selection } from './selection';
 import { copyFreshStart, takeOver } from './take-over';
@@ -82,8 +82,7 @@ export function registerCommands(
     selectReviewerModel: () => selectModel(secrets, 'reviewerModel'),
     selectAgent,
     setTestCommand: () => setTestCommand(selection),
-    openWalkthrough: () =>
-      executeCommand('workbench.action.openWalkthrough', 'unprimed.unprimed#start'),
+    openWalkthrough,
     openSettings: () => executeCommand('workbench.action.openSettings', '@ext:unprimed.unprimed'),
     runSample: () => runSample(selection, extensionPath),
 

@@ -45,6 +45,7 @@ function summaryOf(open: OpenTask): TaskSummary {
   const { id, status, requirements, question, verdict } = state;
   const running = status === 'running';
   const stale = open.stale && !running;
+  const next = nextAfter(state, stale);
   return {
     id,
     running,
@@ -58,7 +59,9 @@ function summaryOf(open: OpenTask): TaskSummary {
       ...lookOfVerdict(verdict.verdict, stale),
       seq: verdict.seq,
       stale,
-      next: nextAfter(state, stale),
+      // The sample's folder is thrown away.
+      next: open.sample && next?.action === 'commit' ? undefined : next,
+      changed: verdict.snapshot !== open.task.base,
       fixable: !state.fixed,
       reasons: verdict.reasons,
       findings: verdict.evidence.findings,

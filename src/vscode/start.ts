@@ -1,4 +1,5 @@
 // What the view shows before there is a task: the test command, and the latest tasks.
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Start } from '../webview/protocol';
 import { userSettings } from './host';
@@ -8,6 +9,7 @@ import { standingOf } from './standing';
 import { throttle } from './throttle';
 
 const RECENT_TASKS = 5;
+const WALKTHROUGH = 'unprimed.unprimed#start';
 
 export class StartScreen implements vscode.Disposable {
   current: Start | undefined;
@@ -72,4 +74,13 @@ export async function setTestCommand(selection: Selection): Promise<void> {
   await saveTestCommand(repository, command.trim());
   // Clears the last problem, and has the views look again.
   selection.report(undefined);
+}
+
+/** The editor learns of an extension's walkthrough only on the first request, and shows its own meanwhile. */
+export async function openWalkthrough(): Promise<void> {
+  for (let tries = 0; tries < 5; tries++) {
+    await vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH);
+    await sleep(300);
+    if (vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes('Unprimed')) return;
+  }
 }

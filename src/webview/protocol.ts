@@ -177,6 +177,8 @@ export interface VerdictSummary extends Look {
   contradictions: string[];
   /** Whether a reviewer reported. */
   reviewed: boolean;
+  /** Whether it is on files that differ from the base. */
+  changed: boolean;
   /** What is most likely to be wanted now. */
   next?: Offer;
   /** Whether an executor can be set to work on a finding. */

@@ -47,9 +47,11 @@ export function VerdictCard(props: VerdictSummary & { running: boolean }): JSX.E
             {next.label}
           </Button>
         )}
-        <Button look="link" onClick={() => act('showChanges')}>
-          Changes
-        </Button>
+        {props.changed && (
+          <Button look="link" onClick={() => act('showChanges')}>
+            Changes
+          </Button>
+        )}
         {props.reviewed && (
           <Button look="link" onClick={() => act('showPacket')}>
             What the reviewer saw

@@ -13,7 +13,7 @@ export function Welcome({ model, start }: { model?: string; start?: Start }): JS
       <ul class="setup" aria-label="Setup">
         <li class="line">
           <Readiness ready={Boolean(model)} />
-          <span class="words">{model ? `Works with ${model}` : 'No model is selected'}</span>
+          <span class="words">{model ? `Model: ${model}` : 'No model is selected'}</span>
           <Button look="link" title="Select the model" onClick={() => act('selectModel')}>
             {model ? 'Change…' : 'Select…'}
           </Button>
@@ -46,7 +46,7 @@ function Tests({ start }: { start?: Start }): JSX.Element {
       <span class="words">
         {tests ? (
           <>
-            Tests run {tests.source === 'suites' ? 'in' : 'with'} <code>{tests.command}</code>
+            {tests.source === 'suites' ? 'Suites' : 'Tests'}: <code>{tests.command}</code>
             {tests.source === 'detected' && <span class="detail"> detected</span>}
           </>
         ) : (
