@@ -26,23 +26,24 @@ export function plainParts(command: string): string[][] | undefined {
   return end === text.length ? parts.filter((words) => words.length > 0) : undefined;
 }
 
+/** Ends a rule that takes no further arguments. No plain command has a bare `$`. */
+const EXACTLY = / \$$/;
+
 /** A rule such as `npm test` allows every part that starts with those very words. */
 export function isAllowed(command: string, rules: readonly string[]): boolean {
-  const prefixes = rules.flatMap((rule) => {
-    const parts = plainParts(rule);
-    return parts?.length === 1 ? parts : [];
-  });
   const parts = plainParts(command) ?? [];
-  const matches = (words: string[]): boolean =>
-    prefixes.some((prefix) => prefix.every((word, index) => word === words[index]));
-  return parts.length > 0 && parts.every(matches);
+  return parts.length > 0 && parts.every((words) => rules.some((rule) => matches(rule, words)));
 }
 
-/**
- * The rule that would allow this command again. A chain has none, and nor has a lone word, since
- * `sh` or `node` would allow anything.
- */
+function matches(rule: string, words: readonly string[]): boolean {
+  const [prefix, ...others] = plainParts(rule.replace(EXACTLY, '')) ?? [];
+  if (!prefix || others.length > 0) return false;
+  if (EXACTLY.test(rule) && words.length > prefix.length) return false;
+  return prefix.every((word, index) => word === words[index]);
+}
+
+/** The rule that allows this command again and no other. A chain has none, nor a lone word such as `sh`. */
 export function ruleFor(command: string): string | undefined {
   const [words = [], ...others] = plainParts(command) ?? [];
-  return words.length > 1 && others.length === 0 ? command.trim() : undefined;
+  return words.length > 1 && others.length === 0 ? `${command.trim()} $` : undefined;
 }

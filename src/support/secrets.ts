@@ -31,9 +31,9 @@ export function learnSecret(value: string, text = value): void {
   known = [...known, [text, value] as [string, string]].sort(([a], [b]) => b.length - a.length);
 }
 
-/** A plain word such as `postgres` may be a password, but masking it everywhere would hide the code. */
+/** A plain word such as `postgres` or `createdAt` may be a password, but masking it everywhere would hide the code. */
 export function isDistinctive(value: string): boolean {
-  return value.length >= 8 && (value.length >= 20 || !/^([a-z_-]+|[A-Z_]+|\d+)$/.test(value));
+  return value.length >= 8 && (value.length >= 20 || !/^([a-z_-]+|\d+)$/i.test(value));
 }
 
 export function isSecretName(name: string): boolean {

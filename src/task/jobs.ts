@@ -88,10 +88,12 @@ export function copyTask(bundle: Bundle, ledger: Ledger, worktree: string): void
   source.copyBlobsTo(ledger.folder);
   for (const { seq: _, ...event } of source.events.slice(0, end)) {
     if (event.type === 'task-created') event.worktree = worktree;
-    // Like a repository's own file, a bundle picks no endpoint, agent or approval.
+    if (event.type === 'task-created' && bundle.grown) event.base = bundle.trunk;
+    // Like a repository's own file, a bundle picks no endpoint, agent or approval. A branch's
+    // picks nothing, or it could choose the tests that it is judged by.
     if (event.type === 'work-started')
       event.settings = Object.fromEntries(
-        REPOSITORY_SETTINGS.map((key) => [key, event.settings[key]]),
+        (bundle.grown ? [] : REPOSITORY_SETTINGS).map((key) => [key, event.settings[key]]),
       );
     // A model's name picks its provider.
     if (event.type === 'flushed') event.model = undefined;

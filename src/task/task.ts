@@ -97,6 +97,7 @@ export class Task extends TaskReader {
   async say(text: string): Promise<void> {
     checkWords(text);
     if (this.session) return recordWords(this.ledger, text);
+    await learnSecrets(this.repository);
     await this.access.request({ type: 'say', text }, () => recordWords(this.ledger, text));
   }
 

@@ -47,7 +47,7 @@ export function ApprovalCard({ id, command, detail, rule }: Approval): JSX.Eleme
           {rule && (
             <Button
               look="link"
-              title={`Save a rule that allows every command that starts with: ${rule}`}
+              title="Save a rule that allows exactly this command"
               onClick={answer('always')}
             >
               Always allow

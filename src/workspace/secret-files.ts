@@ -19,7 +19,8 @@ const UNNAMED = /(?<=^(?:- )?)\S+$|(?<=\bpassword\s)\S+|(?<=\s)(?=\S*\d)[\w+/=-]
 /** All of the value, or a part, as in a webhook's address. */
 const TOKEN_SHAPE = /^(?=.*\d)([\w+/=-]{20,}$|.*[A-Za-z\d]{20})/;
 /** Numbers, switches, short words and plain addresses are settings. */
-const HARMLESS = /^([\d.]+|[a-z_./-]{1,15}|[{[|>]|\w+:\/\/[\w.:-]+(\/[a-z/_-]*\d?)?)$/;
+const HARMLESS =
+  /^([\d.]+|[a-z_./-]{1,15}|[A-Z][A-Za-z]{1,9}|[{[|>]|\w+:\/\/[\w.:-]+(\/[a-z/_-]*\d?)?)$/;
 const LARGEST_BYTES = 256 * 1024;
 const MOST_FILES = 200;
 

@@ -2,7 +2,6 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Ledger } from '../../src/ledger/ledger';
-import { scoringOf } from '../../src/trajectory/score';
 import { call, type SeenRequest } from '../support/model-server';
 import { tempFolder } from '../support/repo';
 import { codes, finish, lastEntry, MATH, PROJECT, reviewer, story } from '../support/story';
@@ -266,7 +265,7 @@ test("a stopped fork's branches are unfinished, and cannot be adopted", async ()
   expect((await s.cli('adopt', '1')).stderr).toContain('its files were not kept');
   // The branch's detector must know which way the score improves.
   const own = new Ledger(join(dirname(s.ledgerFile()), 'branches/1'));
-  expect(scoringOf(own.last('work-started'))).toEqual({ command: 'sh score.sh', minimize: true });
+  expect(own.last('work-started').scoring).toEqual({ command: 'sh score.sh', minimize: true });
 });
 
 test('a run forks on its schedule, and goes on from the winner, whose citations still hold', async () => {

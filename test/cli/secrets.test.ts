@@ -105,12 +105,14 @@ test('no secret reaches a model, a record, an export or a child, and edits leave
       'src/client.js': `const t = '${TOKEN}';\n`,
     },
   );
-  s.repo.write({ '.env': `SERVICE_TOKEN=${secrets.env}\nDB_${secrets.weak}\nPORT=3000\n` });
+  s.repo.write({
+    '.env': `SERVICE_TOKEN=${secrets.env}\nDB_${secrets.weak}\nPORT=3000\nSORT_KEY=createdAt\n`,
+  });
   const model = ['--base-url', s.server.url, '--model', 'scripted', '--yes'];
   const env = { OPENAI_API_KEY: secrets.key, COPY_OF_IT: secrets.key };
   const { status, stdout, stderr } = await startCli(
     s.repo.root,
-    ['run', `Rename t. Use postgres, ${secrets.key} ${secrets.env}`, ...model],
+    ['run', `Rename t. Use postgres, createdAt, ${secrets.key} ${secrets.env}`, ...model],
     env,
   ).done;
   expect(status).toBe(0);
@@ -137,6 +139,6 @@ test('no secret reaches a model, a record, an export or a child, and edits leave
   ].join('\n');
   expect(Object.values(secrets).filter((secret) => everything.includes(secret))).toEqual([]);
   expect(everything).not.toContain('COPY_OF_IT');
-  for (const kept of ['PORT=3000', 'Use postgres', 'SERVICE_TOKEN=[masked:'])
+  for (const kept of ['PORT=3000', 'Use postgres, createdAt', 'SERVICE_TOKEN=[masked:'])
     expect(s.server.requestsOf('executor').at(-1).text).toContain(kept);
 });

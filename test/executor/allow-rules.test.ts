@@ -97,8 +97,13 @@ test('whatever the parser accepts, bash runs as exactly those words', () => {
 });
 
 test.each([
-  [' node --test ', 'node --test'],
+  [' node --test ', 'node --test $'],
   ['sh', undefined],
   ['echo hi | sh', undefined],
   ['npm test $(id)', undefined],
 ])('always allowing %j saves %j', (command, rule) => expect(ruleFor(command)).toBe(rule));
+
+test('a saved rule takes no further arguments', () => {
+  const allows = (command) => isAllowed(command, [ruleFor('rm -rf dist')]);
+  expect([allows('rm -rf "dist"'), allows('rm -rf dist .git')]).toEqual([true, false]);
+});
