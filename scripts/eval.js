@@ -31,5 +31,6 @@ for (const each of name ? [name] : SELF_CONTAINED) {
 if (!name) {
   console.log('\nReal commits need repositories: npm run eval -- commits PATH…');
   console.log('The stuck detector needs recorded runs: npm run eval -- stuck PATH');
+  console.log('The task view needs Chromium: npm run eval -- view');
   console.log('Other agents need installing: npm run eval -- agents FOLDER');
 }

@@ -93,6 +93,7 @@ test('the pictures are taken', { timeout: 1_800_000 }, async () => {
   await ui.showUnprimed();
   await ui.view.getByText('detected').waitFor();
   await ui.button('Take the tour').click();
+  await ui.tab(/Unprimed/).waitFor();
   await ui.editors.locator('.monaco-button', { hasText: 'Run the Sample' }).waitFor();
   await ui.resizeSideBar(WIDE);
   await scene('welcome', 'welcome.png');

@@ -78,9 +78,13 @@ export async function setTestCommand(selection: Selection): Promise<void> {
 
 /** The editor learns of an extension's walkthrough only on the first request, and shows its own meanwhile. */
 export async function openWalkthrough(): Promise<void> {
-  for (let tries = 0; tries < 5; tries++) {
+  const { tabGroups } = vscode.window;
+  for (let triesLeft = 4; ; triesLeft--) {
     await vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH);
     await sleep(300);
-    if (vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes('Unprimed')) return;
+    const tab = tabGroups.activeTabGroup.activeTab;
+    // A tab with an input is a document that the user has turned to.
+    if (!tab || tab.input || tab.label.includes('Unprimed') || triesLeft === 0) return;
+    await tabGroups.close(tab);
   }
 }

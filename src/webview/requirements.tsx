@@ -23,7 +23,12 @@ export function Requirements({ requirements, verdict }: TaskSummary): JSX.Elemen
   const heading = useRef<HTMLButtonElement>(null);
   const graded = requirements.filter(({ status }) => !['superseded', 'steering'].includes(status));
   const met = graded.filter(({ status }) => status === 'met');
-  const count = `${met.length} of ${graded.length} met${verdict?.stale ? ', stale' : ''}`;
+  const count = (
+    <>
+      {met.length} of {graded.length}
+      <span> met{verdict?.stale && ', stale'}</span>
+    </>
+  );
   const withdraw = (withdraws: string, text: string): void => {
     // The row is about to lose its buttons.
     heading.current?.focus();

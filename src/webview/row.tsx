@@ -64,7 +64,9 @@ function Evidence({ seq, open }: { seq: number; open: () => void }): JSX.Element
   if (!excerpt) return null;
   return (
     <div class="excerpt">
-      <pre tabIndex={0}>{excerpt.diff ? excerpt.text.split('\n').map(diffLine) : excerpt.text}</pre>
+      <pre class={excerpt.diff ? 'diff' : undefined} tabIndex={0}>
+        {excerpt.diff ? excerpt.text.split('\n').map(diffLine) : excerpt.text}
+      </pre>
       <Button look="link" onClick={open}>
         Open in Editor
       </Button>
@@ -72,7 +74,7 @@ function Evidence({ seq, open }: { seq: number; open: () => void }): JSX.Element
   );
 }
 
-function diffLine(line: string): JSX.Element | string {
-  if (/^\+(?!\+\+ )/.test(line)) return <span class="added">{line}</span>;
-  return /^-(?!-- )/.test(line) ? <span class="removed">{line}</span> : `${line}\n`;
+function diffLine(line: string): JSX.Element {
+  const look = /^\+(?!\+\+ )/.test(line) ? 'added' : /^-(?!-- )/.test(line) ? 'removed' : '';
+  return <span class={look}>{line}</span>;
 }
