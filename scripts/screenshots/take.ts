@@ -92,9 +92,14 @@ test('the pictures are taken', { timeout: 1_800_000 }, async () => {
   await server.open({ folder: repo.root });
   await ui.showUnprimed();
   await ui.view.getByText('detected').waitFor();
-  await ui.button('Take the tour').click();
-  await ui.tab(/Unprimed/).waitFor();
-  await ui.editors.locator('.monaco-button', { hasText: 'Run the Sample' }).waitFor();
+  const tour = async () => {
+    await ui.button('Take the tour').click();
+    await ui.editors.locator('.monaco-button', { hasText: 'Run the Sample' }).waitFor();
+  };
+  // In a new profile, the first tab keeps the title of the editor's own walkthrough.
+  await tour();
+  await ui.command('View: Close All Editors');
+  await tour();
   await ui.resizeSideBar(WIDE);
   await scene('welcome', 'welcome.png');
 

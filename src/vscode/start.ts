@@ -76,15 +76,9 @@ export async function setTestCommand(selection: Selection): Promise<void> {
   selection.report(undefined);
 }
 
-/** The editor learns of an extension's walkthrough only on the first request, and shows its own meanwhile. */
+/** The editor may learn of extensions' walkthroughs only by the first request, and show its own. */
 export async function openWalkthrough(): Promise<void> {
-  const { tabGroups } = vscode.window;
-  for (let triesLeft = 4; ; triesLeft--) {
-    await vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH);
-    await sleep(300);
-    const tab = tabGroups.activeTabGroup.activeTab;
-    // A tab with an input is a document that the user has turned to.
-    if (!tab || tab.input || tab.label.includes('Unprimed') || triesLeft === 0) return;
-    await tabGroups.close(tab);
-  }
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH);
+  await sleep(300);
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH);
 }
