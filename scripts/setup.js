@@ -15,6 +15,8 @@ export function run(command, args, options = {}) {
 }
 
 export function installIfNeeded() {
+  // npm is installing this very moment.
+  if (process.env.npm_lifecycle_event === 'prepare') return;
   const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json')) return;
   console.error('Installing dependencies…');

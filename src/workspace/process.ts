@@ -25,6 +25,8 @@ export interface CommandResult {
   ending: 'exited' | 'timed-out' | 'aborted';
   /** `null` when a signal ended the command. */
   exitCode: number | null;
+  /** It was aborted for printing too much. */
+  flooded?: boolean;
   /** Both streams as they interleaved, without colours. The middle of a long output is cut. */
   output: string;
 }
@@ -61,6 +63,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const isFlooded = (): boolean => printed > OUTPUT_LIMIT_MB * 2 ** 20;
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text: string) => {
+      if (isFlooded()) return;
       output.add(text);
       onOutput?.(text, stream);
       printed += text.length;
@@ -90,6 +93,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     return {
       ending,
       exitCode: child.exitCode,
+      flooded: isFlooded(),
       output: text + (isFlooded() ? `\n${FLOODED}` : hint),
     };
   } catch (error) {

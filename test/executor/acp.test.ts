@@ -66,7 +66,7 @@ test("what the user edits during a turn is not the agent's, and a denial does no
       [{ run: 'echo > denied.txt', ask: true }],
       [
         { run: 'echo > made.txt', ask: true },
-        { sleep: 1500 },
+        { after: 'while-thinking.txt' },
         edit,
         { run: 'echo > too.txt' },
         giveUp,

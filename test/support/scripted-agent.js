@@ -85,7 +85,11 @@ const STEPS = {
     }),
   update: (step) => void update(step.update),
   env: ({ env }) => log({ env: process.env[env] }),
-  sleep: (step) => sleep(step.sleep),
+  /** Waits for a file, and then for longer than file times can be off. */
+  async after(step) {
+    while (!fs.existsSync(step.after)) await sleep(20);
+    await sleep(1200);
+  },
   stop: ({ stop }) => stop,
   hang: () => new Promise(() => {}),
   /** Deaf to a cancellation too. */

@@ -7,7 +7,6 @@ import * as z from 'zod';
 import { TestRun } from '../../ledger/review';
 import { clipMiddle } from '../../support/text';
 import {
-  OUTPUT_LIMIT_MB,
   runCommand,
   shellQuote,
   type CommandResult,
@@ -32,7 +31,7 @@ export const SuiteRun = z.object({
   results: z.array(TestResult).optional(),
   /** A runner started, but its report is missing or unfinished. */
   cutShort: z.boolean(),
-  /** It was stopped for printing more than {@link OUTPUT_LIMIT_MB}. */
+  /** It was stopped for printing too much. */
   flooded: z.boolean().optional(),
   output: z.string(),
 });
@@ -80,26 +79,22 @@ export async function runTests(command: string, options: RunOptions): Promise<Su
     const split = lineSplitter((line) =>
       readers.forEach(({ listener }) => listener.onLine?.(line)),
     );
-    const flood = new AbortController();
-    let printed = 0;
     const result = await runCommand(commandLine(command, uses), {
       cwd: root,
       timeoutMs,
-      signal: AbortSignal.any([signal, flood.signal]),
+      signal,
       env: {
         PATH: searchPath(root, steps),
         ...(await environment(uses, root, folder)),
         ...options.env,
       },
       onOutput(text) {
-        printed += text.length;
-        if (printed > OUTPUT_LIMIT_MB * 2 ** 20) return flood.abort();
         if (readers.length > 0) split(text);
         options.onOutput?.(text);
       },
     });
     signal.throwIfAborted();
-    if (flood.signal.aborted) {
+    if (result.flooded) {
       return { outcome: 'failed', cutShort: true, flooded: true, output: result.output };
     }
 

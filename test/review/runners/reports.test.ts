@@ -60,12 +60,12 @@ test.for([
   expect((await run(createRepo(files).root, command)).outcome).toBe('not-run');
 });
 
-test('1 GB of output with no line break takes bounded memory', async () => {
+test('1 GB of output with no line break is stopped, in bounded memory', async () => {
   const before = process.resourceUsage().maxRSS;
   const flood =
     "const b = Buffer.alloc(2 ** 20, 'x'); for (let i = 0; i < 1024; i++) require('fs').writeFileSync(1, b)";
   const suite = await run(createRepo({ 'flood.js': flood }).root, 'node flood.js');
-  expect(suite.outcome).toBe('passed');
+  expect(suite).toMatchObject({ outcome: 'failed', flooded: true });
   expect(suite.output.length).toBeLessThan(300_000);
   expect((process.resourceUsage().maxRSS - before) / 1024).toBeLessThan(250);
 });
