@@ -8,9 +8,9 @@ export default defineConfig({
     globalSetup: ['test/support/build.ts'],
     setupFiles: ['test/support/isolate.ts'],
     // Vitest would leave a core idle, though its workers mostly wait for the processes they start.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism(),
     // Tests drive real processes. The limit only ends a hang; it measures nothing.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
   },
 });

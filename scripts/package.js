@@ -2,7 +2,7 @@
 import { installIfNeeded, root, run } from './setup.js';
 
 installIfNeeded();
-run(process.execPath, ['scripts/build.js', 'extension', 'webview']);
+run(process.execPath, ['scripts/build.js', 'extension', 'sdks', 'webview']);
 
 const { createVSIX } = await import('@vscode/vsce');
 await createVSIX({

@@ -1,5 +1,6 @@
 // Runs lint, types, the build, the core's tests and the editor's, and ends with one line of totals.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { installIfNeeded, root } from './setup.js';
@@ -24,17 +25,21 @@ function runScript(name) {
 }
 
 /** Runs one vitest configuration, adds its counts to the totals and returns how many it skipped. */
-function runSuite(name, config, reporter) {
+async function runSuite(name, config, reporter) {
   const file = join(root, 'test-results', `${name}.json`);
   rmSync(file, { force: true });
-  const passed = succeeds(process.execPath, [
+  const args = [
     'node_modules/vitest/vitest.mjs',
     'run',
     `--config=${config}`,
     `--reporter=${reporter}`,
     '--reporter=json',
     `--outputFile.json=${file}`,
-  ]);
+  ];
+  // Piped, so that two suites print plain lines and do not redraw each other's.
+  const child = spawn(process.execPath, args, { cwd: root, stdio: ['ignore', 'pipe', 'inherit'] });
+  child.stdout.pipe(process.stdout);
+  const [status] = await once(child, 'close');
   const report = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : { testResults: [] };
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const { status } of report.testResults.flatMap((result) => result.assertionResults)) {
@@ -42,14 +47,16 @@ function runSuite(name, config, reporter) {
   }
   for (const kind of Object.keys(counts)) totals[kind] += counts[kind];
   // A file that cannot load, or an error between tests, fails the run but no single test.
-  if (!passed && counts.failed === 0) fail(`The ${name} suite failed outside its tests.`);
+  if (status !== 0 && counts.failed === 0) fail(`The ${name} suite failed outside its tests.`);
   return counts.skipped;
 }
 
 for (const name of ['lint', 'types', 'build']) runScript(name);
-runSuite('core', 'vitest.config.js', 'default');
-// The verbose reporter gives the reason for each skip.
-const skipped = runSuite('editor', 'test/editor/vitest.config.js', 'verbose');
+// Side by side, since the editor's tests alone leave a core idle. Their reporter says why one is skipped.
+const [skipped] = await Promise.all([
+  runSuite('editor', 'test/editor/vitest.config.js', 'verbose'),
+  runSuite('core', 'vitest.config.js', 'default'),
+]);
 if (skipped > 0 && process.env.UNPRIMED_TEST_REQUIRE_EDITOR) {
   fail('Editor tests were skipped, and UNPRIMED_TEST_REQUIRE_EDITOR is set.');
 }

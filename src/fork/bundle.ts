@@ -10,6 +10,7 @@ import { git, GitError, gitLine, withTempFolder } from '../workspace/git';
 import {
   editTree,
   listTree,
+  makeCommit,
   makeTree,
   MODE,
   readBlobs,
@@ -77,13 +78,7 @@ export async function writeBundle(
   ]);
 
   const head = await findCommit(repository, 'HEAD');
-  const message = ['--no-gpg-sign', '-m', `Unprimed bundle of task ${label.task}`];
-  const commit = await gitLine(repository, [
-    'commit-tree',
-    ...message,
-    ...(head ? ['-p', head] : []),
-    tree,
-  ]);
+  const commit = makeCommit(repository, tree, `Unprimed bundle of task ${label.task}`, head);
   const ref = `refs/unprimed-bundle/${randomUUID()}`;
   await mkdir(dirname(resolve(file)), { recursive: true });
   await git(repository, ['update-ref', ref, commit]);

@@ -131,7 +131,7 @@ async function follow(
   const aside = !isIntact
     ? 'This line has changed since the review.'
     : stale && 'The verdict is stale.';
-  const label = [`${finding.id}.`, aside].filter(Boolean).join(' ');
+  const label = [finding.id, aside].filter(Boolean).join(': ');
   if (!thread.range?.isEqual(range)) thread.range = range;
   if (thread.label !== label) thread.label = label;
   if (thread.state === vscode.CommentThreadState.Resolved) return [uri, []];

@@ -1,6 +1,5 @@
 import { UserError } from '../support/errors';
-import { git } from './git';
-import { type Entry, makeTree, MODE } from './git-objects';
+import { askOfTrees, type Entry, makeTree, MODE } from './git-objects';
 import type { Repository } from './repository';
 
 export interface Hunk {
@@ -52,7 +51,7 @@ export async function hunksOf(
   ];
   if (wholeFunctions) flags.push('--function-context');
   const maxBytes = MAX_PATCH_MEGABYTES * 1024 * 1024;
-  const patch = await git(repository, ['diff-tree', ...flags, ...trees, '--'], { maxBytes });
+  const patch = await askOfTrees(repository, ['diff-tree', ...flags, ...trees, '--'], { maxBytes });
   if (patch.length > maxBytes) {
     throw new UserError(
       'diff-too-large',

@@ -1,7 +1,7 @@
 import { findDisguisedText } from './diff-binary';
 import { type Hunk, hunksOf, type Pair } from './diff-hunks';
-import { gitRecords, quotePath } from './git';
-import { type Entry, MODE } from './git-objects';
+import { quotePath } from './git';
+import { type Entry, MODE, treeRecords } from './git-objects';
 import type { Repository } from './repository';
 import { foldersAbove, shownTree, type Snapshot } from './snapshot-format';
 
@@ -81,7 +81,7 @@ async function compare(
     `-l${RENAME_LIMIT}`,
     '--ignore-submodules=none',
   ];
-  const records = await gitRecords(repository, [
+  const records = await treeRecords(repository, [
     'diff-tree',
     ...flags,
     shownTree(before),

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { git, gitLine, gitRecords, narrowing, quotePath, terminated, withTempFolder } from './git';
+import { git, gitLine, narrowing, quotePath, terminated, withTempFolder } from './git';
+import { storeObject } from './loose-object';
 import type { Repository } from './repository';
 
 /** What a tree holds for one path. */
@@ -25,24 +25,37 @@ export function isRegular(mode: string): boolean {
   return mode === MODE.file || mode === MODE.executable;
 }
 
-/** The id that git would give these bytes, by the same hash function as the id `like`. */
-export function objectId(type: 'blob' | 'tree', bytes: Buffer, like: string): string {
-  const hash = createHash(like.length === 40 ? 'sha1' : 'sha256');
-  return hash.update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
-}
-
 /** Splits a record of `ls-tree` or `ls-files --stage` into its fields and its path. */
 export function splitRecord(record: string): [fields: string[], path: string] {
   const tab = record.indexOf('\t');
   return [record.slice(0, tab).split(' '), record.slice(tab + 1)];
 }
 
+const REMEMBERED = { answers: 32, bytes: 256 * 1024, ms: 10_000 };
+const answers = new Map<string, { bytes: Buffer; at: number }>();
+
+/** For a question about trees that are named by id. A review asks the same few again and again. */
+export async function askOfTrees(...call: Parameters<typeof git>): Promise<Buffer> {
+  const key = [call[0].root, ...call[1]].join('\0');
+  const known = answers.get(key);
+  if (known && Date.now() - known.at < REMEMBERED.ms) return known.bytes;
+  const bytes = await git(...call);
+  if (bytes.length <= REMEMBERED.bytes) answers.set(key, { bytes, at: Date.now() });
+  if (answers.size > REMEMBERED.answers) answers.delete(answers.keys().next().value ?? '');
+  return bytes;
+}
+
+export async function treeRecords(...call: Parameters<typeof git>): Promise<string[]> {
+  return (await askOfTrees(...call)).toString().split('\0').slice(0, -1);
+}
+
+/** `tree` is an id, never a ref. */
 export async function listTree(
   repository: Repository,
   tree: string,
   { recursive = true, paths = [] }: { recursive?: boolean; paths?: readonly string[] } = {},
 ): Promise<Map<string, Entry>> {
-  const records = await gitRecords(repository, [
+  const records = await treeRecords(repository, [
     'ls-tree',
     recursive ? '-rz' : '-z',
     tree,
@@ -55,15 +68,32 @@ export async function listTree(
 }
 
 /** Writes a tree of one level. */
-export function makeTree(
+export async function makeTree(
   repository: Repository,
   entries: Iterable<[string, Entry]>,
 ): Promise<string> {
-  const types = { [MODE.tree]: 'tree', [MODE.submodule]: 'commit' };
-  const records = [...entries].map(
-    ([name, { mode, id }]) => `${mode} ${types[mode] ?? 'blob'} ${id}\t${name}`,
-  );
-  return gitLine(repository, ['mktree', '-z', '--missing'], { input: terminated(records) });
+  const sorted = Array.from(entries, ([name, { mode, id }]) => {
+    // Git sorts by bytes, and a folder as if its name ended in a slash.
+    const key = Buffer.from(mode === MODE.tree ? `${name}/` : name);
+    return { key, id, start: Buffer.from(`${mode.replace(/^0/, '')} ${name}\0`) };
+  }).sort((a, b) => a.key.compare(b.key));
+  const [first] = sorted;
+  // With no id to go by, only git knows the repository's hash function.
+  if (!first) return gitLine(repository, ['mktree']);
+  const bytes = Buffer.concat(sorted.flatMap(({ start, id }) => [start, Buffer.from(id, 'hex')]));
+  return storeObject(repository, 'tree', bytes, first.id);
+}
+
+export function makeCommit(
+  repository: Repository,
+  tree: string,
+  message: string,
+  parent?: string,
+): string {
+  const who = `Unprimed <unprimed@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  const head = [`tree ${tree}`, parent && `parent ${parent}`, `author ${who}`, `committer ${who}`];
+  const text = `${head.filter(Boolean).join('\n')}\n\n${message}\n`;
+  return storeObject(repository, 'commit', Buffer.from(text), tree);
 }
 
 /** A change to one path of an index. Removing takes the entry that is there now. */

@@ -1,4 +1,5 @@
-import { type Edit, type Entry, listTree, objectId, sameEntry } from './git-objects';
+import { type Edit, type Entry, listTree, sameEntry } from './git-objects';
+import { objectId } from './loose-object';
 import type { Repository } from './repository';
 
 /**

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { git, GitError, gitLine } from './git';
-import { type Entry, listTree, makeTree, MODE } from './git-objects';
+import { type Entry, listTree, makeCommit, makeTree, MODE } from './git-objects';
 import type { Repository } from './repository';
 import type { Snapshot } from './snapshot-format';
 
@@ -46,13 +46,7 @@ async function addToRef(
   for (let held = await readRef(); ;) {
     const tree = await treeWith(repository, held, snapshots);
     if (!tree) return;
-    const commit = await gitLine(repository, [
-      'commit-tree',
-      '--no-gpg-sign',
-      '-m',
-      `Unprimed snapshots of task ${task}`,
-      tree,
-    ]);
+    const commit = makeCommit(repository, tree, `Unprimed snapshots of task ${task}`);
     try {
       await git(repository, ['update-ref', ref, commit, held], {
         settings: ['core.filesRefLockTimeout=5000'],

@@ -1,5 +1,5 @@
-import { git, gitLine, gitRecords, terminated } from './git';
-import { editTree, MODE, readBlobs } from './git-objects';
+import { git, gitLine, terminated } from './git';
+import { editTree, MODE, readBlobs, treeRecords } from './git-objects';
 import type { Repository } from './repository';
 import {
   foldersAbove,
@@ -18,7 +18,7 @@ export interface Match {
 export const GREP_LIMITS = { matches: 2000, lineLength: 500, outputBytes: 16 * 1024 * 1024 };
 
 export async function listFilesAt(repository: Repository, snapshot: Snapshot): Promise<string[]> {
-  const records = await gitRecords(repository, ['ls-tree', '-rz', shownTree(snapshot)]);
+  const records = await treeRecords(repository, ['ls-tree', '-rz', shownTree(snapshot)]);
   return records
     .filter((record) => !record.startsWith(MODE.submodule))
     .map((record) => record.slice(record.indexOf('\t') + 1));

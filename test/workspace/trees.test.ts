@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import {
@@ -7,6 +8,9 @@ import {
   READ_BY_PATH_LIMIT,
   readFilesAt,
 } from '../../src/workspace/trees';
+import { listTree, makeCommit, makeTree } from '../../src/workspace/git-objects';
+import { openRepository } from '../../src/workspace/repository';
+import { createRepo, tempFolder } from '../support/repo';
 import { numberedLines, project } from './git-fixture';
 
 test.each([0, READ_BY_PATH_LIMIT])(
@@ -75,3 +79,28 @@ test('bounds what a grep returns', async () => {
   expect(matches).toHaveLength(GREP_LIMITS.matches);
   expect(matches[0]?.text).toHaveLength(GREP_LIMITS.lineLength);
 });
+
+test.each(['sha1', 'sha256'])(
+  'trees and commits that we write are those of git, under %s',
+  async (hash) => {
+    const root = tempFolder();
+    execFileSync('git', ['init', '-q', `--object-format=${hash}`, root]);
+    const repo = createRepo(
+      { 'a/x': '', 'a.b': '', a0: '', 'a-': '', é: '', '😀': '', '\uffee': '' },
+      root,
+    );
+    const repository = await openRepository(root);
+    const entries = await listTree(repository, repo.git('rev-parse', 'HEAD').trim(), {
+      recursive: false,
+    });
+    expect(await makeTree(repository, [...entries].reverse())).toBe(
+      repo.git('rev-parse', 'HEAD^{tree}').trim(),
+    );
+
+    entries.delete('a0');
+    repo.git('tag', 'ours', makeCommit(repository, await makeTree(repository, entries), 'Ours'));
+    expect(repo.git('fsck', '--strict') + repo.git('diff', '--name-only', 'ours', 'HEAD')).toBe(
+      'a0\n',
+    );
+  },
+);

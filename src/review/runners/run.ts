@@ -6,11 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { TestRun } from '../../ledger/review';
 import { clipMiddle } from '../../support/text';
-import {
-  runCommand,
-  shellQuote,
-  type CommandResult,
-} from '../../workspace/process';
+import { runCommand, shellQuote, type CommandResult } from '../../workspace/process';
 import { createTempFolder } from '../../workspace/temporary';
 import { dropRoot, namesRoot } from '../../workspace/root-in-text';
 import { RUNNERS } from './catalog';

@@ -1,0 +1,175 @@
+// Two stories in one real VS Code: a refactor with the editor's own tools, and a review of
+// another agent's changes. Only the model is scripted.
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { call, startModelServer, type ScriptedReply } from '../support/model-server';
+import { createRepo } from '../support/repo';
+import { startCodeServer } from './support/code-server';
+import { findWebEditor } from './support/installed';
+import { createProfile } from './support/profile';
+import { PROJECT } from './support/project';
+import { report } from './support/replies';
+import { workbench, type Workbench } from './support/workbench';
+
+const editor = findWebEditor();
+const DONE = call('finish', { status: 'done', summary: 'Done.' });
+const replies = { executor: [] as ScriptedReply[], reviewer: [] as ScriptedReply[] };
+const user = (name, from) =>
+  `import { ${name} } from '${from}';\n\nexport const sum = ${name}([]);\n`;
+const USERS = Array.from({ length: 28 }, (_, n) => `src/pages/page${n}.js`);
+const FILLER = '//\n'.repeat(10);
+let profile, repo, models, server;
+let ui: Workbench;
+
+beforeAll(async () => {
+  if ('missing' in editor) return;
+  models = await startModelServer({
+    executor: () => replies.executor.shift() ?? DONE,
+    reviewer: () => replies.reviewer.shift() ?? { status: 400 },
+  });
+  profile = createProfile({
+    'typescript.tsserver.useSyntaxServer': 'auto',
+    'unprimed.baseUrl': models.url,
+    'unprimed.model': 'scripted',
+    'comments.openView': 'never',
+  });
+  const files = {
+    ...PROJECT,
+    ...Object.fromEntries(USERS.map((path) => [path, user('subtotal', '../cart.js')])),
+    'jsconfig.json':
+      '{ "compilerOptions": { "checkJs": true, "module": "nodenext", "lib": ["es5"] } }\n',
+    'README.md': 'Call subtotal().\n',
+    'src/tax.js': `export const RATE = 20;\n${FILLER}export const ZONE = 'north';\n`,
+    'src/use-tax.js': "export { RATE } from './tax.js';\n",
+  };
+  repo = createRepo(files, profile.folder('shop'));
+  server = await startCodeServer(editor, profile, { packaged: true });
+  await server.open({ folder: repo.root });
+  ui = workbench(server.page);
+});
+
+beforeEach(({ skip, task, onTestFailed }) => {
+  if ('missing' in editor) skip(editor.missing);
+  onTestFailed(() => ui.screenshot(`failed ${task.name.replace(/\W+/g, ' ')}`));
+});
+
+afterAll(async () => {
+  await server?.close();
+  await models?.close();
+  profile?.remove();
+});
+
+const told = () =>
+  models
+    .requestsOf('executor')
+    .at(-1)
+    .messages.flatMap(({ role, text }) => (role === 'tool' ? text : []));
+
+test('a rename across files is one step, a move takes its imports along, and new errors are told', async () => {
+  replies.executor.push(
+    call('definition', { path: USERS[0], name: 'subtotal', line: 3 }),
+    call('references', { path: 'src/cart.js', name: 'total' }),
+    call('rename', { path: 'src/cart.js', name: 'subtotal', to: 'sumLines' }),
+    call('move', { path: 'src/tax.js', to: 'src/rules/tax.js' }),
+    call('edit', { path: USERS[0], old: '([])', new: '(missing)' }),
+    call('edit', { path: USERS[0], old: '(missing)', new: '([])' }),
+    call('edit', { path: 'README.md', old: 'subtotal', new: 'sumLines' }),
+  );
+  replies.reviewer.push(report({ R1: 'met', R2: 'met' }));
+  await ui.showUnprimed();
+  await ui.say('Tidy the cart:\n- Rename subtotal to sumLines.\n- Move tax.js into rules/.');
+  await ui.verdict.getByText('Accepted').waitFor();
+  await ui.screenshot('refactor');
+
+  expect(told().slice(0, 6)).toEqual([
+    expect.stringContaining('src/cart.js:1: export function subtotal'),
+    expect.stringContaining('test/cart.test.js:10:'),
+    expect.stringMatching(/Changed 30 files.*\nThe old name is still in README\.md\.$/),
+    expect.stringContaining('Changed 2 files'),
+    expect.stringMatching(/1 new error:\nsrc\/pages\/page0\.js:3: Cannot find name 'missing'/),
+    expect.not.stringContaining('error'),
+  ]);
+  expect(repo.read(USERS.at(-1))).toBe(user('sumLines', '../cart.js'));
+  expect(repo.read('src/use-tax.js')).toContain("'./rules/tax.js'");
+});
+
+test('Commit stages the change, with a message from the requirements', async () => {
+  await ui.command('Unprimed: Commit');
+  await ui.page.locator('.scm-editor', { hasText: /Tidy.the.cart.*Rename.subtotal/ }).waitFor();
+  expect(repo.git('status', '--porcelain').match(/^.\S/gm)).toBeNull();
+  repo.commit();
+});
+
+test("Source Control reviews another agent's changes, and findings follow their lines", async () => {
+  repo.write({
+    'src/rules/tax.js': `export const RATE = 200;\n${FILLER}export const ZONE = 'nort';\n`,
+  });
+  const finding = (line, quote, claim) => ({
+    severity: 'blocker',
+    path: 'src/rules/tax.js',
+    line,
+    quote,
+    claim,
+  });
+  replies.reviewer.push(
+    report({}, [
+      finding(1, 'RATE = 200', 'A <b>rate</b> of 200% is too high.'),
+      finding(12, "ZONE = 'nort'", 'No such zone.'),
+    ]),
+  );
+  await ui.page.locator('.part.sidebar .pane-header', { hasText: 'Changes' }).first().hover();
+  await ui.page
+    .locator('.part.sidebar')
+    .getByRole('button', { name: 'Review Changes' })
+    .first()
+    .click();
+  await ui.verdict.getByText('Needs revision').waitFor();
+
+  await ui.open('tax.js');
+  await ui.page.locator('.review-widget', { hasText: 'A <b>rate</b> of 200%' }).waitFor();
+  await ui.page.keyboard.press('Control+Home');
+  await ui.page.keyboard.type('\n\n');
+  await ui.page.keyboard.press('Control+s');
+  await ui.command('View: Focus Problems');
+  await ui.page
+    .locator('.markers-panel .monaco-list-row', { hasText: /No such zone.*stale.*Ln 14/ })
+    .waitFor();
+  await ui.screenshot('findings');
+});
+
+test('one finding is waived from its thread, and the executor fixes the other', async () => {
+  const thread = (text) => ui.page.locator('.review-widget', { hasText: text });
+  await ui.command('View: Toggle Panel Visibility');
+  await thread('No such zone')
+    .getByRole('button', { name: /^Waive/ })
+    .click();
+  await ui.answer('Why is this acceptable', 'It is short for north');
+  await ui.verdict.getByText('It is short for north').waitFor();
+
+  replies.executor.push(call('edit', { path: 'src/rules/tax.js', old: '200', new: '21' }));
+  replies.reviewer.push(report({}));
+  await thread('too high').getByRole('button', { name: 'Fix' }).click();
+  await ui.verdict.getByText('Accepted').waitFor();
+  const prompt = models.requestsOf('executor').at(-1).messages[0].text;
+  expect([prompt.includes('too high'), prompt.includes('No such zone')]).toEqual([true, false]);
+});
+
+test('one hunk is reverted and the other kept', async () => {
+  await ui.command('Unprimed: Focus on Changes View');
+  await ui
+    .node(/^tax\.js/)
+    .locator('.monaco-tl-twistie')
+    .click();
+  const decide = async (hunk, name) => {
+    await ui.node(hunk).hover();
+    await ui.node(hunk).getByRole('button', { name }).click();
+  };
+  await ui.node(/^Line 14/).click();
+  await ui.screenshot('changes');
+  await decide(/^Line 14/, 'Revert');
+  await expect
+    .poll(() => repo.read('src/rules/tax.js'))
+    .toBe(`\n\nexport const RATE = 21;\n${FILLER}export const ZONE = 'north';\n`);
+  await ui.node(/^Line 14/).waitFor({ state: 'detached' });
+  await decide(/^tax\.js/, 'Keep');
+  await ui.page.getByText('No change waits for you').waitFor();
+});
