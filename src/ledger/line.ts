@@ -47,7 +47,7 @@ export function parseHead(line: Buffer, seq: number, file: string): Head {
   const tab = line.indexOf(TAB);
   const json = tab > 0 ? parseJson(`${line.toString('utf8', 0, tab - 1)}}`) : undefined;
   const head = HEADS.get(json?.type);
-  if (head && json?.seq === seq && head.schema.safeParse(json).success)
+  if (head && json?.seq === seq && fits(head.schema, json, seq))
     return { event: json as LedgerEvent, bulk: head.bulk };
   return { event: parseLine(line, seq, file) };
 }
@@ -68,10 +68,19 @@ export function parseLine(line: Buffer, seq: number, file: string): LedgerEvent 
       `${file} has format ${Number(json?.format)}, and this release reads up to ${FORMAT}. Update Unprimed to open it.`,
     );
   }
-  const event = LedgerEvent.safeParse(json).data;
-  if (!event) throw damaged('is not a known event');
+  if (!fits(LedgerEvent, json, seq)) throw damaged('is not a known event');
+  const event = json as LedgerEvent;
   if (event.seq !== seq) throw damaged(`holds event ${event.seq}`);
   return event;
+}
+
+const compiled = new Map<z.ZodType, z.ZodType>();
+/** Compiling a schema pays off only in a ledger this long. */
+const MANY_EVENTS = 2000;
+
+function fits(schema: z.ZodType, json: unknown, seq: number): boolean {
+  if (seq >= MANY_EVENTS && !compiled.has(schema)) compiled.set(schema, z.compile(schema));
+  return z.validate(compiled.get(schema) ?? schema, json);
 }
 
 function parseJson(text: string): Record<string, unknown> | null | undefined {

@@ -18,6 +18,8 @@ interface Edit {
 }
 
 export interface FileRecord {
+  /** Of the words in its path. */
+  stems: string[];
   /** The numbers of the entries that read or changed it, in order. */
   entries: number[];
   edits: Edit[];
@@ -81,7 +83,10 @@ function addEdit(state: Links, event: Result): void {
     file.stray.push(edit);
   }
 
-  const terms = [...(event.facts?.terms?.split(' ') ?? []), ...stemsOf(pathsOf(edit).join(' '))];
+  const terms = new Set([
+    ...(event.facts?.terms?.split(' ') ?? []),
+    ...files.flatMap(({ stems }) => stems),
+  ]);
   const scores = [...state.stems].map(([id, stems]) => ({ id, score: sharedCount(terms, stems) }));
   const best = Math.max(1, ...scores.map(({ score }) => score));
   const alike = scores.filter(({ score }) => score === best).map(({ id }) => id);
@@ -113,8 +118,11 @@ function link(state: Links, id: string, seq: number, cited: boolean): void {
 }
 
 function fileOf({ byFile }: Links, path: string): FileRecord {
-  const file = byFile.get(path) ?? { entries: [], edits: [], serves: new Set(), stray: [] };
-  byFile.set(path, file);
+  let file = byFile.get(path);
+  if (!file) {
+    file = { stems: [...stemsOf(path)], entries: [], edits: [], serves: new Set(), stray: [] };
+    byFile.set(path, file);
+  }
   return file;
 }
 

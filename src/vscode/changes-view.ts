@@ -121,6 +121,7 @@ function itemOf({ task, file, hunks, isHunk }: Part): vscode.TreeItem {
   return {
     ...shared,
     id: `${task.id}/${path}`,
+    label: basename(path),
     resourceUri: workingUri(task, path),
     iconPath: vscode.ThemeIcon.File,
     description: `${folder}${status === 'modified' ? '' : `${status} `}${lineCounts([file])}`,

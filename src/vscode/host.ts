@@ -1,5 +1,6 @@
 // What the editor brings to a task: its settings, its keys, its questions and its unsaved files.
 import { isAbsolute, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { checkSettings } from '../settings/parse';
 import { Settings } from '../settings/schema';
@@ -74,10 +75,19 @@ export async function saveFiles(root: string): Promise<void> {
     // The root is a real path, while the editor knows a folder by the link that it was opened with.
     const path = relative(root, await followLinks(document.uri.fsPath));
     if (/^\.\.[/\\]/.test(path) || isAbsolute(path)) continue;
-    if ((await document.save()) || !document.isDirty) continue;
+    if (await save(document)) continue;
     throw new UserError(
       'unsaved-file',
       `${path} could not be saved. Save or revert it, then go on.`,
     );
   }
+}
+
+/** A save fails while another, such as an automatic one, is under way. */
+async function save(document: vscode.TextDocument | vscode.NotebookDocument): Promise<boolean> {
+  for (let attempt = 1; attempt <= 4; attempt++) {
+    if ((await document.save()) || !document.isDirty) return true;
+    await sleep(200 * attempt);
+  }
+  return !document.isDirty;
 }
