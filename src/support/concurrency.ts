@@ -46,3 +46,17 @@ export function unlessAborted<Result>(
     });
   });
 }
+
+const SLICE = 2000;
+
+/** Visits a long list without holding up the event loop, which an editor shares among extensions. */
+export async function inSlices<Item>(
+  items: Iterable<Item>,
+  visit: (item: Item) => void,
+): Promise<void> {
+  let count = 0;
+  for (const item of items) {
+    if (++count % SLICE === 0) await new Promise(setImmediate);
+    visit(item);
+  }
+}

@@ -9,7 +9,9 @@ import type { Ledger } from '../ledger/ledger';
 import { messageOf, UserError } from '../support/errors';
 import type { Repository } from '../workspace/repository';
 import { learnSecrets } from '../workspace/secret-files';
-import type { Reverted } from '../workspace/revert';
+import { revertChanges, type Reverted } from '../workspace/revert';
+import { holdSnapshots } from '../workspace/snapshots';
+import { overlay } from '../workspace/trees';
 import { withWorkingFiles } from '../workspace/with-working-files';
 import { Access } from './access';
 import { addProbe } from './add-probe';
@@ -184,6 +186,18 @@ export class Task extends TaskReader {
 
   redo(host?: Pick<Host, 'saveFiles'>): Promise<Reverted> {
     return this.onSite(host, redo);
+  }
+
+  /** Puts files back as the base has them, whoever changed them. A snapshot is held first. */
+  restore(paths: readonly string[]): Promise<void> {
+    return this.onSite(undefined, async ({ repository, files }) => {
+      const after = await files.snapshot();
+      await holdSnapshots(repository, this.id, [after]);
+      const before = await overlay(repository, after, this.base, paths);
+      const [conflict] = (await revertChanges(repository, [{ before, after }])).conflicts;
+      if (conflict)
+        throw new UserError('not-reverted', `${conflict.path} was left. ${conflict.why}`);
+    });
   }
 
   /** Sets a finding aside, or marks a test a known failure, and decides the verdict again. */

@@ -57,12 +57,17 @@ export function registerChangesView(
 
   async function keep({ task, file, hunks }: Part): Promise<void> {
     const keys = hunks.length > 0 ? hunks.map((hunk) => keyOf(file, hunk)) : [keyOf(file)];
-    await memory.update(KEPT, { [task.id]: [...keptIn(task), ...keys] });
+    await memory.update(KEPT, {
+      ...memory.get<object>(KEPT),
+      [task.id]: [...keptIn(task), ...keys],
+    });
   }
 
   const command = (name: string, act: (part: Part) => Promise<void>): vscode.Disposable =>
-    vscode.commands.registerCommand(`unprimed.${name}`, async (part = view.selection[0]) => {
-      if (part) await selection.attempt(() => act(part as Part));
+    vscode.commands.registerCommand(`unprimed.${name}`, async (given?: Part | 'selected') => {
+      // A key means the selected item. A click that a redraw overtook comes with none, and does nothing.
+      const part = given === 'selected' ? view.selection[0] : given;
+      if (part) await selection.attempt(() => act(part));
       changed.fire();
     });
   // Each look is a snapshot, so a running task is followed at a distance.
@@ -81,8 +86,11 @@ export function registerChangesView(
 }
 
 /** By what changed and not by where, so that a kept hunk stays kept when lines above it move. */
-function keyOf({ path, status }: FileDiff, hunk?: Hunk): string {
-  const text = [path, status, ...(hunk?.lines.filter(([mark]) => mark !== ' ') ?? [])].join('\n');
+function keyOf({ path, status, hunks }: FileDiff, hunk?: Hunk): string {
+  const changeIn = (each?: Hunk): string =>
+    each?.lines.filter(([mark]) => mark !== ' ').join('\n') ?? '';
+  const twins = hunks.filter((other) => changeIn(other) === changeIn(hunk));
+  const text = [path, status, hunk && twins.indexOf(hunk), changeIn(hunk)].join('\n');
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 

@@ -13,7 +13,7 @@ import { setApiKey } from './keys';
 import { logChannel } from './log';
 import { selectModel } from './models';
 import { pickFolder, pickRound, pickTask, pickWaiver } from './pickers';
-import { pickBase, pickReview, requireSelection } from './review-picker';
+import { pickBase, pickReview, requireSelection, type ReviewRequest } from './review-picker';
 import { runSample } from './sample';
 import { openWalkthrough, setTestCommand } from './start';
 import { showStats } from './stats';
@@ -29,9 +29,14 @@ export function registerCommands(
   selection: Selection,
   { secrets, extensionPath, extensionUri }: vscode.ExtensionContext,
 ): vscode.Disposable {
+  const inChosenFolder = async (): Promise<boolean> =>
+    !hasSeveralFolders() || pickFolder(selection);
+  const reviewThere = async (request?: ReviewRequest): Promise<void> => {
+    if (request && (await inChosenFolder())) await reviewChanges(selection, request);
+  };
   const commands: Record<string, (argument: never) => unknown> = {
     async newTask() {
-      if (hasSeveralFolders() && !(await pickFolder(selection))) return;
+      if (!(await inChosenFolder())) return;
       selection.close();
       await executeCommand('unprimed.task.focus');
     },
@@ -61,13 +66,13 @@ export function registerCommands(
     async reviewChanges(source) {
       // Source Control's title bar says which repository it belongs to.
       const { rootUri } = Object(source) as Partial<vscode.SourceControl>;
-      if (rootUri) await selection.choose(rootUri);
-      else if (hasSeveralFolders() && !(await pickFolder(selection))) return;
+      if (!rootUri) return reviewThere({});
+      await selection.choose(rootUri);
       await reviewChanges(selection, {});
     },
-    reviewAgainst: async () => reviewChanges(selection, await pickBase()),
-    reviewSelection: () => reviewChanges(selection, requireSelection()),
-    pickReview: async () => reviewChanges(selection, await pickReview()),
+    reviewAgainst: async () => reviewThere(await pickBase()),
+    reviewSelection: () => reviewThere(requireSelection()),
+    pickReview: async () => reviewThere(await pickReview()),
     takeOver: () => takeOver(selection),
     copyFreshStart: () => copyFreshStart(selection.require()),
     exportTask: () => exportTask(selection.require().task),

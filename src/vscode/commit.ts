@@ -20,6 +20,7 @@ interface GitRepository {
 export async function commit(open: OpenTask): Promise<void> {
   const { task } = open;
   const { root } = task.repository;
+  await saveFiles(root);
   const state = open.state();
   const doubt =
     state.verdict?.verdict !== 'accept'
@@ -31,7 +32,6 @@ export async function commit(open: OpenTask): Promise<void> {
   const git = await vscode.extensions.getExtension<Git>('vscode.git')?.activate();
   const repository = await git?.getAPI(1).openRepository(vscode.Uri.file(root));
   if (!repository) throw new UserError('no-git', 'The Git extension is off. Turn on git.enabled.');
-  await saveFiles(root);
   await repository.status();
   const { files } = await task.change();
   const ours = new Set(
@@ -43,7 +43,8 @@ export async function commit(open: OpenTask): Promise<void> {
   const paths = [...workingTreeChanges, ...untrackedChanges]
     .map(({ uri }) => uri.fsPath)
     .filter((path) => ours.has(path));
-  if (paths.length > 0) await repository.add(paths);
+  // What was reviewed in the index is staged already, perhaps in part.
+  if (paths.length > 0 && !state.fixed) await repository.add(paths);
 
   // What the user had begun to type there stays.
   const { inputBox } = repository;

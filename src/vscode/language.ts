@@ -1,11 +1,12 @@
 // The editor's language features, for the executor's refactoring tools.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { dirname, parse, relative } from 'node:path';
+import { dirname, join, parse, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { LanguageService, Refactoring, Spot } from '../executor/language';
 import { UserError } from '../support/errors';
+import { literally } from '../support/text';
 import type { Repository } from '../workspace/repository';
 import { searchFiles, type Hit } from '../workspace/search';
 
@@ -22,12 +23,14 @@ type Target = vscode.Location | vscode.LocationLink;
 export function languageService(repository: Repository): LanguageService {
   return {
     async find(what, spot) {
+      await openMentions(repository, spot);
       const uses = await references(spot);
       return hitsOf(
         what === 'references' ? uses : ((await ask<Target[]>('Definition', spot)) ?? []),
       );
     },
     async rename(spot, name) {
+      await openMentions(repository, spot);
       await references(spot);
       const edit = await ask<vscode.WorkspaceEdit>('DocumentRename', spot, name);
       return edit?.size ? refactoringOf(edit) : undefined;
@@ -66,6 +69,22 @@ async function current(path: string): Promise<vscode.TextDocument> {
   for (let wait = 0; wait < 12 && !document.isDirty && plain(document.getText()) !== onDisk; wait++)
     await sleep(POLL_MS);
   return document;
+}
+
+const MOST_OPENED = 300;
+
+/** With no tsconfig.json or jsconfig.json, TypeScript knows only open files and what they import. */
+async function openMentions(repository: Repository, { path, line, column }: Spot): Promise<void> {
+  if (!SCRIPT.test(path)) return;
+  const document = await current(path);
+  const word = document.getWordRangeAtPosition(new vscode.Position(line, column));
+  if (!word) return;
+  const pattern = literally(document.getText(word));
+  const hits = await searchFiles(repository, pattern, '.', AbortSignal.timeout(PATIENCE_MS));
+  const scripts = [...new Set(hits.map((hit) => hit.path))].filter((each) => SCRIPT.test(each));
+  await Promise.all(
+    scripts.slice(0, MOST_OPENED).map((each) => current(join(repository.root, each))),
+  );
 }
 
 const awake = new Set<string>();

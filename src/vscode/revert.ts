@@ -1,35 +1,32 @@
-// Reverting by hand is the user's own edit. It goes through the editor, whose Undo takes it back.
+// Reverting lines is the user's own edit. It goes through the editor, whose Undo takes it back.
 import * as vscode from 'vscode';
 import { UserError } from '../support/errors';
 import type { Hunk } from '../workspace/diff';
 import type { Part } from './changes-view';
 import { workingUri } from './documents';
+import { saveFiles } from './host';
 
-export async function revert({ task, file, hunks, isHunk }: Part): Promise<void> {
-  const { path, from = path, status } = file;
-  const uri = workingUri(task, path);
+export async function revert(part: Part): Promise<void> {
+  const { task, file, hunks, isHunk } = part;
+  await saveFiles(task.repository.root);
+  // A diff holds only a likeness of text that is not UTF-8.
+  const isExact = hunks.length > 0 && !hunks.some(({ lines }) => lines.join('').includes('\ufffd'));
+  const isEdit = file.status === 'modified' || (file.status === 'renamed' && isHunk);
+  if (!isEdit || !isExact) return revertFile(part);
+
+  const document = await vscode.workspace.openTextDocument(workingUri(task, file.path));
   const edit = new vscode.WorkspaceEdit();
-  const isWhole = status === 'added' || status === 'deleted' || hunks.length === 0;
-  const document = isWhole ? undefined : await vscode.workspace.openTextDocument(uri);
+  for (const hunk of hunks) edit.replace(document.uri, ...takeBack(document, hunk));
+  if (!(await vscode.workspace.applyEdit(edit)))
+    throw new UserError('not-reverted', `The editor could not change ${file.path}. Try again.`);
+  await saveFiles(task.repository.root);
+}
 
-  if (document) {
-    for (const hunk of hunks) edit.replace(uri, ...takeBack(document, hunk));
-    if (from !== path && !isHunk) edit.renameFile(uri, workingUri(task, from));
-  } else {
-    const question = status === 'added' ? `Delete ${path}?` : `Put ${from} back as it was?`;
-    if (!(await vscode.window.showWarningMessage(question, { modal: true }, 'Revert'))) return;
-    const { holdSnapshots } = await import('../workspace/snapshots');
-    await holdSnapshots(task.repository, task.id, [(await task.change()).after]);
-    if (status !== 'deleted') edit.deleteFile(uri);
-    const contents = await task.fileAt(task.base, from);
-    if (contents) edit.createFile(workingUri(task, from), { contents });
-  }
-  if (!(await vscode.workspace.applyEdit(edit, { isRefactoring: true })))
-    throw new UserError(
-      'not-reverted',
-      `The editor could not change ${path}. Revert it in the diff.`,
-    );
-  if (document?.isDirty && !document.isClosed) await document.save();
+/** Brings back the base's very bytes and mode. No editor can undo that, so it asks first. */
+async function revertFile({ task, file: { path, from = path, status } }: Part): Promise<void> {
+  const question = status === 'added' ? `Delete ${path}?` : `Put all of ${from} back as it was?`;
+  if (await vscode.window.showWarningMessage(question, { modal: true }, 'Revert'))
+    await task.restore([...new Set([path, from])]);
 }
 
 function takeBack(document: vscode.TextDocument, hunk: Hunk): [vscode.Range, string] {

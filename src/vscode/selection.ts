@@ -14,6 +14,7 @@ interface Bookmark {
 }
 
 const BOOKMARK = 'task';
+const NO_TASK = 'none';
 const FOLDER = 'folder';
 
 /** Which task the window shows. Every view draws from here, and every command acts through it. */
@@ -102,6 +103,8 @@ export class Selection implements vscode.Disposable {
     this.requireIdle();
     this.current?.dispose();
     this.current = undefined;
+    // After a reload, a draft for a new task must not go to the old one.
+    void this.context.workspaceState.update(BOOKMARK, NO_TASK);
     this.changed.fire();
   }
 
@@ -129,7 +132,8 @@ export class Selection implements vscode.Disposable {
 
   private async findEarlier(): Promise<void> {
     await this.lookForObstacle();
-    const bookmark = this.context.workspaceState.get<Bookmark>(BOOKMARK);
+    const bookmark = this.context.workspaceState.get<Bookmark | typeof NO_TASK>(BOOKMARK);
+    if (bookmark === NO_TASK) return;
     try {
       const tasks = await (bookmark ? openTasks(bookmark.folder) : this.tasks());
       this.open(await tasks.find(bookmark?.id), bookmark?.sample);

@@ -38,7 +38,8 @@ async function undo({ task }: OpenTask, scope?: UndoScope): Promise<void> {
   const reverted = await task.undo(hostOf(task), scope);
   const { doubtsOf } = await import('../executor/recover');
   const doubts = doubtsOf(task.events);
-  if (doubts) void vscode.window.showWarningMessage(doubts);
+  // It names files, and a notification would draw links in their names.
+  if (doubts) void vscode.window.showWarningMessage(doubts, { modal: true });
   await show(task, reverted, 'Undo');
 }
 

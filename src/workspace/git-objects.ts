@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { inSlices } from '../support/concurrency';
 import { git, gitLine, narrowing, quotePath, terminated, withTempFolder } from './git';
 import { storeObject } from './loose-object';
 import type { Repository } from './repository';
@@ -171,8 +172,9 @@ export async function objectSizes(
   const output = await gitLine(repository, ['cat-file', '--batch-check', '--buffer'], {
     input: terminated(ids, '\n'),
   });
-  for (const [, id = '', size] of output.matchAll(/^(\w+) \w+ (\d+)$/gm))
-    sizes.set(id, Number(size));
+  await inSlices(output.matchAll(/^(\w+) \w+ (\d+)$/gm), ([, id = '', size]) =>
+    sizes.set(id, Number(size)),
+  );
   return sizes;
 }
 

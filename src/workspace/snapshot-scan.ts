@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { inSlices } from '../support/concurrency';
 import { UserError } from '../support/errors';
 import { git, narrowing } from './git';
 import { type Entry, MODE, splitRecord } from './git-objects';
@@ -20,7 +21,7 @@ export interface Found {
   stats?: Stats;
 }
 
-const STATS_PER_TURN = 2000;
+const STATS_PER_TURN = 1000;
 
 /**
  * Lists tracked and unignored files, with one git spawn a repository. Git only names the files:
@@ -72,14 +73,14 @@ async function listFiles(
     );
   }
   const listed = new Map<string, { tag: string; tracked?: Entry }>();
-  for (const record of records) {
+  await inSlices(records, (record) => {
     if (record.startsWith('?')) listed.set(record.slice(2).replace(/\/$/, ''), { tag: '?' });
     else {
       const [[tag = '', mode = '', id = ''], path] = splitRecord(record);
       // Untracked names come first. One that is tracked too is a repository in a file's place.
       if (!listed.has(path)) listed.set(path, { tag, tracked: { mode, id } });
     }
-  }
+  });
   return listed;
 }
 

@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
+import { inSlices } from '../support/concurrency';
 import { UserError } from '../support/errors';
 import { plural } from '../support/text';
 import { gitRecords, terminated, withTempFolder } from './git';
@@ -84,7 +85,7 @@ export async function storeFound(
   const rawIds = new Map(toHash.map((file, index) => [file, ids[index]]));
 
   const stored = new Map<string, StoredFile>();
-  for (const file of found) {
+  await inSlices(found, (file) => {
     const { path, stats, tracked } = file;
     const entry = stats && !clean.has(file) ? converted.get(path) : tracked;
     if (!entry) {
@@ -99,7 +100,7 @@ export async function storeFound(
     };
     // A file with the very bytes that were staged is unchanged, whatever conversion now applies.
     stored.set(path, { shown: raw.id === tracked?.id ? { ...entry, id: raw.id } : entry, raw });
-  }
+  });
   return stored;
 }
 
@@ -142,15 +143,16 @@ async function consultIndex(
       watched.flatMap((file) => file.tracked?.id ?? []),
     ),
   ]);
-  // A submodule's blobs are in a store of its own until they are hashed here.
-  const clean = watched.filter(
-    (file) => !modified.has(file.path) && sizes.has(file.tracked?.id ?? ''),
-  );
-  // Converting line endings or expanding $Id$ always changes the size.
-  const exact = clean.filter(
-    (file) => unfiltered.has(file.path) && sizes.get(file.tracked?.id ?? '') === file.stats?.size,
-  );
-  return { clean: new Set(clean), exact: new Set(exact) };
+  const [clean, exact] = [new Set<Found>(), new Set<Found>()];
+  await inSlices(watched, (file) => {
+    // A submodule's blobs are in a store of its own until they are hashed here.
+    const size = sizes.get(file.tracked?.id ?? '');
+    if (modified.has(file.path) || size === undefined) return;
+    clean.add(file);
+    // Converting line endings or expanding $Id$ always changes the size.
+    if (unfiltered.has(file.path) && size === file.stats?.size) exact.add(file);
+  });
+  return { clean, exact };
 }
 
 /** What `git add` would stage. That depends on what is staged now, so the index starts from there. */

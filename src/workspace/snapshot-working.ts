@@ -1,9 +1,10 @@
 import { readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { inSlices } from '../support/concurrency';
 import { ifMissing } from '../support/errors';
 import { GitError } from './git';
-import { MODE, PrivateIndex, sameEntry } from './git-objects';
+import { type Edit, MODE, PrivateIndex, sameEntry } from './git-objects';
 import { objectId } from './loose-object';
 import type { Repository } from './repository';
 import { foldersAbove, replaceFile, type Snapshot } from './snapshot-format';
@@ -114,11 +115,14 @@ export class WorkingFiles {
     const permissions = permissionChanges(files, found, gone);
 
     const changed: Found[] = [];
-    for (const file of found) {
+    const doubtful: [Found, KnownFile][] = [];
+    await inSlices(found, (file) => {
       const known = files.get(file.path);
-      if (known?.stamp && file.stats && known.stamp === stampOf(file.stats)) continue;
-      if (known && (await this.stillHolds(file, known)))
-        Object.assign(known, marksOf(file, startedAt));
+      if (!known) changed.push(file);
+      else if (!file.stats || known.stamp !== stampOf(file.stats)) doubtful.push([file, known]);
+    });
+    for (const [file, known] of doubtful) {
+      if (await this.stillHolds(file, known)) Object.assign(known, marksOf(file, startedAt));
       else changed.push(file);
     }
     if (!state.latest || changed.length + gone.length > 0) {
@@ -139,14 +143,15 @@ export class WorkingFiles {
     });
     await noteUncovered(this.repository, uncovered);
 
-    const edits = [...gone, ...stored.keys()].flatMap((path) =>
-      replaceFile(path, files.get(path), stored.get(path)),
-    );
+    const edits: Edit[] = [];
+    await inSlices([...gone, ...stored.keys()], (path) => {
+      edits.push(...replaceFile(path, files.get(path), stored.get(path)));
+    });
     for (const path of gone) files.delete(path);
-    for (const file of changed) {
+    await inSlices(changed, (file) => {
       const next = stored.get(file.path);
       if (next) files.set(file.path, { ...next, ...marksOf(file, startedAt) });
-    }
+    });
     try {
       await index.edit(edits);
       return await index.writeTree();

@@ -36,7 +36,7 @@ beforeAll(async () => {
     ...PROJECT,
     ...Object.fromEntries(USERS.map((path) => [path, user('subtotal', '../cart.js')])),
     'jsconfig.json':
-      '{ "compilerOptions": { "checkJs": true, "module": "nodenext", "lib": ["es5"] } }\n',
+      '{ "compilerOptions": { "checkJs": true, "module": "nodenext", "lib": ["es5"] }, "include": ["src"] }\n',
     'README.md': 'Call subtotal().\n',
     'src/tax.js': `export const RATE = 20;\n${FILLER}export const ZONE = 'north';\n`,
     'src/use-tax.js': "export { RATE } from './tax.js';\n",
@@ -170,6 +170,7 @@ test('one hunk is reverted and the other kept', async () => {
     .poll(() => repo.read('src/rules/tax.js'))
     .toBe(`\n\nexport const RATE = 21;\n${FILLER}export const ZONE = 'north';\n`);
   await ui.node(/^Line 14/).waitFor({ state: 'detached' });
-  await decide(/^tax\.js/, 'Keep');
+  await ui.node(/^tax\.js/).click();
+  await ui.page.keyboard.press('Control+Enter');
   await ui.page.getByText('No change waits for you').waitFor();
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { toHtml } from '../../src/provenance/export/html';
-import { reportOf } from '../../src/task';
+import { reportOf, Tasks } from '../../src/task';
 import { authorsOf, startTask } from '../provenance/why/support';
 import { createRepo, tempFolder } from '../support/repo';
 import { execute } from '../support/task';
@@ -267,4 +267,13 @@ describe('files that git ignores', () => {
     expect(told).toEqual(paths.map(() => expect.stringContaining('installed dependency')));
     expect(filesOnDisk(repo.root)).toEqual(files);
   });
+});
+
+test('restoring files to the base is exact, whoever changed them, and spares the rest', async () => {
+  const legacy = Buffer.from('caf\xe9', 'latin1');
+  const repo = createRepo({ legacy, other: 'a' });
+  const task = await (await Tasks.open(repo.root)).create('Do it');
+  repo.write({ legacy: null, added: 'new', other: 'b' });
+  await task.restore(['legacy', 'added']);
+  expect(repo.git('status', '--porcelain')).toBe(' M other\n');
 });

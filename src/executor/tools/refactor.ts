@@ -62,7 +62,12 @@ export function refactorTools(bench: Workbench, language: LanguageService): Tool
       const to = await resolveInside(bench.repository, args.to);
       if (!existsSync(from.absolute)) throw refusal(`${args.path} does not exist.`);
       if (existsSync(to.absolute)) throw refusal(`${args.to} exists already. Pick another path.`);
-      return carryOut(bench, await language.move(from.absolute, to.absolute));
+      const result = await carryOut(bench, await language.move(from.absolute, to.absolute));
+      if (result.facts?.changed?.files.length !== 1) return result;
+      return {
+        ...result,
+        text: `${result.text} No other file's imports were updated. Search for them.`,
+      };
     },
   });
 
