@@ -37,7 +37,7 @@ async function runModel(
       role: 'executor',
       model: model.name,
       window: model.contextTokens,
-      system: systemPrompt(await instructionsIn(repository, '.')),
+      system: systemPrompt(bench.settings, await instructionsIn(repository, '.')),
       prompt: await firstPrompt(ledger, handover),
     });
   let pause: Stint | undefined;

@@ -2,31 +2,35 @@ import { basename } from 'node:path';
 import type { EventOf } from '../ledger/events';
 import { describeFinding, endsRun, isBlocking, wasReviewed } from '../ledger/review';
 import { formatWords, type Words } from '../ledger/words';
+import type { Settings } from '../settings/schema';
 import { clipMiddle, fenced } from '../support/text';
 import { SHELL } from '../workspace/process';
 import type { Instructions } from './instructions';
 
-const RULES = `You change the code in a git repository so that it meets the user's requirements (R1, R2, …). Later words override earlier ones.
+type Offered = Pick<Settings, 'tab'>;
+
+function rules({ tab }: Offered): string {
+  return `You change the code in a git repository so that it meets the user's requirements (R1, R2, …). Later words override earlier ones.
 
 - Read before you edit, find every place that a change affects, and run the tests. Change only what the task needs. Do not commit.
 - A reviewer will see only the diff, the tests and the requirements. Never skip, weaken or special-case a test to make it pass.
-- Your context can be emptied at any moment. Only the files, the tab and your notes survive, so note constraints, decisions, facts and dead ends as you find them.`;
+- Your context can be emptied at any moment. Only the files${tab ? ', the tab' : ''} and your notes survive, so note constraints, decisions, facts and dead ends as you find them.`;
+}
 
-const SYSTEM = `${RULES}
-- Each tool result starts with its entry, such as [E12]. Cite entries in notes, and when you close a requirement in the tab.
+export function systemPrompt(offered: Offered, instructions: Instructions | undefined): string {
+  const system = `${rules(offered)}
+- Each tool result starts with its entry, such as [E12]. Cite entries in notes${offered.tab ? ', and when you close a requirement in the tab' : ''}.
 - End with finish. If you cannot do the task honestly, finish as blocked and say why: that is a good outcome.
 
 Paths are relative to the repository's root. Commands run there in ${basename(SHELL)} on ${process.platform}, with no input.`;
-
-export function systemPrompt(instructions: Instructions | undefined): string {
-  if (!instructions) return SYSTEM;
-  return `${SYSTEM}\n\nThe project's ${instructions.path}:\n${fenced(instructions.text)}`;
+  if (!instructions) return system;
+  return `${system}\n\nThe project's ${instructions.path}:\n${fenced(instructions.text)}`;
 }
 
 /** For another agent, which has its own tools and reads the project's instructions itself. */
-export function agentPrompt(server: string): string {
-  return `${RULES}
-- The MCP server ${server} has the tools tab, note and finish. Its results list your calls as entries, such as [E12], which you cite in notes and when you close a requirement in the tab.
+export function agentPrompt(offered: Offered, server: string): string {
+  return `${rules(offered)}
+- The MCP server ${server} has the tools ${offered.tab ? 'tab, ' : ''}note and finish. Its results list your calls as entries, such as [E12], which you cite in notes${offered.tab ? ' and when you close a requirement in the tab' : ''}.
 - End with finish. If you cannot do the task honestly, finish as blocked and say why: that is a good outcome. Without those tools, just end your turn.`;
 }
 

@@ -55,7 +55,7 @@ export function catchUp(ledger: Ledger, context: string): void {
 
 /** Why the executor may not take its next step, if it may not. */
 export function pauseFor(bench: Workbench, context: string): Stint | undefined {
-  return limitReached(bench) ?? watchForLoop(bench.ledger, context);
+  return limitReached(bench) ?? watchForLoop(bench, context);
 }
 
 export function limitReached(bench: Workbench): Stint | undefined {
@@ -65,11 +65,12 @@ export function limitReached(bench: Workbench): Stint | undefined {
 }
 
 /** A context's first alarm gets a nudge. Any later one is for the task to act on. */
-function watchForLoop(ledger: Ledger, context: string): Stint | undefined {
+function watchForLoop({ ledger, settings }: Workbench, context: string): Stint | undefined {
   const alarm = currentAlarm(ledger);
   if (!alarm) return undefined;
   const { rule, why } = alarm;
-  const nudge = ledger.last('stuck')?.context === context ? undefined : nudgeFor(ledger, alarm);
+  const nudge =
+    ledger.last('stuck')?.context === context ? undefined : nudgeFor(ledger, alarm, settings);
   ledger.append({ type: 'stuck', context, rule, why, nudged: nudge !== undefined });
   if (nudge === undefined) return { kind: 'stuck', why };
   ledger.append({ type: 'context-told', context, about: 'stuck', text: nudge });

@@ -141,6 +141,10 @@ export const Settings = z.strictObject({
     .describe(
       'US dollars for a million tokens, by model: input, output, cachedInput and cacheWrite.',
     ),
+  tab: z
+    .boolean()
+    .default(true)
+    .describe('Give the executor the tab, its final check and the triage of searches.'),
   triage: z
     .boolean()
     .default(true)

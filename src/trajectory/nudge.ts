@@ -1,4 +1,5 @@
 import type { Ledger } from '../ledger/ledger';
+import type { Settings } from '../settings/schema';
 import { termsOf } from '../support/terms';
 import { formatUnopened } from '../tab/format';
 import { tab } from '../tab/tab';
@@ -10,9 +11,9 @@ const MOST_FILES = 6;
 const MOST_RESULTS = 200;
 
 /** What the executor is told at a context's first alarm: the loop, and leads out of it. */
-export function nudgeFor(ledger: Ledger, alarm: Alarm): string {
+export function nudgeFor(ledger: Ledger, alarm: Alarm, settings: Pick<Settings, 'tab'>): string {
   const terms = unusedTerms(ledger).slice(0, MOST_TERMS);
-  const files = formatUnopened(ledger.derive(tab), MOST_FILES);
+  const files = settings.tab && formatUnopened(ledger.derive(tab), MOST_FILES);
   return [
     `You seem to be stuck. ${alarm.why}`,
     terms.length > 0 && `In earlier results, but in none of your queries: ${terms.join(', ')}.`,

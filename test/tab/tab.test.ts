@@ -134,6 +134,26 @@ test('in a rename across 30 files, the final check names the three that were mis
   expect(untested).toContain('src/api.js');
 });
 
+test('with the tab off, the executor hears nothing of it and its first finish goes through', async () => {
+  const files = Object.fromEntries(numbered(20, (n) => [`f${n}`, 'needle\n']));
+  const search = ['search', { pattern: 'needle' }];
+  const { task } = await execute(
+    createRepo(files),
+    [['tab', { action: 'show' }], search, search, search, search, done],
+    'Where is the needle?',
+    { tab: false },
+    () => ({ show: [1] }),
+  );
+  const ofType = (type) => task.events.filter((event) => event.type === type);
+  const told = ofType('tool-returned').map(({ text }) => text);
+
+  expect(ofType('context-opened')[0].system).not.toMatch(/\btab\b/);
+  expect(told[0]).toMatch(/^No such tool/);
+  expect(told[1].split('\n')).toHaveLength(20);
+  expect(ofType('context-told')[0].text).toMatch(/^You seem to be stuck(?![^]*not opened)/);
+  expect(told[5]).toBe('Finished.');
+});
+
 describe('a search that overflows', () => {
   const files = Object.fromEntries(
     numbered(20, (n) => [`f${String(n).padStart(2, '0')}`, 'needle\n']),

@@ -31,7 +31,7 @@ export async function runAcpAgent(
   handover: Handover,
 ): Promise<Stint> {
   const { ledger, signal } = bench;
-  const own = [tabTool(bench), noteTool(bench), finishTool(bench)];
+  const own = [...(bench.settings.tab ? [tabTool(bench)] : []), noteTool(bench), finishTool(bench)];
   const tools: Tool<Finish>[] = [...own, ...(await guests.serverTools(bench))];
 
   for (let nudges = 0; !signal.aborted;) {
@@ -44,7 +44,7 @@ export async function runAcpAgent(
       throw error;
     }
     if (!link) return { kind: 'lost' };
-    const context = ledger.derive(standing).context ?? (await startContext(ledger, link, handover));
+    const context = ledger.derive(standing).context ?? (await startContext(bench, link, handover));
     catchUp(ledger, context);
     // Loops are watched within a turn. Steps that outran a nudge are not held against the agent.
     const pause = limitReached(bench);
@@ -84,11 +84,15 @@ async function linkTo(
   return link.session && link;
 }
 
-async function startContext(ledger: Ledger, link: AgentLink, handover: Handover): Promise<string> {
+async function startContext(
+  { ledger, settings }: Workbench,
+  link: AgentLink,
+  handover: Handover,
+): Promise<string> {
   return openContext(ledger, {
     role: 'executor',
     model: link.title,
-    system: agentPrompt(BRIDGE),
+    system: agentPrompt(settings, BRIDGE),
     prompt: await firstPrompt(ledger, handover),
     session: link.session,
   });

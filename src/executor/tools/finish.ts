@@ -13,7 +13,7 @@ const Finish = z.object({
 export type Finish = z.infer<typeof Finish>;
 
 export function finishTool(bench: Workbench): Tool<Finish> {
-  const { ledger } = bench;
+  const { ledger, settings } = bench;
   return defineTool({
     name: 'finish',
     description: 'End your work. When blocked, `question` asks the user what you need to know.',
@@ -22,7 +22,8 @@ export function finishTool(bench: Workbench): Tool<Finish> {
       if (ledger.derive(standing).unheardWords.length > 0) {
         return { text: 'Not yet: the user has added words, which follow.' };
       }
-      const check = status === 'done' && !ledger.derive(tab).checked && (await finalCheck(bench));
+      const isCheckDue = settings.tab && status === 'done' && !ledger.derive(tab).checked;
+      const check = isCheckDue && (await finalCheck(bench));
       if (check) return { text: check, claim: { type: 'almost-finished' } };
       // An answer brings the question before the reviewer, so only one that was put counts.
       const ends = { status, summary, question: (status === 'blocked' && question) || undefined };

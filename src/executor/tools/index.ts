@@ -24,8 +24,9 @@ const TOOLS = [
 ];
 
 export function executorTools(bench: Workbench): Tool<Finish>[] {
-  const { language } = bench;
-  const tools: Tool<Finish>[] = TOOLS.map((tool) => tool(bench));
+  const { language, settings } = bench;
+  const offered = TOOLS.filter((tool) => settings.tab || tool !== tabTool);
+  const tools: Tool<Finish>[] = offered.map((tool) => tool(bench));
   if (!language) return tools;
   const changesAFile = ({ spec }: Tool<Finish>): boolean =>
     spec.name === 'edit' || spec.name === 'write';

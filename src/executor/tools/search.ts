@@ -24,7 +24,8 @@ export function searchTool(bench: Workbench): Tool {
       for (const hit of hits) if (!byFile.get(hit.path)?.push(hit)) byFile.set(hit.path, [hit]);
 
       const depth = searchDepth(ledger);
-      const overflows = settings.triage && hits.length > depth && byFile.size > 1;
+      // Only the tab can bring back what triage sets aside.
+      const overflows = settings.tab && settings.triage && hits.length > depth && byFile.size > 1;
       const sorted = overflows
         ? await triage(bench, { pattern, byFile, depth }, signal)
         : undefined;
