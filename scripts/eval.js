@@ -1,4 +1,4 @@
-// Runs the evaluations of docs/evaluation.md against the built command.
+// Runs the evaluations of docs/evaluation.md and docs/quality.md against the built command.
 //   npm run eval                    every one that needs no arguments
 //   npm run eval -- NAME [ARGS…]    one of them
 import { run } from './setup.js';
@@ -12,7 +12,7 @@ const SELF_CONTAINED = [
   'ledger',
   'why',
 ];
-const ALL = [...SELF_CONTAINED, 'agents', 'view', 'commits', 'stuck'];
+const ALL = [...SELF_CONTAINED, 'agents', 'view', 'commits', 'stuck', 'quality'];
 
 const [name, ...args] = process.argv.slice(2);
 if (name && !ALL.includes(name)) {
@@ -25,6 +25,7 @@ for (const each of name ? [name] : SELF_CONTAINED) {
   console.log(`\n## ${each}\n`);
   const { evaluate } = await import(`./eval/${each}.js`);
   const met = await evaluate(args);
+  if (met === undefined) continue;
   console.log(`\n${each}: the target is ${met ? 'met' : 'MISSED'}.`);
   if (!met) process.exitCode = 1;
 }
@@ -33,4 +34,5 @@ if (!name) {
   console.log('The stuck detector needs recorded runs: npm run eval -- stuck PATH');
   console.log('The task view needs Chromium: npm run eval -- view');
   console.log('Other agents need installing: npm run eval -- agents FOLDER');
+  console.log('Quality needs a model: npm run eval -- quality review|unstuck|tab --model M');
 }
