@@ -58,7 +58,6 @@ async function measure({ openRepository, WorkingFiles }, count) {
     writeFiles(root, { [path(2)]: `by an edit ${round}\n` });
     times.edit.push(await timed([path(2)]));
   }
-  await files.dispose();
   return {
     first,
     block,

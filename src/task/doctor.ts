@@ -71,10 +71,8 @@ async function* checkProject(
     const repository = await openRepository(folder);
     const base = await reviewBase(repository);
     const files = new WorkingFiles(repository);
-    const { snapshot, paths } = await files
-      .snapshot()
-      .then((snapshot) => ({ snapshot, paths: files.paths() }))
-      .finally(() => files.dispose());
+    const snapshot = await files.snapshot();
+    const paths = files.paths();
     yield {
       check,
       status: 'ok',

@@ -73,16 +73,24 @@ export async function makeTree(
   repository: Repository,
   entries: Iterable<[string, Entry]>,
 ): Promise<string> {
-  const sorted = Array.from(entries, ([name, { mode, id }]) => {
-    // Git sorts by bytes, and a folder as if its name ended in a slash.
-    const key = Buffer.from(mode === MODE.tree ? `${name}/` : name);
-    return { key, id, start: Buffer.from(`${mode.replace(/^0/, '')} ${name}\0`) };
-  }).sort((a, b) => a.key.compare(b.key));
-  const [first] = sorted;
+  const all = [...entries];
+  const like = all[0]?.[1].id;
   // With no id to go by, only git knows the repository's hash function.
-  if (!first) return gitLine(repository, ['mktree']);
-  const bytes = Buffer.concat(sorted.flatMap(({ start, id }) => [start, Buffer.from(id, 'hex')]));
-  return storeObject(repository, 'tree', bytes, first.id);
+  if (!like) return gitLine(repository, ['mktree']);
+  return storeObject(repository, 'tree', treeBytes(all), like);
+}
+
+export function treeBytes(entries: readonly [string, Entry][]): Buffer {
+  const records = entries.map(([name, { mode, id }]) => {
+    // Git sorts by bytes, which is how strings compare once each character stands for one.
+    const bytes = Buffer.from(name).toString('latin1');
+    return {
+      key: mode === MODE.tree ? `${bytes}/` : bytes,
+      text: `${mode.replace(/^0/, '')} ${bytes}\0${Buffer.from(id, 'hex').toString('latin1')}`,
+    };
+  });
+  records.sort((a, b) => (a.key < b.key ? -1 : 1));
+  return Buffer.from(records.map(({ text }) => text).join(''), 'latin1');
 }
 
 export function makeCommit(

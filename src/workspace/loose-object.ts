@@ -1,4 +1,4 @@
-// Small trees and commits are written here, since starting git for each would cost ten times more.
+// Small objects are written here, since starting git for each would cost ten times more.
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
@@ -40,6 +40,10 @@ export function storeObject(
     if (errnoOf(error) !== 'EPERM' || !fs.existsSync(file)) throw error;
   }
   return id;
+}
+
+export function isLoose({ commonDir }: Repository, id: string): boolean {
+  return fs.existsSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2)));
 }
 
 function headerOf(type: ObjectType, bytes: Buffer): Buffer {

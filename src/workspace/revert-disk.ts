@@ -13,7 +13,7 @@ import { dirname, join } from 'node:path';
 import { type Entry, MODE } from './git-objects';
 import { foldersAbove } from './snapshot-format';
 import { statReader } from './snapshot-scan';
-import { modeOnDisk, permissionsOf } from './snapshot-store';
+import { modeOnDisk, permissionsOf } from './snapshot-stamps';
 import { withDraft } from './temporary';
 
 /** A file's bytes or a symlink's target, with its git mode. */

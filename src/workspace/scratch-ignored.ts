@@ -21,7 +21,7 @@ import { literally } from '../support/text';
 import { gitRecords } from './git';
 import type { Repository } from './repository';
 import { DECISIONS, isWithin } from './snapshot-format';
-import { scanFiles } from './snapshot-scan';
+import { ignoredByRule, scanFiles } from './snapshot-scan';
 
 /** The system's `cp` shares blocks where the disk can, and is several times faster than Node's. */
 const CP_FLAGS: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -77,19 +77,10 @@ async function includedPaths(
 
 async function ignoredPaths(root: string): Promise<string[]> {
   const owners = new Set(['', ...(await scanFiles(root)).map((file) => file.owner)]);
-  const flags = [
-    '--porcelain',
-    '-z',
-    '--ignored=matching',
-    '-unormal',
-    '--no-renames',
-    '--ignore-submodules=all',
-  ];
   const paths: string[] = [];
   for (const owner of owners) {
-    for (const record of await gitRecords({ root: join(root, owner) }, ['status', ...flags])) {
-      if (record.startsWith('!! ')) paths.push(owner + record.slice(3).replace(/\/$/, ''));
-    }
+    for (const path of await ignoredByRule(join(root, owner)))
+      paths.push(owner + path.replace(/\/$/, ''));
   }
   return paths;
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { simpleGit } from 'simple-git';
 import { UserError } from '../support/errors';
 import { gitLine } from './git';
 import {
@@ -93,5 +92,6 @@ export async function findCommit(repository: Repository, rev: string): Promise<s
 
 /** Git's answer, which is empty when it has none. */
 async function ask(repository: Repository, args: string[]): Promise<string> {
+  const { simpleGit } = await import('simple-git');
   return (await simpleGit(repository.root).raw(args)).trim();
 }

@@ -2,28 +2,28 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { git, GitError, gitLine } from './git';
-import { type Entry, listTree, makeCommit, makeTree, MODE } from './git-objects';
+import { takingTurns } from '../support/concurrency';
+import { git, GitError, gitLine, gitRecords } from './git';
+import { makeCommit, MODE, splitRecord } from './git-objects';
+import { OpenTree } from './open-tree';
 import type { Repository } from './repository';
 import type { Snapshot } from './snapshot-format';
 
-/** What this process has held, as `task snapshot`, so that asking again costs no spawn. */
-const knownHolds = new WeakMap<Repository, Set<string>>();
+const holds = new WeakMap<Repository, Map<string, Hold>>();
 
 /**
  * Keeps snapshots safe from `git gc`, along with all that the task held before. The task's ref
  * points at a single commit without parents, whose tree has each snapshot at `<ab>/<id>`.
  */
-export async function holdSnapshots(
+export function holdSnapshots(
   repository: Repository,
   task: string,
   snapshots: readonly Snapshot[],
 ): Promise<void> {
-  const known = knownHolds.get(repository) ?? new Set();
-  knownHolds.set(repository, known);
-  const fresh = snapshots.filter((snapshot) => !known.has(`${task} ${snapshot}`));
-  if (fresh.length > 0) await addToRef(repository, task, fresh);
-  for (const snapshot of fresh) known.add(`${task} ${snapshot}`);
+  const byTask = holds.get(repository) ?? new Map<string, Hold>();
+  const hold = byTask.get(task) ?? new Hold(repository, task);
+  holds.set(repository, byTask.set(task, hold));
+  return hold.add(snapshots);
 }
 
 /**
@@ -35,50 +35,68 @@ export async function clearDeadRefLock(repository: Repository, task: string): Pr
   if (existsSync(lock)) await sleep(1000).then(() => rm(lock, { force: true }));
 }
 
-async function addToRef(
-  repository: Repository,
-  task: string,
-  snapshots: readonly Snapshot[],
-): Promise<void> {
-  const ref = `refs/unprimed/${task}`;
-  const readRef = (): Promise<string> =>
-    gitLine(repository, ['rev-parse', '--verify', '--quiet', ref], { okCodes: [1] });
-  for (let held = await readRef(); ;) {
-    const tree = await treeWith(repository, held, snapshots);
-    if (!tree) return;
-    const commit = makeCommit(repository, tree, `Unprimed snapshots of task ${task}`);
-    try {
-      await git(repository, ['update-ref', ref, commit, held], {
-        settings: ['core.filesRefLockTimeout=5000'],
-      });
-      return;
-    } catch (error) {
-      // If another writer got there first, add to what it holds.
-      const now = await readRef();
-      if (!(error instanceof GitError) || now === held) throw error;
-      held = now;
-    }
-  }
-}
+/** A task's ref as this process last saw it. At first it is taken not to exist. */
+class Hold {
+  private readonly inTurn = takingTurns();
+  private readonly ref: string;
+  private commit = '';
+  private held = new Set<Snapshot>();
+  /** The commit's tree, unless a failure has left it ahead. */
+  private tree?: OpenTree;
 
-/** The tree of `held` with the snapshots added, or nothing when it has them all. */
-async function treeWith(
-  repository: Repository,
-  held: string,
-  snapshots: readonly Snapshot[],
-): Promise<string | undefined> {
-  const open = async (tree?: string): Promise<Map<string, Entry>> =>
-    tree ? listTree(repository, tree, { recursive: false }) : new Map();
-  // Sharding keeps the trees that each call rewrites small, however long the task runs.
-  const shards = await open(held);
-  let grew = false;
-  for (const name of new Set(snapshots.map((id) => id.slice(0, 2)))) {
-    const shard = await open(shards.get(name)?.id);
-    const fresh = snapshots.filter((id) => id.startsWith(name) && !shard.has(id));
-    if (fresh.length === 0) continue;
-    for (const id of fresh) shard.set(id, { mode: MODE.tree, id });
-    shards.set(name, { mode: MODE.tree, id: await makeTree(repository, shard) });
-    grew = true;
+  constructor(
+    private readonly repository: Repository,
+    private readonly task: string,
+  ) {
+    this.ref = `refs/unprimed/${task}`;
   }
-  return grew ? makeTree(repository, shards) : undefined;
+
+  add(snapshots: readonly Snapshot[]): Promise<void> {
+    return this.inTurn(async () => {
+      while (snapshots.some((snapshot) => !this.held.has(snapshot))) {
+        try {
+          await this.write(snapshots);
+        } catch (error) {
+          // If another writer got there first, add to what it holds.
+          if (!(error instanceof GitError && (await this.catchUp()))) throw error;
+        }
+      }
+    });
+  }
+
+  private async write(snapshots: readonly Snapshot[]): Promise<void> {
+    const { repository, tree = new OpenTree(repository) } = this;
+    // Sharding keeps the trees that each call rewrites small, however long the task runs.
+    const edits = [...(this.tree ? [] : this.held), ...snapshots].map((id) => ({
+      path: `${id.slice(0, 2)}/${id}`,
+      mode: MODE.tree,
+      id,
+    }));
+    this.tree = undefined;
+    const message = `Unprimed snapshots of task ${this.task}`;
+    const commit = makeCommit(repository, await tree.edit(edits), message);
+    await git(repository, ['update-ref', this.ref, commit, this.commit], {
+      settings: ['core.filesRefLockTimeout=5000'],
+    });
+    this.commit = commit;
+    this.tree = tree;
+    for (const snapshot of snapshots) this.held.add(snapshot);
+  }
+
+  /** Says whether the ref had moved. */
+  private async catchUp(): Promise<boolean> {
+    const { repository, ref } = this;
+    const commit = await gitLine(repository, ['rev-parse', '--verify', '--quiet', ref], {
+      okCodes: [1],
+    });
+    if (commit === this.commit) return false;
+    const list = async (folders: string[]): Promise<string[]> =>
+      (await gitRecords(repository, ['ls-tree', '-z', commit, '--', ...folders])).map(
+        (record) => splitRecord(record)[1],
+      );
+    const paths = commit ? await list((await list([])).map((shard) => `${shard}/`)) : [];
+    this.held = new Set(paths.map((path) => path.slice(path.indexOf('/') + 1)));
+    this.commit = commit;
+    return true;
+  }
 }

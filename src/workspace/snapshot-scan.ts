@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { inSlices } from '../support/concurrency';
 import { UserError } from '../support/errors';
-import { git, narrowing } from './git';
+import { git, gitRecords, narrowing } from './git';
 import { type Entry, MODE, splitRecord } from './git-objects';
 import { DECISIONS, foldersAbove, isWithin } from './snapshot-format';
 
@@ -21,18 +21,17 @@ export interface Found {
   stats?: Stats;
 }
 
+/** The names that one repository lists, each with the tag of `ls-files -v`. */
+export type Listed = ReadonlyMap<string, { tag: string; tracked?: Entry }>;
+
 const STATS_PER_TURN = 1000;
 
 /**
- * Lists tracked and unignored files, with one git spawn a repository. Git only names the files:
- * their stats come from the disk, so no flag or setting in the index can hide an edit.
+ * Finds the tracked and unignored files, or those `listed`. Git only names them: their stats
+ * come from the disk, so no flag or setting in the index can hide an edit.
  */
-export async function scanFiles(
-  root: string,
-  pathspecs: readonly string[] = [],
-  owner = '',
-): Promise<Found[]> {
-  const listed = await listFiles(resolve(root, owner), narrowing(pathspecs));
+export async function scanFiles(root: string, listed?: Listed, owner = ''): Promise<Found[]> {
+  listed ??= await listTrackedAndUnignored(resolve(root, owner));
   const statsOf = statReader(root);
   const found: Found[] = [];
   let count = 0;
@@ -47,7 +46,7 @@ export async function scanFiles(
       found.push({ path, owner, tracked, watched: tag === 'H', stats });
     } else if (stats?.isDirectory() && (isSubmodule || tag === '?')) {
       const inner = existsSync(join(root, path, '.git'))
-        ? await scanFiles(root, [], `${path}/`)
+        ? await scanFiles(root, undefined, `${path}/`)
         : strayFiles(root, path, owner);
       for (const file of inner) found.push(file);
       if (isSubmodule && inner.length === 0) found.push({ path, owner, tracked });
@@ -56,14 +55,14 @@ export async function scanFiles(
   return found;
 }
 
-async function listFiles(
+export async function listTrackedAndUnignored(
   root: string,
-  pathspecs: readonly string[],
-): Promise<Map<string, { tag: string; tracked?: Entry }>> {
+  paths: readonly string[] = [],
+): Promise<Listed> {
   // Left to search, git would answer for the outer repository when a nested one is damaged.
   const env = { GIT_CEILING_DIRECTORIES: dirname(root) };
   const flags = ['-zv', '--stage', '--others', '--exclude-standard'];
-  const output = await git({ root }, ['ls-files', ...flags, '--', ...pathspecs], { env });
+  const output = await git({ root }, ['ls-files', ...flags, '--', ...narrowing(paths)], { env });
   const records = output.toString().split('\0').slice(0, -1);
   if (!isUtf8(output)) {
     const name = records.find((record) => record.includes('\ufffd'))?.replace(/^\? |^.*?\t/, '');
@@ -82,6 +81,13 @@ async function listFiles(
     }
   });
   return listed;
+}
+
+/** The untracked paths that an ignore rule names. A folder ends in a slash, and stands for all in it. */
+export async function ignoredByRule(root: string): Promise<string[]> {
+  const flags = '--porcelain -z -unormal --ignored=matching --ignore-submodules=all --no-renames';
+  const records = await gitRecords({ root }, ['status', ...flags.split(' ')]);
+  return records.filter((record) => record.startsWith('!! ')).map((record) => record.slice(3));
 }
 
 /** An `lstat` for which a path behind a symlink, or behind a file, does not exist. */

@@ -1,8 +1,8 @@
 // What is remembered of a file between snapshots, and what a new look at it says beside its content.
 import type { Stats } from 'node:fs';
+import { type Entry, isRegular, MODE } from './git-objects';
 import type { StoredFile } from './snapshot-format';
 import type { Found } from './snapshot-scan';
-import { permissionsOf } from './snapshot-store';
 import { existedAt } from './snapshot-uncovered';
 
 export interface KnownFile extends StoredFile {
@@ -24,6 +24,19 @@ export const CLOCK_TICK_MS = 2000;
 
 export function stampOf({ ctimeMs, mtimeMs, size, ino, mode }: Stats): string {
   return `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
+}
+
+/** Windows has no executable bit, so there a file keeps the one that git `recorded`. */
+export function modeOnDisk(stats: Stats, recorded?: Entry): string {
+  if (stats.isSymbolicLink()) return MODE.symlink;
+  if (process.platform === 'win32')
+    return recorded && isRegular(recorded.mode) ? recorded.mode : MODE.file;
+  return stats.mode & 0o100 ? MODE.executable : MODE.file;
+}
+
+/** `undefined` for anything but a regular file. */
+export function permissionsOf(stats?: Stats): number | undefined {
+  return stats?.isFile() ? stats.mode & 0o7777 : undefined;
 }
 
 export function marksOf({ stats }: Found, seenAt: number): Omit<KnownFile, keyof StoredFile> {

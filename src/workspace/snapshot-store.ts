@@ -1,21 +1,14 @@
-import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { inSlices } from '../support/concurrency';
 import { UserError } from '../support/errors';
 import { plural } from '../support/text';
 import { gitRecords, terminated, withTempFolder } from './git';
-import {
-  type Entry,
-  isRegular,
-  MODE,
-  objectSizes,
-  PrivateIndex,
-  splitRecord,
-  storeFiles,
-} from './git-objects';
+import { type Entry, objectSizes, PrivateIndex, splitRecord, storeFiles } from './git-objects';
 import type { Repository } from './repository';
 import type { StoredFile } from './snapshot-format';
+import { storePlain } from './snapshot-plain';
 import type { Found } from './snapshot-scan';
+import { modeOnDisk } from './snapshot-stamps';
 
 const MEGABYTE = 1024 * 1024;
 export const UNTRACKED_LIMITS = {
@@ -69,7 +62,9 @@ export async function storeFound(
   repository: Repository,
   found: readonly Found[],
 ): Promise<Map<string, StoredFile>> {
-  const present = found.filter((file) => file.stats);
+  const plain = await storePlain(repository, found);
+  const rest = found.filter(({ path }) => !plain.has(path));
+  const present = rest.filter((file) => file.stats);
   const { clean, exact } = await consultIndex(repository, present);
   const toHash = present.filter((file) => file.stats?.isFile() && !exact.has(file));
   const [converted, ids] = await Promise.all([
@@ -85,7 +80,8 @@ export async function storeFound(
   const rawIds = new Map(toHash.map((file, index) => [file, ids[index]]));
 
   const stored = new Map<string, StoredFile>();
-  await inSlices(found, (file) => {
+  for (const [path, entry] of plain) stored.set(path, { shown: entry, raw: entry });
+  await inSlices(rest, (file) => {
     const { path, stats, tracked } = file;
     const entry = stats && !clean.has(file) ? converted.get(path) : tracked;
     if (!entry) {
@@ -102,19 +98,6 @@ export async function storeFound(
     stored.set(path, { shown: raw.id === tracked?.id ? { ...entry, id: raw.id } : entry, raw });
   });
   return stored;
-}
-
-/** Windows has no executable bit, so there a file keeps the one that git `recorded`. */
-export function modeOnDisk(stats: Stats, recorded?: Entry): string {
-  if (stats.isSymbolicLink()) return MODE.symlink;
-  if (process.platform === 'win32')
-    return recorded && isRegular(recorded.mode) ? recorded.mode : MODE.file;
-  return stats.mode & 0o100 ? MODE.executable : MODE.file;
-}
-
-/** `undefined` for anything but a regular file. */
-export function permissionsOf(stats?: Stats): number | undefined {
-  return stats?.isFile() ? stats.mode & 0o7777 : undefined;
 }
 
 /** Which files git holds to be unchanged, and which of those it has stored byte for byte. */

@@ -1,26 +1,28 @@
-import { readFile, readlink } from 'node:fs/promises';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { inSlices } from '../support/concurrency';
-import { ifMissing } from '../support/errors';
+import { inSlices, takingTurns } from '../support/concurrency';
 import { GitError } from './git';
-import { type Edit, MODE, PrivateIndex, sameEntry } from './git-objects';
+import { type Edit, MODE, sameEntry } from './git-objects';
 import { objectId } from './loose-object';
+import { OpenTree } from './open-tree';
 import type { Repository } from './repository';
-import { foldersAbove, replaceFile, type Snapshot } from './snapshot-format';
+import { foldersAbove, replaceFile, type Snapshot, within } from './snapshot-format';
+import { Listing } from './snapshot-listing';
 import { Lookout } from './snapshot-lookout';
 import { type Found, outerPath, scanFiles, statReader } from './snapshot-scan';
 import {
   marksOf,
+  modeOnDisk,
+  permissionsOf,
   permissionChanges,
   stampOf,
   uncoveredAmong,
   type KnownFile,
   type PermissionChange,
 } from './snapshot-stamps';
-import { checkLimits, modeOnDisk, permissionsOf, storeFound } from './snapshot-store';
+import { checkLimits, storeFound } from './snapshot-store';
 import { noteUncovered } from './snapshot-uncovered';
-import { createTempFolder, type TempFolder } from './temporary';
 
 export interface Capture {
   snapshot: Snapshot;
@@ -29,9 +31,9 @@ export interface Capture {
 }
 
 interface State {
-  folder: TempFolder;
   /** Holds the latest snapshot, so that the next rewrites only the trees that changed. */
-  index: PrivateIndex;
+  tree: OpenTree;
+  listing: Listing;
   files: Map<string, KnownFile>;
   latest?: Snapshot;
   /** Whether `latest` is recent enough to refresh only a few paths of it. */
@@ -47,13 +49,14 @@ interface Look {
   gone: string[];
 }
 
-const MAX_COMPARED_BYTES = 16 * 1024 * 1024;
+const MAX_COMPARED_BYTES = 1024 * 1024;
+const READS_PER_TURN = 40;
 const ATTEMPTS = 3;
 
 /** Takes snapshots of a repository's tracked and unignored files, reading only what changed. */
 export class WorkingFiles {
   private state?: State;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = takingTurns();
 
   constructor(private readonly repository: Repository) {}
 
@@ -87,26 +90,17 @@ export class WorkingFiles {
 
   /** After a pause, the next snapshot looks at every file. Returns the one that it builds on. */
   resume(): Snapshot | undefined {
-    if (this.state) this.state.isCurrent = false;
+    if (this.state)
+      Object.assign(this.state, { isCurrent: false, listing: new Listing(this.repository) });
     return this.state?.latest;
   }
 
-  dispose(): Promise<void> {
-    return this.inTurn(() => this.forget());
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
-  }
-
   private async take(only?: readonly string[]): Promise<Capture> {
-    const state = (this.state ??= await this.start());
+    const state = (this.state ??= this.start());
     const { files } = state;
     const startedAt = Date.now();
     const scope = state.isCurrent ? only : undefined;
-    if (scope && state.latest && (await this.allHold(files, scope)))
+    if (scope && state.latest && this.allHold(files, scope))
       return { snapshot: state.latest, permissions: [] };
     const { found, gone } = await (scope
       ? this.lookAt(state, scope)
@@ -121,8 +115,9 @@ export class WorkingFiles {
       if (!known) changed.push(file);
       else if (!file.stats || known.stamp !== stampOf(file.stats)) doubtful.push([file, known]);
     });
-    for (const [file, known] of doubtful) {
-      if (await this.stillHolds(file, known)) Object.assign(known, marksOf(file, startedAt));
+    for (const [at, [file, known]] of doubtful.entries()) {
+      if (at % READS_PER_TURN === READS_PER_TURN - 1) await breathe();
+      if (this.stillHolds(file, known)) Object.assign(known, marksOf(file, startedAt));
       else changed.push(file);
     }
     if (!state.latest || changed.length + gone.length > 0) {
@@ -133,7 +128,7 @@ export class WorkingFiles {
   }
 
   private async record(
-    { files, index, scannedAt }: State,
+    { files, tree, scannedAt }: State,
     { changed, gone, startedAt }: { changed: Found[]; gone: string[]; startedAt: number },
   ): Promise<Snapshot> {
     const stored = await storeFound(this.repository, changed);
@@ -153,26 +148,22 @@ export class WorkingFiles {
       if (next) files.set(file.path, { ...next, ...marksOf(file, startedAt) });
     });
     try {
-      await index.edit(edits);
-      return await index.writeTree();
+      return await tree.edit(edits);
     } catch (error) {
-      // The index no longer matches what is known.
-      await this.forget();
+      // The tree no longer matches what is stored.
+      this.state = undefined;
       throw error;
     }
   }
 
   /** Whether these are known files that have not changed, which takes no spawn to tell. */
-  private async allHold(
-    known: ReadonlyMap<string, KnownFile>,
-    paths: readonly string[],
-  ): Promise<boolean> {
+  private allHold(known: ReadonlyMap<string, KnownFile>, paths: readonly string[]): boolean {
     const statsOf = statReader(this.repository.root);
     for (const path of paths) {
       const [file, stats] = [known.get(path), statsOf(path)];
       if (!file || !stats?.isFile() || file.permissions !== permissionsOf(stats)) return false;
       const holds =
-        file.stamp === stampOf(stats) || (await this.stillHolds({ path, stats, owner: '' }, file));
+        file.stamp === stampOf(stats) || this.stillHolds({ path, stats, owner: '' }, file);
       if (!holds) return false;
     }
     return true;
@@ -186,7 +177,7 @@ export class WorkingFiles {
         found: quick.found,
         gone: [...new Set(quick.absent)].filter((path) => files.has(path)),
       };
-    const found = await scanFiles(this.repository.root);
+    const found = await scanFiles(this.repository.root, await state.listing.all());
     await breathe();
     state.lookout = await Lookout.after(this.repository, found, startedAt);
     const present = new Set(found.map((file) => file.path));
@@ -194,15 +185,15 @@ export class WorkingFiles {
     return { found, gone: [...files.keys()].filter((path) => !present.has(path)) };
   }
 
-  private async lookAt({ files: known, lookout }: State, only: readonly string[]): Promise<Look> {
+  private async lookAt(
+    { files: known, listing, lookout }: State,
+    only: readonly string[],
+  ): Promise<Look> {
     const { root } = this.repository;
     const isSubmodule = (path: string): boolean => known.get(path)?.raw.mode === MODE.submodule;
     const inScope = within(only);
-    const listed = await scanFiles(
-      root,
-      only.map((path) => outerPath(root, path, isSubmodule)),
-    );
-    const found = listed.filter((file) => inScope(file.path));
+    const listed = await listing.some(only.map((path) => outerPath(root, path, isSubmodule)));
+    const found = (await scanFiles(root, listed)).filter((file) => inScope(file.path));
     const present = new Set(found.map((file) => file.path));
     // Only a folder can hold known files under other names than its own.
     const suspects = only.every((path) => known.has(path))
@@ -218,42 +209,26 @@ export class WorkingFiles {
   }
 
   /** Compares contents without a spawn, for files that were only touched or are too young to trust. */
-  private async stillHolds(
-    { path, stats, tracked }: Found,
-    { raw, shown }: KnownFile,
-  ): Promise<boolean> {
+  private stillHolds({ path, stats, tracked }: Found, { raw, shown }: KnownFile): boolean {
     if (!stats) return sameEntry(tracked, shown);
     if (stats.size > MAX_COMPARED_BYTES || modeOnDisk(stats, raw) !== raw.mode) return false;
     const file = join(this.repository.root, path);
-    const bytes = await (stats.isFile() ? readFile(file) : readlink(file, 'buffer')).catch(
-      ifMissing,
-    );
-    return bytes !== undefined && objectId('blob', bytes, raw.id) === raw.id;
+    try {
+      const bytes = stats.isFile() ? readFileSync(file) : readlinkSync(file, 'buffer');
+      return objectId('blob', bytes, raw.id) === raw.id;
+    } catch {
+      // Storing it again will tell what is wrong.
+      return false;
+    }
   }
 
-  private async start(): Promise<State> {
-    const folder = await createTempFolder('unprimed-index-');
+  private start(): State {
+    const { repository } = this;
     return {
-      folder,
-      index: new PrivateIndex(this.repository, folder.path),
+      tree: new OpenTree(repository),
+      listing: new Listing(repository),
       files: new Map(),
       scannedAt: 0,
     };
   }
-
-  private async forget(): Promise<void> {
-    const folder = this.state?.folder;
-    this.state = undefined;
-    await folder?.dispose();
-  }
-}
-
-function within(scope: readonly string[]): (path: string) => boolean {
-  const named = new Set(scope);
-  return (path) => {
-    for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
-      if (named.has(path.slice(0, end))) return true;
-    }
-    return false;
-  };
 }

@@ -1,4 +1,5 @@
 import { objectSizes } from './git-objects';
+import { isLoose } from './loose-object';
 import type { Repository } from './repository';
 import { WorkingFiles } from './snapshots';
 
@@ -16,28 +17,23 @@ export async function withWorkingFiles<Result>(
   try {
     return await work(files);
   } finally {
-    const older = takeIdle();
-    const expire = (): void =>
-      void takeIdle()
-        ?.files.dispose()
-        .catch(() => {});
-    idle = { files, root: repository.root, expiry: setTimeout(expire, KEPT_MS).unref() };
-    await older?.files.dispose();
+    takeIdle();
+    idle = { files, root: repository.root, expiry: setTimeout(takeIdle, KEPT_MS).unref() };
   }
 }
 
 async function reuse(repository: Repository): Promise<WorkingFiles | undefined> {
-  const files = idle?.root === repository.root ? takeIdle()?.files : undefined;
+  const files = idle?.root === repository.root ? takeIdle() : undefined;
   const latest = files?.resume();
+  if (!latest) return undefined;
   // Nothing need hold that snapshot, so `git gc` may have taken its objects.
-  if (latest && (await objectSizes(repository, [latest])).size > 0) return files;
-  await files?.dispose();
-  return undefined;
+  const exists = isLoose(repository, latest) || (await objectSizes(repository, [latest])).size > 0;
+  return exists ? files : undefined;
 }
 
-function takeIdle(): typeof idle {
+function takeIdle(): WorkingFiles | undefined {
   const taken = idle;
   idle = undefined;
   clearTimeout(taken?.expiry);
-  return taken;
+  return taken?.files;
 }

@@ -1,6 +1,5 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { openRepository } from '../../src/workspace/repository';
 import { WorkingFiles } from '../../src/workspace/snapshots';
 import { createRepo, type Files, type Repo } from '../support/repo';
@@ -13,7 +12,6 @@ export async function project(files?: Files) {
 export async function open(repo: Repo) {
   const repository = await openRepository(repo.root);
   const working = new WorkingFiles(repository);
-  onTestFinished(() => working.dispose());
   const snapshot = (only?: string[]) => working.snapshot(only);
   /** Makes a change between two snapshots, as the executor does. */
   async function step(change: Files | (() => unknown)) {
@@ -24,10 +22,7 @@ export async function open(repo: Repo) {
     return { before, after, permissions };
   }
   /** A snapshot that owes nothing to earlier ones. */
-  async function freshSnapshot() {
-    const other = new WorkingFiles(repository);
-    return other.snapshot().finally(() => other.dispose());
-  }
+  const freshSnapshot = () => new WorkingFiles(repository).snapshot();
   return { ...repo, repository, snapshot, freshSnapshot, step };
 }
 

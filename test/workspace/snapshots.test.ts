@@ -1,8 +1,12 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { changedFiles, diffFiles } from '../../src/workspace/diff';
+import { editTree, makeTree, MODE } from '../../src/workspace/git-objects';
+import { storeObject } from '../../src/workspace/loose-object';
+import { OpenTree } from '../../src/workspace/open-tree';
 import { openRepository } from '../../src/workspace/repository';
 import { Lookout, MANY_FILES } from '../../src/workspace/snapshot-lookout';
 import { CLOCK_TICK_MS } from '../../src/workspace/snapshot-stamps';
@@ -28,6 +32,15 @@ const sinceHead = async (p: Project) =>
   (await changedFiles(p.repository, await reviewBase(p.repository), await p.snapshot())).map(
     ({ status, path }) => `${status} ${path}`,
   );
+
+async function gitsStartedBy(work: () => Promise<unknown>) {
+  const trace = join(tempFolder(), 'trace');
+  fs.writeFileSync(trace, '');
+  vi.stubEnv('GIT_TRACE', trace);
+  await work();
+  vi.stubEnv('GIT_TRACE', undefined);
+  return fs.readFileSync(trace, 'utf8').match(/(?<=built-in: git )\S+/g) ?? [];
+}
 
 describe('working files', () => {
   test('are the tracked and the unignored, without decision logs', async () => {
@@ -80,17 +93,15 @@ describe('working files', () => {
     await expect(p.snapshot()).rejects.toMatchObject({ code: 'bad-file-name' });
   });
 
-  test('cost one spawn when nothing changed, yet see an edit that keeps size and time', async () => {
+  test('cost no spawn when nothing changed, yet see an edit that keeps size and time', async () => {
     const p = await project({ a: 'one' });
     fs.utimesSync(p.path('a'), 1000, 1000);
     await setTimeout(2100);
     const before = await p.snapshot();
     p.write({ young: 'too young for its stats to be trusted' });
     await p.snapshot();
-    const trace = join(tempFolder(), 'trace');
-    vi.stubEnv('GIT_TRACE', trace);
     await p.snapshot();
-    expect(fs.readFileSync(trace, 'utf8').match(/built-in: git/g)).toHaveLength(1);
+    expect(await gitsStartedBy(p.snapshot)).toEqual([]);
 
     p.write({ a: 'two', young: null });
     fs.utimesSync(p.path('a'), 1000, 1000);
@@ -160,7 +171,7 @@ describe('working files', () => {
     repo.git('-C', linked, 'add', '-f', 'forced.log');
     const repository = await openRepository(linked);
     const working = new WorkingFiles(repository);
-    const snapshot = await working.snapshot().finally(() => working.dispose());
+    const snapshot = await working.snapshot();
     expect(await listFilesAt(repository, snapshot)).toEqual(['.gitignore', 'forced.log']);
   });
 
@@ -319,9 +330,11 @@ test('held snapshots survive gc under one commit, even when held at once', async
   p.git('config', 'commit.gpgsign', 'true');
   const snapshots: string[] = [];
   for (let at = 0; at < 5; at++) snapshots.push((await p.step({ a: `version ${at}` })).after);
-  await Promise.all(snapshots.map((snapshot) => holdSnapshots(p.repository, 'task', [snapshot])));
+  // Each copy of the repository knows as little of the others as another process would.
+  const writers = [p.repository, { ...p.repository }];
+  await Promise.all(snapshots.map((each, at) => holdSnapshots(writers[at % 2], 'task', [each])));
   const held = p.git('rev-parse', 'refs/unprimed/task');
-  await holdSnapshots(p.repository, 'task', snapshots);
+  await holdSnapshots({ ...p.repository }, 'task', snapshots);
   expect(p.git('rev-parse', 'refs/unprimed/task')).toBe(held);
   p.git('gc', '--prune=now', '--quiet');
   p.git('fsck', '--strict');
@@ -329,6 +342,86 @@ test('held snapshots survive gc under one commit, even when held at once', async
     expect((await readFileAt(p.repository, snapshot, 'a'))?.toString()).toBe(`version ${at}`);
   }
   expect(p.git('rev-list', '--all', '--count').trim()).toBe('2');
+});
+
+test('in a small repository, remembering the listing gives the same snapshots as asking git', async () => {
+  const home = tempFolder();
+  vi.stubEnv('XDG_CONFIG_HOME', home);
+  const p = await project({ 'a/b': 'b', d: 'd', '.gitignore': '*.log\nout/\n' });
+  const outside = (path, text) => () => {
+    fs.mkdirSync(join(home, 'git'), { recursive: true });
+    fs.writeFileSync(join(home, path), text);
+  };
+  p.write({ 'logs/deep/only.log': '', 'out/built': '', 'own/.gitignore': '*\n', 'own/in/x': '' });
+  p.write({ one: '', two: '', three: '', four: '' });
+  fs.mkdirSync(p.path('empty/too'), { recursive: true });
+  await p.snapshot();
+
+  for (const change of [
+    { 'empty/too/new': 'in a folder that git never named' },
+    { 'logs/deep/notes': 'beside ignored files' },
+    { 'own/.gitignore': '' },
+    { '.git/info/exclude': 'one\n' },
+    outside('git/ignore', 'two\n'),
+    () => (
+      outside('other', 'three\n')(),
+      p.git('config', 'core.excludesFile', join(home, 'other'))
+    ),
+    outside('other', 'four\n'),
+    () => p.git('add', '-f', 'out/built'),
+    () => p.git('rm', '--cached', 'out/built'),
+    { '.gitignore': '' },
+    { 'out/more': 'in a folder that was ignored' },
+    { d: null, 'd/inside': 'a folder now' },
+    () => fs.renameSync(p.path('a'), p.path('z')),
+  ]) {
+    await p.snapshot();
+    const before = await p.snapshot();
+    expect(await gitsStartedBy(p.snapshot)).toEqual([]);
+    await Promise.resolve(typeof change === 'function' ? change() : p.write(change));
+    const fresh = await p.freshSnapshot();
+    expect(fresh).not.toBe(before);
+    expect(await p.snapshot()).toBe(fresh);
+  }
+});
+
+test('trees that are built in memory are those that git builds', async () => {
+  const { repository } = await project({ a: 'a' });
+  const empty = await makeTree(repository, []);
+  const id = storeObject(repository, 'blob', Buffer.from('x'), empty);
+  const names = fc.constantFrom('a', 'a.b', 'a0', 'é', '\uff5e', '\u{1f600}');
+  const path = fc.array(names, { minLength: 1, maxLength: 3 }).map((parts) => parts.join('/'));
+  const edit = fc.record({
+    path,
+    mode: fc.constantFrom(MODE.file, MODE.symlink),
+    remove: fc.boolean(),
+  });
+  const rounds = fc.array(fc.array(edit, { maxLength: 25, size: 'max' }), {
+    minLength: 2,
+    maxLength: 3,
+  });
+  const agree = fc.asyncProperty(rounds, async (all) => {
+    const tree = new OpenTree(repository);
+    let expected = empty;
+    for (const round of all) {
+      const edits = round.map((each) => ({ ...each, id }));
+      expected = await editTree(repository, expected, edits);
+      expect(await tree.edit(edits)).toBe(expected);
+    }
+  });
+  await fc.assert(agree, { numRuns: 15 });
+});
+
+test('a first snapshot of many folders stores the trees that git lacks', async () => {
+  const p = await project(
+    Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`d${n}/f`, `${n}`])),
+  );
+  p.git('gc', '--quiet');
+  p.write({ 'd7/f': 'edited' });
+  await holdSnapshots(p.repository, 'task', [await p.snapshot()]);
+  p.git('fsck', '--strict');
+  // Its blob, its folder, all files, the snapshot, and the hold's two trees and commit.
+  expect(p.git('count-objects')).toMatch(/^7 objects/);
 });
 
 test("in a large repository, trusting git's stats gives the same snapshots as looking at every file", async () => {
