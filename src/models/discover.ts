@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { parseJson } from './calls';
 import { silence, unreadable } from './errors';
-import { send } from './http';
+import { bodyOf, send } from './http';
 import { CUSTOM, joinName, PROVIDERS } from './providers';
 import { type Addresses, type Connections, type Route, routeTo } from './route';
 import { serverAt } from './server';
@@ -103,7 +103,7 @@ async function get(route: Route, path: string, ms: number): Promise<string> {
   const signal = AbortSignal.timeout(ms);
   try {
     const response = await send(server, `${server.url.href.replace(/\/$/, '')}/${path}`, signal);
-    return await response.text().catch(() => '');
+    return await bodyOf(response);
   } catch (error) {
     throw signal.aborted ? silence(server, ms) : error;
   }

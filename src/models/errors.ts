@@ -99,12 +99,9 @@ export function refusalWithin(server: Server, error: unknown): Failure {
 }
 
 export function unreachable(server: Server, error: unknown): Failure {
-  let root = error;
-  while (root instanceof Error && root.cause) root = root.cause;
-  const code = errnoOf(root);
-  if (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET' || code === 'EPIPE') return broken(server);
-  // A tunnel that the proxy refuses has the status in its message only.
-  const why = quote(server, code && code !== 'UND_ERR_ABORTED' ? code : messageOf(root));
+  const code = errnoOf(error);
+  if (code === 'ECONNRESET' || code === 'EPIPE') return broken(server);
+  const why = quote(server, code ?? messageOf(error));
   const through = server.proxy ? ` through the proxy ${server.proxy.host}` : '';
   return new Failure(
     'model-unreachable',
@@ -114,7 +111,7 @@ export function unreachable(server: Server, error: unknown): Failure {
       : server.proxy
         ? "Check the proxy's address and password, or add the host to NO_PROXY."
         : 'Check that the server is running and that the base URL is right.',
-    { retries: code === 'UND_ERR_CONNECT_TIMEOUT' ? 0 : 2 },
+    { retries: code === 'ETIMEDOUT' ? 0 : 2 },
   );
 }
 

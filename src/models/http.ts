@@ -1,6 +1,7 @@
-// One request over the wire. The SDK and undici load on first use, so that start-up stays quick.
+// One request over the wire. The SDK loads on first use, so that start-up stays quick.
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import type OpenAI from 'openai';
-import type { Response } from 'undici';
 import { isRecord, parseJson } from './calls';
 import {
   broken,
@@ -13,6 +14,7 @@ import {
   unsendableKey,
 } from './errors';
 import type { Server } from './server';
+import { exchange, release } from './transport';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -34,6 +36,7 @@ export async function* events<T>(
   signal.addEventListener('abort', cancel);
   const watchdog = setTimeout(() => ending.abort(silence(server, silenceMs)), silenceMs);
 
+  let response: IncomingMessage | undefined;
   const client = new OpenAI({
     baseURL: server.url.href,
     apiKey: 'set by send()',
@@ -42,9 +45,11 @@ export async function* events<T>(
     logLevel: 'off',
     fetch: async (url, init) => {
       try {
-        const response = await send(server, url as string, ending.signal, init?.body as string);
+        response = await send(server, url as string, ending.signal, init?.body as string);
         await requireStream(server, response);
-        return response as globalThis.Response;
+        const body = response.iterator({ destroyOnReturn: false });
+        // All that the SDK reads of a stream's response.
+        return { ok: true, status: 200, headers: new Headers(), body } as unknown as Response;
       } catch (error) {
         // The SDK would wrap or drop this error, so it travels as the reason for ending.
         ending.abort(error instanceof Failure ? error : broken(server));
@@ -65,7 +70,7 @@ export async function* events<T>(
   } finally {
     clearTimeout(watchdog);
     signal.removeEventListener('abort', cancel);
-    ending.abort();
+    if (response) release(response);
   }
 }
 
@@ -75,27 +80,28 @@ export async function send(
   url: string,
   signal: AbortSignal,
   body?: string,
-): Promise<Response> {
+): Promise<IncomingMessage> {
   if (/[^ -~]/.test(server.apiKey ?? '')) throw unsendableKey(server);
-  const { patientFetch } = await import('./fetch');
   const headers = {
+    accept: '*/*',
+    'accept-encoding': 'identity',
     'user-agent': 'unprimed',
     ...(body && { 'content-type': 'application/json' }),
     ...credentials(server),
   };
-  const method = body ? 'POST' : 'GET';
-  // A redirect to another host drops a bearer token, but would carry any other header along.
-  const redirect = 'x-api-key' in headers ? 'manual' : 'follow';
-  const response = await patientFetch(
-    url,
-    { method, headers, body, signal, redirect },
-    server.proxy,
-  ).catch((error: unknown) => {
+  const outgoing = { headers, body, signal, proxy: server.proxy };
+  const response = await exchange(new URL(url), outgoing).catch((error: unknown) => {
     throw unreachable(server, error);
   });
-  if (response.ok) return response;
-  const said = await response.text().catch(() => '');
-  throw refusal(server, said, response.status, requestedWaitMs(response, said));
+  const { statusCode = 0 } = response;
+  if (statusCode < 300) return response;
+  const said = await bodyOf(response);
+  throw refusal(server, said, statusCode, requestedWaitMs(response, said));
+}
+
+/** Empty where the connection is lost on the way. */
+export function bodyOf(response: IncomingMessage): Promise<string> {
+  return text(response).catch(() => '');
 }
 
 function credentials({ api, apiKey }: Server): Record<string, string> {
@@ -104,18 +110,18 @@ function credentials({ api, apiKey }: Server): Record<string, string> {
 }
 
 /** The SDK reads a web page or a plain JSON answer as an empty stream. */
-async function requireStream(server: Server, response: Response): Promise<void> {
-  const type = /application\/json|text\/html/.exec(response.headers.get('content-type') ?? '');
+async function requireStream(server: Server, response: IncomingMessage): Promise<void> {
+  const type = /application\/json|text\/html/.exec(response.headers['content-type'] ?? '');
   if (!type) return;
-  const [body] = [parseJson(await response.text())].flat();
+  const [body] = [parseJson(await text(response))].flat();
   if (isRecord(body) && body.error) throw refusalWithin(server, body.error);
   throw unreadable(server, `${type[0]} in place of a stream`);
 }
 
-function requestedWaitMs({ headers }: Response, body: string): number | undefined {
-  const after = headers.get('retry-after') ?? '';
+function requestedWaitMs({ headers }: IncomingMessage, body: string): number | undefined {
+  const after = headers['retry-after'] ?? '';
   const readings = [
-    parseFloat(headers.get('retry-after-ms') ?? ''),
+    parseFloat(String(headers['retry-after-ms'])),
     parseFloat(after) * 1000,
     Date.parse(after) - Date.now(),
     // Gemini says it in the body.

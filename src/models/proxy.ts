@@ -1,5 +1,4 @@
-// Which proxy a request goes through. undici's own reading of the environment prints a warning,
-// cannot be told the editor's settings, and would send a local server's traffic to the proxy.
+// Which proxy a request goes through, by the editor's settings or else the environment.
 import { BlockList, isIP } from 'node:net';
 import { ModelError } from './model';
 

@@ -10,6 +10,8 @@ export interface SeenRequest {
   role: string;
   api: 'chat' | 'responses';
   headers: IncomingHttpHeaders;
+  /** The client's, which tells one connection from another. */
+  port?: number;
   body: any;
   raw: string;
   system: string;
@@ -76,7 +78,7 @@ export async function startModelServer(
     // Azure's paths start with /openai.
     const route = `${incoming.method} ${incoming.url?.replace(/^\/openai/, '')}`;
     const api = ROUTES[route];
-    const request = api && see(api, incoming.headers, raw);
+    const request = api && see(api, incoming, raw);
     if (request) {
       requests.push(request);
       arrivals.emit('request');
@@ -153,7 +155,11 @@ function sendJson(response: ServerResponse, { status, body = '', headers }: Stat
   response.end(typeof body === 'string' ? body : JSON.stringify(body));
 }
 
-function see(api: SeenRequest['api'], headers: IncomingHttpHeaders, raw: string): SeenRequest {
+function see(
+  api: SeenRequest['api'],
+  { headers, socket }: IncomingMessage,
+  raw: string,
+): SeenRequest {
   const body = JSON.parse(raw);
   const tools: string[] = (body.tools ?? []).map((tool: any) => (tool.function ?? tool).name);
   const messages: SeenRequest['messages'] = [];
@@ -174,7 +180,19 @@ function see(api: SeenRequest['api'], headers: IncomingHttpHeaders, raw: string)
   const role = Object.entries(ROLES).find(([tool]) => tools.includes(tool))?.[1] ?? tools[0] ?? '';
   const text = [system, ...texts, ...callArguments.flatMap((json) => leaves(JSON.parse(json)))];
   const last = texts.at(-1) ?? '';
-  return { role, api, headers, body, raw, system, messages, text: text.join('\n'), last, tools };
+  return {
+    role,
+    api,
+    headers,
+    port: socket.remotePort,
+    body,
+    raw,
+    system,
+    messages,
+    text: text.join('\n'),
+    last,
+    tools,
+  };
 }
 
 function textOf(content: any): string {

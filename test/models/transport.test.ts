@@ -1,0 +1,44 @@
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { sendEvents } from '../support/model-server';
+import { APIS, chunk, failureOf, scripted } from './scripted';
+
+test.each(APIS)('over %s, replies in a row share a connection', async (api) => {
+  const { ask, server } = await scripted([{ text: 'a' }, { text: 'b' }, { text: 'c' }], { api });
+  for (const text of 'abc') {
+    expect((await ask()).text).toBe(text);
+    // As a tool would, this gives the end of the stream time to arrive.
+    await setTimeout(200);
+  }
+  expect(new Set(server.requests.map(({ port }) => port)).size).toBeLessThan(3);
+});
+
+test('a stream that goes on after its last event is closed', async () => {
+  let closed: Promise<unknown> | undefined;
+  const { ask } = await scripted([
+    {
+      raw(response) {
+        closed = once(response, 'close');
+        const usage = { prompt_tokens: 100, completion_tokens: 1 };
+        sendEvents(response, [chunk({ content: 'Hi' }, 'stop'), { choices: [], usage }]);
+      },
+    },
+  ]);
+  expect((await ask()).text).toBe('Hi');
+  await closed;
+});
+
+test('a redirect on the same server is followed, with the key and the request', async () => {
+  const moved = { status: 308, headers: { location: '/v1/chat/completions' } };
+  const { ask, server } = await scripted([moved, { text: 'Hi' }], { apiKey: 'test-key' });
+  expect((await ask()).text).toBe('Hi');
+  const [first, second] = server.requests;
+  expect([second.raw, second.headers.authorization]).toEqual([first.raw, 'Bearer test-key']);
+});
+
+test('a redirect in a circle ends in an error', async () => {
+  const again = { status: 307, headers: { location: '/v1/chat/completions' } };
+  const { ask } = await scripted(Array.from({ length: 6 }, () => again));
+  expect((await failureOf(ask())).message).toContain('points elsewhere (HTTP 307)');
+});
