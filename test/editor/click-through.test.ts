@@ -309,7 +309,7 @@ test('counts every item', () => assert.equal(count([{ quantity: 40 }, { quantity
   replies.reviewer.push(report({ R1: 'met' }, [{ ...flaw, claim: 'It counts lines, not items.' }]));
   replies.validator.push(call('probe', { path, content, failure: '2 !== 42' }));
   await ui.open('NOTES.md');
-  await ui.code('Count the items').click({ clickCount: 3 });
+  await ui.selectLine('Count the items');
   await ui.command('Unprimed: Review…');
   await ui.pick('Working files');
   await ui.pick('The selected text');
@@ -419,7 +419,7 @@ test('the keyboard alone walks the steps and edits the requirements', async () =
 test('the composer completes a mention and quotes the selection', async () => {
   await ui.resizeSideBar(420);
   await ui.open('cart.js');
-  await ui.code('export function subtotal').click({ clickCount: 3 });
+  await ui.selectLine('export function subtotal');
   await ui.view.getByRole('button', { name: /^Add cart\.js:1$/ }).click();
   await ui.view.getByRole('button', { name: /Remove$/ }).waitFor();
   await ui.page.keyboard.type('Test it in @ctest');

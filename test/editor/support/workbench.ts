@@ -50,6 +50,16 @@ export function workbench(page: Page) {
     command: (title: string) => search(`>${title}`, title),
     open: (file: string) => search(file, file),
     pick: (label: string) => option(label).click(),
+    /** By keys, since a busy machine spreads a triple click into three single ones. */
+    async selectLine(text: string) {
+      await self.code(text).click();
+      await page.keyboard.press('Home');
+      await page.keyboard.press('Shift+End');
+      await page
+        .locator('.statusbar')
+        .getByText(/\d+ selected/)
+        .waitFor();
+    },
     async answer(prompt: string, text: string) {
       await quickInput.getByText(prompt).first().waitFor();
       await page.keyboard.type(text);
