@@ -1,26 +1,16 @@
 // Bundles the command line, the extension and its webview into dist/.
-import { rmSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { installIfNeeded, root } from './setup.js';
 
 installIfNeeded();
 const { build } = await import('esbuild');
 
-const debug = process.argv.includes('--debug');
-const shared = {
-  absWorkingDir: root,
-  bundle: true,
-  minify: !debug,
-  sourcemap: debug,
-  logLevel: 'warning',
-};
-// jsonc-parser's CommonJS entry hides its imports from bundlers.
-const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
-
-// CommonJS bundles cannot be split, so the extension requires these SDKs from bundles of their own.
-const sdksApart = {
-  name: 'sdks-apart',
+// CommonJS bundles cannot be split, so what is loaded late is a bundle of its own.
+const loadedLate = {
+  name: 'loaded-late',
   setup({ onResolve }) {
+    onResolve({ filter: /^\.\/features$/ }, () => ({ path: './features.cjs', external: true }));
     onResolve({ filter: /^\..*\/sdk$/ }, ({ path, resolveDir }) => ({
       path: `./${basename(resolve(resolveDir, path, '..'))}-sdk.cjs`,
       external: true,
@@ -28,40 +18,44 @@ const sdksApart = {
   },
 };
 
+const debug = process.argv.includes('--debug');
+const shared = {
+  absWorkingDir: root,
+  outdir: 'dist',
+  bundle: true,
+  write: false,
+  minify: !debug,
+  sourcemap: debug,
+  logLevel: 'warning',
+};
+const node = {
+  ...shared,
+  platform: 'node',
+  target: 'node20',
+  // The editor needs CommonJS, and the command starts sooner with it.
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  // jsonc-parser's CommonJS entry hides its imports from bundlers.
+  mainFields: ['module', 'main'],
+};
+
 const bundles = {
-  cli: {
-    ...node,
-    entryPoints: { cli: 'src/cli/main.ts' },
-    outdir: 'dist',
-    format: 'esm',
-    // The model SDK is a chunk of its own, read only when a model is called.
-    splitting: true,
-    chunkNames: 'chunks/[name]-[hash]',
-    banner: {
-      js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-    },
-  },
+  cli: { ...node, entryPoints: { cli: 'src/cli/main.ts' }, plugins: [loadedLate] },
   extension: {
     ...node,
-    entryPoints: ['src/vscode/extension.ts', 'src/vscode/why-worker.ts'],
-    outdir: 'dist',
+    entryPoints: ['extension', 'features', 'why-worker'].map((name) => `src/vscode/${name}.ts`),
     outExtension: { '.js': '.cjs' },
-    format: 'cjs',
     external: ['vscode'],
-    supported: { 'dynamic-import': false },
-    plugins: [sdksApart],
+    plugins: [loadedLate],
   },
   sdks: {
     ...node,
     entryPoints: { 'acp-sdk': 'src/executor/acp/sdk.ts', 'mcp-sdk': 'src/executor/mcp/sdk.ts' },
-    outdir: 'dist',
     outExtension: { '.js': '.cjs' },
-    format: 'cjs',
   },
   webview: {
     ...shared,
     entryPoints: { webview: 'src/webview/main.tsx' },
-    outdir: 'dist',
     format: 'iife',
     target: 'es2023',
     loader: { '.ttf': 'file' },
@@ -71,8 +65,17 @@ const bundles = {
 
 const wanted = process.argv.slice(2).filter((name) => name !== '--debug');
 if (wanted.length === 0) rmSync(`${root}/dist`, { recursive: true, force: true });
+if (wanted.includes('cli')) wanted.push('sdks');
 await Promise.all(
   Object.entries(bundles)
     .filter(([name]) => wanted.length === 0 || wanted.includes(name))
-    .map(([, options]) => build(options)),
+    .map(async ([, options]) => (await build(options)).outputFiles.forEach(save)),
 );
+save({ path: `${root}/dist/package.json`, contents: Buffer.from('{ "type": "commonjs" }\n') });
+
+/** Leaves an unchanged file alone, since a test or a running command may be reading it. */
+function save({ path, contents }) {
+  if (existsSync(path) && readFileSync(path).equals(contents)) return;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, contents, { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
+}

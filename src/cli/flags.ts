@@ -35,6 +35,7 @@ const SETTING_FLAGS = {
   parallelTests: undefined,
 } satisfies Partial<Record<keyof Settings, string | undefined>>;
 
+const DEFAULTS: Record<string, unknown> = Settings.parse({});
 const NUMERIC = new Set<string | undefined>(['n', 'seconds', 'usd']);
 
 export interface JsonFlag {
@@ -48,10 +49,9 @@ export interface WorkFlags extends JsonFlag, Partial<Record<keyof typeof SETTING
 
 /** Adds the flags of a command that calls a model or runs tests. */
 export function withWorkFlags(command: Command): Command {
-  const defaults: Record<string, unknown> = Settings.parse({});
   for (const [key, value] of Object.entries(SETTING_FLAGS)) {
     const { description } = Settings.shape[key as keyof Settings];
-    const byDefault = typeof defaults[key] === 'number' ? ` Default: ${defaults[key]}.` : '';
+    const byDefault = typeof DEFAULTS[key] === 'number' ? ` Default: ${DEFAULTS[key]}.` : '';
     command.option(value ? `${flagName(key)} <${value}>` : flagName(key), description + byDefault);
   }
   const noModel = new Option('--no-model', 'Checks only: no reviewer reads the change.');

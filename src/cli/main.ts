@@ -12,11 +12,11 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 // A task may be a list, whose "- " would pass for a flag. A blank first line changes no words.
 const args = process.argv.slice(2).map((arg) => (/^-+\s/.test(arg) ? `\n${arg}` : arg));
 
-try {
-  await createProgram().parseAsync(args, { from: 'user' });
-} catch (error) {
-  if (!(error instanceof CommanderError && error.exitCode === 0)) fail(error);
-}
+createProgram()
+  .parseAsync(args, { from: 'user' })
+  .catch((error: unknown) => {
+    if (!(error instanceof CommanderError && error.exitCode === 0)) fail(error);
+  });
 
 function fail(error: unknown): void {
   const { code, message } = describe(explained(error));

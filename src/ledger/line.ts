@@ -79,7 +79,8 @@ const compiled = new Map<z.ZodType, z.ZodType>();
 const MANY_EVENTS = 2000;
 
 function fits(schema: z.ZodType, json: unknown, seq: number): boolean {
-  if (seq >= MANY_EVENTS && !compiled.has(schema)) compiled.set(schema, z.compile(schema));
+  if (seq < MANY_EVENTS) return schema.safeParse(json, { jitless: true }).success;
+  if (!compiled.has(schema)) compiled.set(schema, z.compile(schema));
   return z.validate(compiled.get(schema) ?? schema, json);
 }
 

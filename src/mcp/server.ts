@@ -1,6 +1,4 @@
 import { once } from 'node:events';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
@@ -14,6 +12,7 @@ const HEARTBEAT_MS = 5000;
 
 /** Serves until the client goes away. What is wrong with the folder or the settings fails a call. */
 export async function serveMcp(folder: string, host: () => Promise<Host>): Promise<void> {
+  const { McpServer, StdioServerTransport } = await import('../executor/mcp/sdk');
   const server = new McpServer({ name: 'unprimed', version });
   let caller: Caller | undefined;
   let queue: Promise<unknown> = Promise.resolve();

@@ -1,7 +1,6 @@
 // Installing a hook is planned first, so that the user can see the change and refuse it.
 import { chmod, mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { simpleGit } from 'simple-git';
 import * as z from 'zod';
 import { ifMissing, UserError } from '../support/errors';
 import { parseJson } from '../transcripts/fields';
@@ -63,6 +62,7 @@ export async function planHook(
 
 async function hookPath({ root }: Repository, target: HookTarget): Promise<string> {
   if (target !== 'git') return join(root, SETTINGS_FILES[target]);
+  const { simpleGit } = await import('simple-git');
   // Our own calls of git turn hooks off, and so cannot say where `core.hooksPath` points.
   const folder = await simpleGit(root).raw(['rev-parse', '--git-path', 'hooks']);
   return resolve(root, folder.trim(), 'pre-push');

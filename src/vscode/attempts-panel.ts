@@ -1,10 +1,11 @@
 // Hosts the Attempts panel, which follows the task that the window shows.
 import * as vscode from 'vscode';
-import type { BasinMap, Readings } from '../basin/basin-map';
+import { type BasinMap, basinMap, type Readings } from '../basin/basin-map';
 import type { JudgedMap } from '../basin/judged-map';
 import { AttemptsRequest } from '../webview/attempts/protocol';
 import { attemptsScreenOf } from './attempts-screen';
 import { openAttempt, openEvidence } from './evidence';
+import { judgeAttempts } from './judge-attempts';
 import type { OpenTask } from './open-task';
 import { loadPage } from './page';
 import { problemOf } from './problems';
@@ -94,7 +95,6 @@ class AttemptsPage implements vscode.Disposable {
     const { open, map } = this;
     if (!map || this.judging) return;
     this.judging = true;
-    const { judgeAttempts } = await import('./judge-attempts');
     const result = await judgeAttempts(open, map).finally(() => (this.judging = false));
     if (result) judged.set(open, result);
   }
@@ -124,7 +124,6 @@ class AttemptsPage implements vscode.Disposable {
   private async send(): Promise<void> {
     if (this.disposed || !this.panel.visible) return;
     const { task } = this.open;
-    const { basinMap } = await import('../basin/basin-map');
     this.map = await basinMap(task.repository, task.base, task.events, this.readings);
     if (this.disposed) return;
     const map = (this.placedBy === 'model' && this.judgedMap()) || this.map;

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { lineCounts } from '../provenance/steps';
 import { oneLine } from '../support/text';
 import type { Task } from '../task';
-import type { FileDiff, Hunk } from '../workspace/diff';
+import { diffFiles, type FileDiff, type Hunk } from '../workspace/diff';
 import { snapshotUri, workingUri } from './documents';
 import { revert } from './revert';
 import type { Selection } from './selection';
@@ -33,7 +33,6 @@ export function registerChangesView(
     const task = selection.current?.task;
     if (!task || task.state().fixed) return [];
     const kept = new Set(keptIn(task));
-    const { diffFiles } = await import('../workspace/diff');
     const { before, after } = await task.change();
     const all = await diffFiles(task.repository, before, after);
     const parts = all.flatMap((file): Part | [] => {

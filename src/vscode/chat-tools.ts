@@ -1,9 +1,9 @@
 // Lets the editor's own chat agent call us. Unlike an MCP server, these tools share the window's
 // models, key and approvals, and their work shows in the task view.
 import * as vscode from 'vscode';
-import type { Call, TOOLS } from '../mcp/tools';
+import { type Call, TOOLS } from '../mcp/tools';
 import { UserError } from '../support/errors';
-import type { Caller } from '../task';
+import { Caller } from '../task';
 import { saveFiles } from './host';
 import type { Selection } from './selection';
 
@@ -14,30 +14,35 @@ const ACTIVITIES: Record<keyof typeof TOOLS, string> = {
   why: 'Tracing the line',
 };
 
-export function registerChatTools(selection: Selection): vscode.Disposable {
-  let caller: Caller | undefined;
+/** Tools go by their names in the manifest, such as `unprimed_review`. */
+export class ChatTools {
+  private caller: Caller | undefined;
 
-  const register = (name: keyof typeof ACTIVITIES): vscode.Disposable =>
-    vscode.lm.registerTool(`unprimed_${name}`, {
-      prepareInvocation: () => ({ invocationMessage: ACTIVITIES[name] }),
-      async invoke({ input }, token) {
-        const [{ TOOLS }, { Caller }] = await Promise.all([
-          import('../mcp/tools'),
-          import('../task'),
-        ]);
-        await selection.ready();
-        const tasks = await selection.tasks();
-        if (caller?.tasks.repository.root !== tasks.repository.root) caller = new Caller(tasks);
-        await saveFiles(tasks.repository.root);
-        const { text } = await TOOLS[name].run(input, {
-          caller,
-          work: inView(selection, token),
-        });
-        return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
-      },
-    });
-  const names = Object.keys(ACTIVITIES) as (keyof typeof ACTIVITIES)[];
-  return vscode.Disposable.from(...names.map(register));
+  constructor(private readonly selection: Selection) {}
+
+  prepare(name: string): vscode.PreparedToolInvocation {
+    return { invocationMessage: ACTIVITIES[toolNamed(name)] };
+  }
+
+  async invoke(
+    name: string,
+    input: unknown,
+    token: vscode.CancellationToken,
+  ): Promise<vscode.LanguageModelToolResult> {
+    const { selection } = this;
+    await selection.ready();
+    const tasks = await selection.tasks();
+    if (this.caller?.tasks.repository.root !== tasks.repository.root)
+      this.caller = new Caller(tasks);
+    const call = { caller: this.caller, work: inView(selection, token) };
+    await saveFiles(tasks.repository.root);
+    const { text } = await TOOLS[toolNamed(name)].run(input, call);
+    return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
+  }
+}
+
+function toolNamed(name: string): keyof typeof TOOLS {
+  return name.replace('unprimed_', '') as keyof typeof TOOLS;
 }
 
 function inView(selection: Selection, token: vscode.CancellationToken): Call['work'] {

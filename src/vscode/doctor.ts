@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../support/errors';
-import type { Diagnosis } from '../task/doctor';
+import { diagnose, type Diagnosis, summarize } from '../task/doctor';
 import { editorSetup } from './host';
 
 const MODEL_CHECKS: Diagnosis['check'][] = ['model', 'tools', 'context'];
@@ -25,7 +25,6 @@ async function check(
   output: vscode.OutputChannel,
   token: vscode.CancellationToken,
 ): Promise<Diagnosis[]> {
-  const { diagnose, summarize } = await import('../task/doctor');
   const stop = new AbortController();
   token.onCancellationRequested(() => stop.abort(new Error('Stopped.')));
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;

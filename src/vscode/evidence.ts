@@ -6,6 +6,7 @@ import type { Change } from '../ledger/events';
 import type { EvidenceRef, Exhibit } from '../provenance/evidence';
 import { UserError } from '../support/errors';
 import type { Task } from '../task';
+import { changedFiles } from '../workspace/diff';
 import { evidenceUri, snapshotUri, workingUri } from './documents';
 import { saveFiles } from './host';
 import type { OpenTask } from './open-task';
@@ -58,7 +59,6 @@ export async function openAttempt(
   snapshot: string,
   before = task.base,
 ): Promise<void> {
-  const { changedFiles } = await import('../workspace/diff');
   const change = {
     before,
     after: snapshot,

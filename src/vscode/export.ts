@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import type { ExportFormat } from '../provenance/export/formats';
-import type { Task } from '../task';
+import { type ExportFormat, EXPORTS, toJson } from '../provenance/export/formats';
+import { toSarif } from '../provenance/export/sarif';
+import { reportOf, type Task } from '../task';
 import { saveFiles } from './host';
 
 const FORMATS: (vscode.QuickPickItem & { format: ExportFormat | 'sarif' })[] = [
@@ -25,9 +26,6 @@ export async function exportTask(task: Task): Promise<void> {
 }
 
 async function render(task: Task, format: ExportFormat | 'sarif'): Promise<string> {
-  const { EXPORTS, toJson } = await import('../provenance/export/formats');
-  const { toSarif } = await import('../provenance/export/sarif');
-  const { reportOf } = await import('../task');
   return format === 'sarif'
     ? toJson(toSarif(await task.result()))
     : EXPORTS[format](await reportOf(task));

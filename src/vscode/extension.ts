@@ -1,39 +1,63 @@
-// Wiring only. The core is loaded when a task is first asked for.
-import type * as vscode from 'vscode';
-import { registerChatTools } from './chat-tools';
-import { registerChangesView } from './changes-view';
-import { registerCommands } from './commands';
-import { registerDoctor } from './doctor';
-import { registerDocuments } from './documents';
-import { registerFindings } from './findings';
-import { registerProvenanceView } from './provenance-view';
-import { runSampleIfAsked } from './sample';
-import { Selection } from './selection';
-import { registerStatus } from './status';
-import { registerTaskView } from './task-view';
-import { registerWhy } from './why';
+// All that a window loads at start: the ways in. The features are a bundle of their own, which is
+// read when one of those is first used.
+import * as vscode from 'vscode';
+import { bookmarkIn } from './bookmark';
+import type { Features } from './features';
+import { Homes } from './home';
 
-let selection: Selection | undefined;
+interface Manifest {
+  contributes: { commands: { command: string }[]; languageModelTools: { name: string }[] };
+}
+
+const { executeCommand, registerCommand } = vscode.commands;
+let loaded: Promise<Features> | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  selection = new Selection(context);
-  context.subscriptions.push(
-    selection,
-    registerCommands(selection, context),
-    registerDoctor(context.secrets),
-    registerChatTools(selection),
-    registerDocuments(selection),
-    registerTaskView(selection, context.extensionUri),
-    registerProvenanceView(selection),
-    registerChangesView(selection, context.workspaceState),
-    registerFindings(selection),
-    registerStatus(selection),
-    registerWhy(selection, context.extensionPath),
+  const { commands, languageModelTools } = (context.extension.packageJSON as Manifest).contributes;
+  const homes = new Homes();
+  const standIns = vscode.Disposable.from(
+    ...commands.map(({ command }) =>
+      registerCommand(command, async (...args: unknown[]) => {
+        await features();
+        return executeCommand(command, ...args);
+      }),
+    ),
   );
-  void selection.attempt(runSampleIfAsked);
+  const features = (): Promise<Features> =>
+    (loaded ??= import('./features').then(({ registerFeatures }) => {
+      standIns.dispose();
+      return registerFeatures(context, homes);
+    }));
+
+  context.subscriptions.push(
+    standIns,
+    vscode.window.registerWebviewViewProvider(
+      'unprimed.task',
+      { resolveWebviewView: async (view) => (await features()).showTaskView(view) },
+      { webviewOptions: { retainContextWhenHidden: true } },
+    ),
+    vscode.languages.registerHoverProvider(
+      { scheme: 'file' },
+      {
+        async provideHover(document, position) {
+          const isOn = vscode.workspace.getConfiguration('unprimed').get<boolean>('whyHover');
+          const root = isOn && (await homes.withTasks(document));
+          return root ? (await features()).hover(root, document, position) : undefined;
+        },
+      },
+    ),
+    ...languageModelTools.map(({ name }) =>
+      vscode.lm.registerTool(name, {
+        prepareInvocation: async () => (await features()).chatTools.prepare(name),
+        invoke: async ({ input }, token) => (await features()).chatTools.invoke(name, input, token),
+      }),
+    ),
+  );
+  // A window that showed a task before a reload shows it again.
+  if (bookmarkIn(context) || process.env.UNPRIMED_SAMPLE) void features();
 }
 
 /** A closing window stops its own work, so that no command outlives it and the task can resume. */
 export async function deactivate(): Promise<void> {
-  if (selection?.current?.working) await selection.current.stop();
+  await (await loaded)?.stop();
 }

@@ -9,6 +9,8 @@ import type { Host, Setup } from '../task';
 import { followLinks } from '../workspace/paths';
 import type { Repository } from '../workspace/repository';
 import type { Approvals } from './approvals';
+import { languageService } from './language';
+import { editorModel } from './lm';
 import type { Pauses } from './pauses';
 
 export async function editorHost(
@@ -16,7 +18,6 @@ export async function editorHost(
   { approvals, pauses }: { approvals: Approvals; pauses: Pauses },
   repository: Repository,
 ): Promise<Host> {
-  const { languageService } = await import('./language');
   return {
     ...editorSetup(secrets),
     approve: (command, signal, detail) => approvals.ask(command, signal, detail),
@@ -33,7 +34,7 @@ export function editorSetup(secrets: vscode.SecretStorage): Setup {
     settings: { ...checkSettings(fallback, () => 'OPENAI_BASE_URL'), ...userSettings() },
     storedKey: (origin) => secrets.get(secretFor(origin)),
     proxy: proxySettings(),
-    editorModel: async (path, settings) => (await import('./lm')).editorModel(path, settings),
+    editorModel,
     hints: { key: 'Run "Unprimed: Set API Key".', model: 'Run "Unprimed: Select Model".' },
   };
 }

@@ -5,6 +5,7 @@ import { fenced } from '../support/text';
 import { mentionOf } from '../webview/mention';
 import type { Attachment } from '../webview/protocol';
 import type { Repository } from '../workspace/repository';
+import { listFiles } from '../workspace/search';
 import { rankPaths } from './rank-paths';
 import type { Selection } from './selection';
 
@@ -22,7 +23,6 @@ export class Mentions {
     const repository = await repositoryOf(this.selection);
     const { root } = repository;
     if (this.listing?.root !== root || Date.now() - this.listing.at > LISTING_LASTS_MS) {
-      const { listFiles } = await import('../workspace/search');
       this.listing = { root, at: Date.now(), paths: listFiles(repository, '.') };
     }
     const open = vscode.workspace.textDocuments.map(({ uri }) => pathIn(root, uri));

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { SampleRun } from '../sample';
+import { sampleHost, type SampleRun } from '../sample';
 import type { Host, Task, TaskState, Update } from '../task';
 import type { Live } from '../webview/protocol';
 import { Approvals } from './approvals';
@@ -67,7 +67,6 @@ export class OpenTask implements vscode.Disposable {
   async host(): Promise<Host> {
     const host = await editorHost(this.around.secrets, this, this.task.repository);
     if (!this.sample) return host;
-    const { sampleHost } = await import('../sample');
     const { host: withModel, ...found } = await sampleHost(host);
     Object.assign(this.sample, found);
     this.around.onSampleModel();

@@ -1,12 +1,12 @@
 import { realpath } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import { createSample, SAMPLE_TASK } from '../sample';
 import type { Tasks } from '../task';
 import { openTasks, type Selection } from './selection';
 import { resume } from './work';
 
 /** Runs in a temporary copy, so the window's own folder, if it has one, is not touched. */
 export async function runSample(selection: Selection, home: string): Promise<void> {
-  const { createSample } = await import('../sample');
   await start(selection, async () => openTasks(await createSample(home)));
 }
 
@@ -23,6 +23,5 @@ export async function runSampleIfAsked(selection: Selection): Promise<void> {
 }
 
 async function start(selection: Selection, open: () => Promise<Tasks>): Promise<void> {
-  const { SAMPLE_TASK } = await import('../sample');
   await resume(await selection.begin(async () => (await open()).create(SAMPLE_TASK), {}));
 }

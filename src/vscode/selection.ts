@@ -1,20 +1,12 @@
 import * as vscode from 'vscode';
 import { UserError } from '../support/errors';
-import type { Task, Tasks } from '../task';
+import { type Task, Tasks } from '../task';
 import type { Problem } from '../webview/protocol';
+import { bookmarkIn, keepBookmark } from './bookmark';
 import { logFailure } from './log';
 import { OpenTask, type Sample } from './open-task';
 import { problemOf } from './problems';
 
-/** Enough to show the same task after a reload. */
-interface Bookmark {
-  folder: string;
-  id: string;
-  sample?: Sample;
-}
-
-const BOOKMARK = 'task';
-const NO_TASK = 'none';
 const FOLDER = 'folder';
 
 /** Which task the window shows. Every view draws from here, and every command acts through it. */
@@ -32,7 +24,7 @@ export class Selection implements vscode.Disposable {
   private opening: Promise<unknown> | undefined;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    if (context.workspaceState.get(BOOKMARK)) void this.ready();
+    if (bookmarkIn(context)) void this.ready();
   }
 
   /** The tasks of the folder that the user last chose, or else of the window's first. */
@@ -85,8 +77,7 @@ export class Selection implements vscode.Disposable {
   open(task: Task, sample?: Sample): OpenTask {
     this.close();
     const remember = (): void => {
-      const bookmark: Bookmark = { folder: task.repository.root, id: task.id, sample };
-      void this.context.workspaceState.update(BOOKMARK, bookmark);
+      void keepBookmark(this.context, { folder: task.repository.root, id: task.id, sample });
       this.changed.fire();
     };
     this.current = new OpenTask(task, sample, {
@@ -104,7 +95,7 @@ export class Selection implements vscode.Disposable {
     this.current?.dispose();
     this.current = undefined;
     // After a reload, a draft for a new task must not go to the old one.
-    void this.context.workspaceState.update(BOOKMARK, NO_TASK);
+    void keepBookmark(this.context, null);
     this.changed.fire();
   }
 
@@ -132,8 +123,8 @@ export class Selection implements vscode.Disposable {
 
   private async findEarlier(): Promise<void> {
     await this.lookForObstacle();
-    const bookmark = this.context.workspaceState.get<Bookmark | typeof NO_TASK>(BOOKMARK);
-    if (bookmark === NO_TASK) return;
+    const bookmark = bookmarkIn(this.context);
+    if (bookmark === null) return;
     try {
       const tasks = await (bookmark ? openTasks(bookmark.folder) : this.tasks());
       this.open(await tasks.find(bookmark?.id), bookmark?.sample);
@@ -141,12 +132,11 @@ export class Selection implements vscode.Disposable {
       // Having no task, or no longer having it, is not a fault. A ledger that cannot be read is.
       const code = error instanceof UserError ? error.code : '';
       if (['damaged-ledger', 'newer-format'].includes(code)) this.report(problemOf(error));
-      await this.context.workspaceState.update(BOOKMARK, undefined);
+      await keepBookmark(this.context, undefined);
     }
   }
 }
 
 export async function openTasks(folder: string): Promise<Tasks> {
-  const { Tasks } = await import('../task');
   return Tasks.open(folder);
 }

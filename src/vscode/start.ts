@@ -1,6 +1,7 @@
 // What the view shows before there is a task: the test command, and the latest tasks.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { proposeTestCommand, saveTestCommand } from '../task';
 import type { Start } from '../webview/protocol';
 import { userSettings } from './host';
 import { problemOf } from './problems';
@@ -49,7 +50,6 @@ export class StartScreen implements vscode.Disposable {
 }
 
 async function startOf(selection: Selection): Promise<Start> {
-  const { proposeTestCommand } = await import('../task');
   const tasks = await selection.tasks();
   const recent = (await tasks.list(undefined, RECENT_TASKS)).map((task) => {
     const state = task.state();
@@ -60,7 +60,6 @@ async function startOf(selection: Selection): Promise<Start> {
 }
 
 export async function setTestCommand(selection: Selection): Promise<void> {
-  const { proposeTestCommand, saveTestCommand } = await import('../task');
   const { repository } = await selection.tasks();
   const proposed = await proposeTestCommand(repository, userSettings());
   const command = await vscode.window.showInputBox({

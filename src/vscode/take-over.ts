@@ -3,6 +3,9 @@ import * as vscode from 'vscode';
 import { AGENT_NAMES } from '../ledger/events';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
+import { Chat, freshStart } from '../task';
+import { listTranscripts } from '../transcripts/list';
+import { readTranscript } from '../transcripts/read';
 import { saveFiles } from './host';
 import type { OpenTask } from './open-task';
 import type { Selection } from './selection';
@@ -11,10 +14,6 @@ const TITLE = 'Take Over a Chat';
 
 export async function takeOver(selection: Selection): Promise<void> {
   selection.requireIdle();
-  const [{ Chat }, { readTranscript }] = await Promise.all([
-    import('../task'),
-    import('../transcripts/read'),
-  ]);
   const tasks = await selection.tasks();
   const file = await pickTranscript(tasks.repository.root);
   if (!file) return;
@@ -34,7 +33,6 @@ export async function takeOver(selection: Selection): Promise<void> {
 }
 
 export async function copyFreshStart(open: OpenTask): Promise<void> {
-  const { freshStart } = await import('../task');
   const prompt = await open.work(async (task, host) => {
     await task.flush(host);
     return freshStart(task);
@@ -63,7 +61,6 @@ async function pickTranscript(root: string): Promise<string | undefined> {
     return (await vscode.window.showOpenDialog({ title: TITLE, filters }))?.[0]?.fsPath;
   }
 
-  const { listTranscripts } = await import('../transcripts/list');
   const chats = (await listTranscripts(root)).map(({ agent, title, changedAt, path }) => ({
     // A backslash keeps `$(name)` in the user's words from being drawn as an icon.
     label: title.replaceAll('$(', '\\$('),

@@ -20,30 +20,27 @@ import { throttle } from './throttle';
 import { goOn } from './unstick';
 import { addProbe, amend, say } from './work';
 
-export function registerTaskView(selection: Selection, extension: vscode.Uri): vscode.Disposable {
+export function registerTaskView(
+  selection: Selection,
+  extension: vscode.Uri,
+): vscode.Disposable & { show: (view: vscode.WebviewView) => void } {
   /** What the user has picked for the composer, until a page is there to take it. */
   const attachments: Attachment[] = [];
   let page: TaskPage | undefined;
-  const resolveWebviewView = (view: vscode.WebviewView): void => {
+  const show = (view: vscode.WebviewView): void => {
     loadPage(view.webview, extension, 'task');
     const shown = (page = new TaskPage(view, selection, attachments));
     view.onDidDispose(() => shown.dispose());
   };
-  return vscode.Disposable.from(
-    vscode.window.registerWebviewViewProvider(
-      'unprimed.task',
-      { resolveWebviewView },
-      { webviewOptions: { retainContextWhenHidden: true } },
-    ),
-    vscode.commands.registerCommand('unprimed.addSelection', () =>
-      selection.attempt(async () => {
-        const attachment = await attachSelection(selection);
-        if (attachment) attachments.push(attachment);
-        await vscode.commands.executeCommand('unprimed.task.focus');
-        page?.redraw.request();
-      }),
-    ),
+  const addSelection = vscode.commands.registerCommand('unprimed.addSelection', () =>
+    selection.attempt(async () => {
+      const attachment = await attachSelection(selection);
+      if (attachment) attachments.push(attachment);
+      await vscode.commands.executeCommand('unprimed.task.focus');
+      page?.redraw.request();
+    }),
   );
+  return Object.assign(addSelection, { show });
 }
 
 class TaskPage implements vscode.Disposable {

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { doubtsOf } from '../executor/recover';
 import type { TreeNode } from '../provenance/tree';
 import { UserError } from '../support/errors';
 import { listSome, plural } from '../support/text';
@@ -36,7 +37,6 @@ export async function redo({ task }: OpenTask): Promise<void> {
 
 async function undo({ task }: OpenTask, scope?: UndoScope): Promise<void> {
   const reverted = await task.undo(hostOf(task), scope);
-  const { doubtsOf } = await import('../executor/recover');
   const doubts = doubtsOf(task.events);
   // It names files, and a notification would draw links in their names.
   if (doubts) void vscode.window.showWarningMessage(doubts, { modal: true });

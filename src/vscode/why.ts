@@ -1,11 +1,13 @@
 // "Why is this line here?", as a hover and as a command.
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { LineReason } from '../provenance/why/explain';
+import { hoverOf } from '../provenance/why/hover';
+import { rowsOf } from '../provenance/why/rows';
 import { UserError } from '../support/errors';
 import type { LineQuestion } from '../task';
 import { openEvidence } from './evidence';
+import { folderOf, homeOf } from './home';
 import { openTasks, type Selection } from './selection';
 import { WhyThread } from './why-thread';
 
@@ -18,43 +20,28 @@ interface Source {
   id: string;
 }
 
-/** Where a folder's repository is, and where its tasks would be. */
-interface Home {
-  root: string;
-  tasks: string;
-}
+export type WhyHover = (
+  root: string,
+  document: vscode.TextDocument,
+  position: vscode.Position,
+) => Promise<vscode.Hover | undefined>;
 
-export function registerWhy(selection: Selection, extensionPath: string): vscode.Disposable {
+export function registerWhy(
+  selection: Selection,
+  extensionPath: string,
+): vscode.Disposable & { hover: WhyHover } {
   const thread = new WhyThread(join(extensionPath, 'dist', 'why-worker.cjs'));
-  const homes = new Map<string, Promise<Home | undefined>>();
 
-  async function provideHover(
-    document: vscode.TextDocument,
-    position: vscode.Position,
-  ): Promise<vscode.Hover | undefined> {
-    const line = document.lineAt(position);
-    const isOn = vscode.workspace.getConfiguration('unprimed').get<boolean>('whyHover');
-    if (!isOn || line.isEmptyOrWhitespace) return undefined;
-    const folder = folderOf(document);
-    if (!homes.has(folder))
-      homes.set(
-        folder,
-        homeOf(folder).catch(() => undefined),
-      );
-    const home = await homes.get(folder);
-    if (!home || !existsSync(home.tasks)) return undefined;
-
+  const hover: WhyHover = async (root, document, position) => {
+    if (document.lineAt(position).isEmptyOrWhitespace) return undefined;
     // Nobody asked for a hover, so it has no errors. The command gives them.
-    const reason = await thread
-      .ask(home.root, questionAt(document, position))
-      .catch(() => undefined);
+    const reason = await thread.ask(root, questionAt(document, position)).catch(() => undefined);
     if (reason?.author !== 'agent') return undefined;
-    const { hoverOf } = await import('../provenance/why/hover');
-    const linkTo = (id: string): string => linkOf({ root: home.root, task: reason.task, id });
+    const linkTo = (id: string): string => linkOf({ root, task: reason.task, id });
     const contents = new vscode.MarkdownString(hoverOf(reason, linkTo));
     contents.isTrusted = { enabledCommands: [OPEN] };
     return new vscode.Hover(contents);
-  }
+  };
 
   async function explain(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
@@ -77,28 +64,14 @@ export function registerWhy(selection: Selection, extensionPath: string): vscode
     await openEvidence(task, isEntry ? { kind: 'entry', entry: id } : { kind: 'requirement', id });
   }
 
-  return vscode.Disposable.from(
+  const owned = vscode.Disposable.from(
     thread,
-    // A folder may have become a repository since it was looked at.
-    selection.onDidChange(() => {
-      for (const [folder, home] of homes) void home.then((found) => found ?? homes.delete(folder));
-    }),
-    vscode.languages.registerHoverProvider({ scheme: 'file' }, { provideHover }),
     vscode.commands.registerCommand('unprimed.why', () => selection.attempt(explain)),
     vscode.commands.registerCommand(OPEN, (source: Source) =>
       selection.attempt(() => open(source)),
     ),
   );
-}
-
-function folderOf({ uri }: vscode.TextDocument): string {
-  return vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath ?? dirname(uri.fsPath);
-}
-
-async function homeOf(folder: string): Promise<Home> {
-  const { openRepository, tasksFolder } = await import('../workspace/repository');
-  const repository = await openRepository(folder);
-  return { root: repository.root, tasks: tasksFolder(repository) };
+  return Object.assign(owned, { hover });
 }
 
 function questionAt(document: vscode.TextDocument, { line }: vscode.Position): LineQuestion {
@@ -114,7 +87,6 @@ function linkOf(source: Source): string {
 
 /** Resolves to the id whose evidence the user wants to see. */
 async function pickRow(reason: LineReason): Promise<string | undefined> {
-  const { rowsOf } = await import('../provenance/why/rows');
   const rows = reason.author === 'agent' ? rowsOf(reason) : [];
   const items = rows.map(({ heading, id, text }) => ({
     id,

@@ -20,15 +20,21 @@ const TYPED = '// Typed, but not saved.';
 
 /** They run in order, and each builds on the last. */
 const cases: Record<string, (models: ModelServer) => Promise<void>> = {
-  async 'every command in the manifest is registered'() {
+  async 'activation loads no feature, and every command in the manifest is there before and after'() {
     const extension = vscode.extensions.getExtension('unprimed.unprimed')!;
-    await extension.activate();
-    const registered = await getCommands();
+    const isLoaded = () => Object.keys(require.cache).some((file) => file.endsWith('features.cjs'));
     const declared = extension.packageJSON.contributes.commands.map(({ command }) => command);
-    assert.deepEqual(
-      declared.filter((command: string) => !registered.includes(command)),
-      [],
-    );
+    const missing = async () => {
+      const registered = await getCommands();
+      return declared.filter((command: string) => !registered.includes(command));
+    };
+    await extension.activate();
+    await vscode.workspace.openTextDocument(cart);
+    await executeCommand('vscode.executeHoverProvider', cart, new vscode.Position(0, 0));
+    assert.deepEqual([isLoaded(), await missing()], [false, []]);
+    await executeCommand('unprimed.showLog');
+    await executeCommand('workbench.action.closePanel');
+    assert.deepEqual([isLoaded(), await missing()], [true, []]);
   },
 
   async 'Review Changes saves an unsaved buffer, and reviews it'(models) {

@@ -1,0 +1,51 @@
+// Wiring only.
+import type * as vscode from 'vscode';
+import { ChatTools } from './chat-tools';
+import { registerChangesView } from './changes-view';
+import { registerCommands } from './commands';
+import { registerDoctor } from './doctor';
+import { registerDocuments } from './documents';
+import { registerFindings } from './findings';
+import type { Homes } from './home';
+import { registerProvenanceView } from './provenance-view';
+import { runSampleIfAsked } from './sample';
+import { Selection } from './selection';
+import { registerStatus } from './status';
+import { registerTaskView } from './task-view';
+import { registerWhy, type WhyHover } from './why';
+
+/** What answers the ways in that were registered at start. */
+export interface Features {
+  showTaskView: (view: vscode.WebviewView) => void;
+  hover: WhyHover;
+  chatTools: ChatTools;
+  stop: () => Promise<void>;
+}
+
+export function registerFeatures(context: vscode.ExtensionContext, homes: Homes): Features {
+  const selection = new Selection(context);
+  const taskView = registerTaskView(selection, context.extensionUri);
+  const why = registerWhy(selection, context.extensionPath);
+  context.subscriptions.push(
+    selection,
+    selection.onDidChange(() => homes.forgetMissing()),
+    taskView,
+    why,
+    registerCommands(selection, context),
+    registerDoctor(context.secrets),
+    registerDocuments(selection),
+    registerProvenanceView(selection),
+    registerChangesView(selection, context.workspaceState),
+    registerFindings(selection),
+    registerStatus(selection),
+  );
+  void selection.attempt(runSampleIfAsked);
+  return {
+    showTaskView: taskView.show,
+    hover: why.hover,
+    chatTools: new ChatTools(selection),
+    async stop() {
+      if (selection.current?.working) await selection.current.stop();
+    },
+  };
+}
