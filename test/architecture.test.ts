@@ -21,7 +21,10 @@ const folderOf = (path) => path.split('/')[0];
 const edges = [...imports].flatMap(([from, targets]) => targets.map((to) => ({ from, to })));
 
 function reachable(files, seen = new Set()) {
-  for (const file of files) if (!seen.has(file)) reachable(imports.get(file) ?? [], seen.add(file));
+  for (const file of files) {
+    const targets = imports.get(file) ?? imports.get(`${file}/index`) ?? [];
+    if (!seen.has(file)) reachable(targets, seen.add(file));
+  }
   return [...seen];
 }
 

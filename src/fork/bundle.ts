@@ -6,6 +6,7 @@ import * as z from 'zod';
 import { Id } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
 import { ifMissing, UserError } from '../support/errors';
+import { parseJson } from '../support/json';
 import { git, GitError, gitLine, withTempFolder } from '../workspace/git';
 import {
   editTree,
@@ -137,7 +138,7 @@ async function readBundle(repository: Repository, file: string, folder: string):
   for (const [at, [name]] of records.entries())
     await writeFile(join(folder, name), contents[at] ?? '');
   const json = contents[records.findIndex(([name]) => name === LABEL)]?.toString();
-  const label = Label.safeParse(JSON.parse(json ?? 'null')).data;
+  const label = Label.safeParse(parseJson(json)).data;
   if (!label) throw foreign;
 
   // A branch ran a model's commands, so its bundle is not trusted. Git refuses paths such as `.git/…`.

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
+import { takingTurns } from '../support/concurrency';
 import { Caller, Tasks, type Host, type Task } from '../task';
 import { TOOLS, type Call } from './tools';
 
@@ -15,7 +16,7 @@ export async function serveMcp(folder: string, host: () => Promise<Host>): Promi
   const { McpServer, StdioServerTransport } = await import('../executor/mcp/sdk');
   const server = new McpServer({ name: 'unprimed', version });
   let caller: Caller | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = takingTurns();
 
   for (const [name, tool] of Object.entries(TOOLS)) {
     const { description, schema: inputSchema, readOnly: readOnlyHint = false } = tool;
@@ -24,13 +25,11 @@ export async function serveMcp(folder: string, host: () => Promise<Host>): Promi
       const work: Call['work'] = (task, perform) =>
         attend(task, request, async () => perform(await host()));
       // Agents send calls side by side, and each may mean the task that the one before it made.
-      const answer = queue.then(async () => {
+      const { text, data } = await inTurn(async () => {
         request.signal.throwIfAborted();
         caller ??= new Caller(await Tasks.open(folder));
         return tool.run(input, { caller, work });
       });
-      queue = answer.catch(() => {});
-      const { text, data } = await answer;
       return { content: [{ type: 'text', text }], structuredContent: data };
     });
   }
@@ -43,7 +42,7 @@ export async function serveMcp(folder: string, host: () => Promise<Host>): Promi
   ]);
   // Closing cancels the call under way, so that no test run outlives the client.
   await server.close();
-  await queue;
+  await inTurn(async () => {});
 }
 
 async function attend<Result>(

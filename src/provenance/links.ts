@@ -3,6 +3,7 @@
 import type { EventOf } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
 import type { Answer } from '../ledger/review';
+import { parseJson } from '../support/json';
 import { sharedCount, stemsOf } from '../support/terms';
 import { oneLine } from '../support/text';
 import { readsOf } from '../tab/reads';
@@ -132,7 +133,7 @@ function pathsOf({ event }: Edit): string[] {
 
 function textWrittenBy({ event, reply }: Edit): string {
   const call = reply?.reply.calls.find(({ id }) => id === event.call);
-  const args = JSON.parse(call?.arguments || '{}') as Record<string, unknown>;
+  const args = (parseJson(call?.arguments) ?? {}) as Record<string, unknown>;
   const text = args.new ?? args.content ?? args.command;
   return typeof text === 'string' ? text : '';
 }

@@ -8,7 +8,7 @@ export function describeSpend({ tokens, inputTokens, outputTokens, cost }: Spend
   return `${estimated}${plural(tokens, 'token')}, ${describeCost(cost)}`;
 }
 
-function describeCost(cost: number | undefined): string {
-  if (cost === undefined) return 'cost unknown';
+export function describeCost(cost: number | null | undefined): string {
+  if (cost === undefined || cost === null) return 'cost unknown';
   return cost > 0 && cost < 0.005 ? 'under $0.01' : `$${cost.toFixed(2)}`;
 }

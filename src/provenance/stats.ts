@@ -9,6 +9,7 @@ import { faultInCite } from '../tab/citations';
 import { tab } from '../tab/tab';
 import { executorSteps, measureSteps } from '../trajectory';
 import { auditClaims } from './claims';
+import { describeCost } from './spend';
 
 /** This is public: add fields, and never change or remove one. */
 export interface Stats {
@@ -187,7 +188,7 @@ export function describeStats(stats: Stats): [name: string, figures: string][] {
     ],
     ...Object.entries(stats.spend).map(([role, { tokens, cost }]): [string, string] => [
       `Spend, ${role}`,
-      `${plural(tokens, 'token')}, ${cost === null ? 'cost unknown' : `$${cost.toFixed(2)}`}`,
+      `${plural(tokens, 'token')}, ${describeCost(cost)}`,
     ]),
   ];
 }

@@ -10,6 +10,7 @@ import { describeBranch, nameOf } from '../ledger/fork';
 import { describePlace, describeRun } from '../ledger/review';
 import { attributed } from '../ledger/words';
 import { grouped, listSome, oneLine, plural } from '../support/text';
+import { describeCost } from './spend';
 
 export type Tone = 'good' | 'bad' | 'warning';
 
@@ -140,7 +141,7 @@ function lineOf(event: LedgerEvent): Line | undefined {
           kind: 'fork',
           label: `Collected ${plural(branches.length, 'branch', 'branches')}`,
         };
-      const cost = estimate.cost === undefined ? 'price unknown' : `$${estimate.cost.toFixed(2)}`;
+      const cost = estimate.cost === undefined ? 'price unknown' : describeCost(estimate.cost);
       const label = `Fork: ${plural(branches.length, 'branch', 'branches')} of up to ${plural(horizon, 'step')}`;
       return { kind: 'fork', label, detail: `about ${plural(estimate.tokens, 'token')}, ${cost}` };
     }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { Observation, type Finding } from '../ledger/review';
 import { ifMissing, UserError } from '../support/errors';
+import { parseJson } from '../support/json';
 import { recordsFolder, type Repository } from '../workspace/repository';
 import type { Snapshot } from '../workspace/snapshots';
 import { isSameClaim } from './findings';
@@ -33,14 +34,12 @@ export async function readWaivers(repository: Repository, base: Snapshot): Promi
   const file = waiversFile(repository);
   const lines = (await readFile(file, 'utf8').catch(ifMissing))?.split('\n') ?? [];
   const waivers = lines.flatMap((line, index) => {
-    try {
-      return line.trim() ? [Waiver.parse(JSON.parse(line))] : [];
-    } catch {
-      throw new UserError(
-        'damaged-waivers',
-        `Line ${index + 1} of ${file} is not a waiver. Repair or delete that line.`,
-      );
-    }
+    const waiver = line.trim() ? Waiver.safeParse(parseJson(line.trim())).data : [];
+    if (waiver) return waiver;
+    throw new UserError(
+      'damaged-waivers',
+      `Line ${index + 1} of ${file} is not a waiver. Repair or delete that line.`,
+    );
   });
   return waivers.filter((waiver) => 'test' in waiver || (waiver.base ?? base) === base);
 }
@@ -49,7 +48,9 @@ export async function addWaiver(repository: Repository, waiver: Waiver): Promise
   const file = waiversFile(repository);
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   const line = JSON.stringify({ at: new Date().toISOString(), ...waiver });
-  await appendFile(file, `${line}\n`, { mode: 0o600 });
+  // The user withdraws a waiver in an editor, which may leave the last line without its end.
+  const isOpen = /[^\n]$/.test((await readFile(file, 'utf8').catch(ifMissing)) ?? '');
+  await appendFile(file, `${isOpen ? '\n' : ''}${line}\n`, { mode: 0o600 });
 }
 
 /** A command that is known to fail must still run its tests to the end. */

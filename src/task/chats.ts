@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { readLog } from '../flush/log-file';
 import { ifMissing, UserError } from '../support/errors';
-import { parseJson } from '../transcripts/fields';
+import { parseJson } from '../support/json';
 import { freshStartPrompt } from '../transcripts/fresh-start';
 import type { Transcript } from '../transcripts/transcript';
 import { recordsFolder } from '../workspace/repository';

@@ -1,15 +1,17 @@
 // The test command that a task begun now would use, found without taking a snapshot.
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { testCommandOf } from '../review/runners/detect';
 import { REPOSITORY_FILE } from '../settings/files';
 import { checkSettings, parseSettingsFile } from '../settings/parse';
 import type { Settings } from '../settings/schema';
+import { encode } from '../support/encoding';
 import { ifMissing } from '../support/errors';
 import { resolveInside } from '../workspace/paths';
 import type { Repository } from '../workspace/repository';
 import { listFiles } from '../workspace/search';
+import { readTextFile, writeTextFile } from '../workspace/text-file';
 
 /** `undefined` where none is set and none can be detected. */
 export async function proposeTestCommand(
@@ -37,12 +39,12 @@ export async function proposeTestCommand(
 
 /** Writes it to the repository's settings, and keeps the rest of that file as it is. */
 export async function saveTestCommand(repository: Repository, command: string): Promise<void> {
-  const { absolute: file } = await resolveInside(repository, REPOSITORY_FILE);
-  const bytes = await readFile(file).catch(ifMissing);
+  const path = await resolveInside(repository, REPOSITORY_FILE);
+  const file = await readTextFile(path);
   // A file that cannot be parsed is reported, and not edited.
-  if (bytes) parseSettingsFile(bytes, REPOSITORY_FILE);
-  const text = bytes?.toString() ?? '{}\n';
+  if (file) parseSettingsFile(encode(file), REPOSITORY_FILE);
+  const { text = '{}\n', encoding = 'utf8' } = file ?? {};
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, applyEdits(text, modify(text, ['test'], command, { formattingOptions })));
+  const edits = modify(text, ['test'], command, { formattingOptions });
+  await writeTextFile(path, { text: applyEdits(text, edits), encoding });
 }

@@ -2,7 +2,7 @@ import type { Ledger } from '../ledger/ledger';
 import type { Answer, Finding } from '../ledger/review';
 import { requirementsOf } from '../ledger/words';
 import { decideGate } from '../review/gate';
-import { addWaiver, waiverFor } from '../review/waivers';
+import { addWaiver, waiverFor, waiverOf } from '../review/waivers';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
 import { tab } from '../tab/tab';
@@ -39,7 +39,7 @@ export async function waive(
 
   const { snapshot, settled } = latest;
   const covers = (other: Finding): boolean =>
-    other === finding || ('test' in waiver && other.test === waiver.test);
+    other === finding || ('test' in waiver && waiverOf(other, [waiver]) !== undefined);
   const { reviewed, answers } = latest.evidence;
   const later = reviewed ? requirementsOf(ledger.derive(tab).words).slice(answers.length) : [];
   const evidence = {

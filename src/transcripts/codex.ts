@@ -2,7 +2,8 @@
 // screen's log tells the user's own messages from the context that is injected in their name.
 import * as z from 'zod';
 import { UserError } from '../support/errors';
-import { isOurServer, maybe, parseJson, shortPath, text, textsOf } from './fields';
+import { parseJson } from '../support/json';
+import { isOurServer, maybe, shortPath, text, textsOf } from './fields';
 import type { Call, Reader } from './transcript';
 
 const number = maybe(z.number());

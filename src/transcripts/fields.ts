@@ -17,14 +17,6 @@ export function textsOf(content: unknown): string[] {
   return Texts.safeParse(content).data?.flatMap((block) => block.text ?? []) ?? [];
 }
 
-export function parseJson(json: string | undefined): unknown {
-  try {
-    return JSON.parse(json ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
 /** From the agent's folder, where the path is inside it. */
 export function shortPath(path: string, folder: string | undefined): string {
   return folder && path.startsWith(folder) ? relative(folder, path).replaceAll('\\', '/') : path;

@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { UserError } from '../support/errors';
-import { linesIn } from '../trajectory/recording';
+import { parseJson } from '../support/json';
+import { linesIn } from '../trajectory/lines';
 import { ClaudeCodeReader } from './claude-code';
 import { CodexReader, isCodexHeader } from './codex';
-import { parseJson } from './fields';
 import { withoutFreshStart } from './fresh-start';
 import type { Reader, Transcript } from './transcript';
 

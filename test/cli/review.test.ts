@@ -209,6 +209,15 @@ test('a correction can make an answer stricter', async () => {
   expect(codes(await s.review())).toEqual(['requirement-unmet']);
 });
 
+test('a correction cannot drop a misquoted blocker by repeating another in its file', async () => {
+  const misquoted = { ...blocker, quote: 'n ** 2', claim: 'Strings are coerced.' };
+  const s = await changed([
+    reviewer({ findings: [blocker, misquoted] }),
+    reviewer({ findings: [blocker] }),
+  ]);
+  expect(codes(await s.review())).toEqual(['blocker', 'unclear']);
+});
+
 test('a waiver covers no other claim about the same line', async () => {
   const s = await changed(
     reviewer({ findings: [blocker, { ...blocker, severity: 'minor', claim: 'A terse name.' }] }),

@@ -1,4 +1,5 @@
 // What the composer and the welcome view work out, with no editor.
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { proposeTestCommand, saveTestCommand, Tasks } from '../../src/task';
 import { rankPaths } from '../../src/vscode/rank-paths';
@@ -34,4 +35,11 @@ test("the test command is proposed from uncommitted files, and saved beside the 
     source: 'set',
   });
   expect(repo.read('.unprimed/config.json')).toMatch(/Ours\.\n {2}"lint": "eslint"/);
+});
+
+test('the test command is saved in the encoding that the settings have', async () => {
+  const repo = createRepo({ '.unprimed/config.json': Buffer.from('\uFEFF{}', 'utf16le') });
+  await saveTestCommand((await Tasks.open(repo.root)).repository, 'make check');
+  const saved = readFileSync(repo.path('.unprimed/config.json'), 'utf16le');
+  expect(JSON.parse(saved.slice(1))).toEqual({ test: 'make check' });
 });

@@ -39,6 +39,14 @@ describe.runIf(available)('in the sandbox', () => {
     },
   );
 
+  test('a test run that it made fail is not reused once it is off', async () => {
+    const s = await story();
+    s.repo.write({ 'src/new.js': '' });
+    const review = ['review', '--no-model', '--test', 'touch .git/hooks/written'];
+    expect((await s.cli(...review)).status).toBe(1);
+    expect((await s.cli(...review, '--sandbox', 'off')).status).toBe(0);
+  });
+
   test('an approved command can use git, but not plant a hook, a setting or a waiver', async () => {
     const settings = `${process.env.XDG_CONFIG_HOME}/unprimed`;
     const { results } = await execute(

@@ -4,6 +4,7 @@ import { describeCounts } from '../../ledger/review';
 import { plural } from '../../support/text';
 import { describeClaim } from '../claims';
 import type { TaskResult } from '../result';
+import { describeCost } from '../spend';
 import { lineCounts, VERDICT_TONES } from '../steps';
 import { standingOf, type ProvenanceNode } from '../tree';
 import { diffSection } from './html-diff';
@@ -87,7 +88,7 @@ ${remarks.length > 0 && markup`<ul>${remarks}</ul>`}
 function describeUsage({ usage: { inputTokens, outputTokens, cost } }: TaskResult): string {
   if (inputTokens + outputTokens === 0) return 'none reported';
   const tokens = plural(inputTokens + outputTokens, 'token');
-  return cost === null ? tokens : `${tokens}, $${cost.toFixed(2)}`;
+  return cost === null ? tokens : `${tokens}, ${describeCost(cost)}`;
 }
 
 function requirementCard({ id, text, status, paths }: Report['requirements'][number]): Markup {

@@ -1,4 +1,5 @@
 // Which name a line declares, in JavaScript, Python and Go.
+import { literally } from '../../support/text';
 import type { Language } from './lexer';
 import type { Line, Source } from './source';
 
@@ -39,7 +40,7 @@ function isBuiltIn(name: string): boolean {
 
 /** Whether a line may give the name a meaning in any way. When in doubt, it does. */
 export function isBoundIn(line: Line, source: Source, name: string): boolean {
-  const word = String.raw`(?<![\w$])${name.replaceAll('$', '\\$')}(?![\w$])`;
+  const word = String.raw`(?<![\w$])${literally(name)}(?![\w$])`;
   const binding = [
     String.raw`\b(function\*?|class|interface|type|enum|const|let|var|def|func( \([^)]*\))?|as|for) ${word}`,
     String.raw`${word}(, \w+)* ?(:?=[^=]|\??:)`,

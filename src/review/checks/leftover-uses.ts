@@ -1,5 +1,6 @@
 // Uses of a name that the change removed or renamed. Tests find them only where they reach.
 import { posix } from 'node:path';
+import { literally } from '../../support/text';
 import { grepAt, readFilesAt, type Match } from '../../workspace/trees';
 import { readChange, type Change, type CheckInput } from './change';
 import { COMPOUND, declaredIn, isBoundIn, type Declaration } from './declarations';
@@ -61,7 +62,7 @@ async function findUses(
   const { repository, snapshot } = change;
   const removed = removedNames(change);
   if (removed.size === 0) return { uses: [], gone: [], matches: [] };
-  const pattern = [...removed.keys()].join('|').replaceAll('$', '\\$');
+  const pattern = [...removed.keys()].map(literally).join('|');
   const matches = await grepAt(repository, snapshot, [pattern], { word: true });
   const inCode = matches.filter(({ path }) => languageOf(path));
   const paths = [...new Set(inCode.map(({ path }) => path))].slice(0, MOST_FILES);
@@ -123,7 +124,7 @@ function declaresAgain({ removed: { name, home, isMethod }, source, line }: Use)
 }
 
 function refersToHome({ removed: { name, home, isMethod }, source, line }: Use): boolean {
-  const word = name.replaceAll('$', '\\$');
+  const word = literally(name);
   const has = (pattern: string, text = line.bare): boolean => new RegExp(pattern).test(text);
   if (isMethod) return has(String.raw`\.${word}\(`) && knowsHome(source, home);
   const unqualified = has(String.raw`(?<![\w$.])${word}(?![\w$]|\??:| ?=[^=])`);

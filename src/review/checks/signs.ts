@@ -39,7 +39,7 @@ export function newSigns(change: Change, applies: (source: Source) => boolean, r
 }
 
 /** The items of `after` that `before` has no match for. Untouched lines are matched first. */
-export function surplus<Item extends { line: Line }>(
+function surplus<Item extends { line: Line }>(
   after: readonly Item[],
   before: readonly Item[],
   keyOf: (item: Item) => string,

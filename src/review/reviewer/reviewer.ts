@@ -62,9 +62,11 @@ export async function askReviewer(stage: Stage, brief: Brief): Promise<Reviewed>
 
 /** A correction can fill in what did not hold. It cannot take back what did. */
 function corrected(first: VerifiedReport, second: VerifiedReport): VerifiedReport {
-  const requoted = new Set(
-    second.observations.filter((o) => o.reason === 'blocker').map((o) => o.path),
-  );
+  const blockersOf = ({ observations }: VerifiedReport): VerifiedReport['observations'] =>
+    observations.filter(({ reason }) => reason === 'blocker');
+  // A blocker that is merely repeated mends no other in its file.
+  const held = new Set(blockersOf(first).map(({ quote }) => quote));
+  const requoted = new Set(blockersOf(second).flatMap((o) => (held.has(o.quote) ? [] : [o.path])));
   const standing = first.observations.filter(
     (o) => o.reason !== 'unclear' || !requoted.has(o.path),
   );

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { anyOf, flagsOf, MESSAGE_LIMIT, testId, titlesOf } from './results';
+import { parseJson } from '../../support/json';
+import { flagsOf, MESSAGE_LIMIT, oneOf, testId, titlesOf } from './results';
 import { ID_SEPARATOR, type Runner, type TestResult } from './runner';
 import { overrides } from './shell';
 
@@ -65,7 +66,7 @@ export const go: Runner = {
       // Unlike -json and -v, these spellings mean nothing to `go vet`, `go list` and `go build`.
       env: { GOFLAGS: `${process.env.GOFLAGS ?? ''} -test.v=true -test.count=1`.trim() },
       onLine(line) {
-        const event = line.startsWith('{"') ? parseEvent(line) : undefined;
+        const event = line.startsWith('{"') ? JsonEvent.safeParse(parseJson(line)).data : undefined;
         read(event?.Package ?? '', event?.Output.trimEnd() ?? line);
       },
       report: async () => (reported ? { results, cutShort } : undefined),
@@ -77,18 +78,10 @@ export const go: Runner = {
       targets.map(({ id, path = '' }) => id.split(ID_SEPARATOR)[0] || `./${posix.dirname(path)}`),
     );
     const tests = targets.map((target) => titlesOf(target)[0] ?? '');
-    const filter = targets.some((target) => target.whole) ? [] : [`-run=^${anyOf(tests)}$`];
+    const filter = targets.some((target) => target.whole) ? [] : [`-run=^${oneOf(tests)}$`];
     return ['test', ...flagsOf(args, SWITCHES), ...filter, ...packages];
   },
 };
-
-function parseEvent(line: string): z.infer<typeof JsonEvent> | undefined {
-  try {
-    return JsonEvent.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}
 
 function resultsOf(name: string, { statuses, output }: Package, failed: boolean): TestResult[] {
   const results: TestResult[] = [];

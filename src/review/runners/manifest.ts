@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../../support/json';
 
 const table = z.record(z.string(), z.string()).optional().catch(undefined);
 
@@ -13,11 +14,7 @@ export type Manifest = z.infer<typeof Manifest>;
 
 /** A package.json, or `undefined` when it is missing or broken. */
 export function parseManifest(text: string | undefined): Manifest | undefined {
-  try {
-    return Manifest.parse(JSON.parse(text?.replace(/^\uFEFF/, '') ?? ''));
-  } catch {
-    return undefined;
-  }
+  return Manifest.safeParse(parseJson(text?.replace(/^\uFEFF/, ''))).data;
 }
 
 /** What `npm init` leaves in place of a test script. */

@@ -2,6 +2,7 @@
 import { readdir } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { literally } from '../../support/text';
 import { ID_SEPARATOR, type Report, type Target, type TestResult } from './runner';
 
 export const MESSAGE_LIMIT = 4000;
@@ -50,12 +51,9 @@ export async function readReports(
   );
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
-export function anyOf(names: readonly string[]): string {
-  return `(${[...new Set(names)].map(escapeRegExp).join('|')})`;
+/** A pattern that matches any of these very names. */
+export function oneOf(names: readonly string[]): string {
+  return `(${[...new Set(names)].map(literally).join('|')})`;
 }
 
 export function filesOf(targets: readonly Target[]): string[] {
@@ -65,7 +63,7 @@ export function filesOf(targets: readonly Target[]): string[] {
 /** `flag` with a pattern for the targets' names, unless a whole file is wanted. */
 export function nameFilter(flag: string, targets: readonly Target[]): string[] {
   if (targets.some((target) => target.whole)) return [];
-  return [`${flag}=${anyOf(targets.map((target) => target.name))}$`];
+  return [`${flag}=${oneOf(targets.map((target) => target.name))}$`];
 }
 
 /** The flags among `args`, with their values. `switches` are the flags that take no value. */

@@ -51,7 +51,7 @@ interface Use {
 }
 
 /** Runs a test command, and collects per-test results from whichever runners it starts. */
-export async function runTests(command: string, options: RunOptions): Promise<SuiteRun> {
+export async function runSuite(command: string, options: RunOptions): Promise<SuiteRun> {
   const { timeoutMs, signal } = options;
   const root = await realpath(options.root);
   const { path: folder, dispose } = await createTempFolder('unprimed-reports-');

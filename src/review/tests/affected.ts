@@ -1,13 +1,13 @@
 // Which files use which, going by the names in their imports. It may miss one, so a change is
 // only accepted after every test has run.
 import { posix } from 'node:path';
+import { literally } from '../../support/text';
 import type { Repository } from '../../workspace/repository';
 import { foldersAbove } from '../../workspace/snapshot-format';
 import type { Snapshot } from '../../workspace/snapshots';
 import { grepAt, listFilesAt, readFilesAt } from '../../workspace/trees';
 import { parseManifest } from '../runners/manifest';
 import { CLASS_FILES } from '../runners/maven';
-import { escapeRegExp } from '../runners/results';
 import { isTestFile } from './files';
 
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|java|kt|groovy|scala)$/;
@@ -49,15 +49,15 @@ function waysToImport(path: string, packageName: string | undefined): string[] {
   if (path.endsWith('_test.go')) return [];
   const { dir, name } = posix.parse(path);
   const byFolder = STANDS_FOR_FOLDER.test(path) && dir;
-  const stem = escapeRegExp(byFolder ? posix.basename(dir) : name);
+  const stem = literally(byFolder ? posix.basename(dir) : name);
   const word = `[^[:alnum:]_]${stem}([^[:alnum:]_]|$)`;
   if (path.endsWith('.py')) return [`^[[:space:]]*(from|import).*${word}`];
   if (CLASS_FILES.test(path)) return [word];
 
-  const names = byFolder ? `(${stem}|${escapeRegExp(name)})` : stem;
+  const names = byFolder ? `(${stem}|${literally(name)})` : stem;
   const byPath = `/${names}(\\.[[:alnum:]]+)?["'\`]`;
   const isShipped = packageName && CODE.test(path) && !isTestFile(path);
-  return isShipped ? [byPath, `["']${escapeRegExp(packageName)}["']`] : [byPath];
+  return isShipped ? [byPath, `["']${literally(packageName)}["']`] : [byPath];
 }
 
 /** Finds the name of the nearest package that holds a file. */

@@ -5,11 +5,12 @@ import { ifMissing } from '../../support/errors';
 import type { FileDiff } from '../../workspace/diff';
 import type { Repository } from '../../workspace/repository';
 import { moveRoot } from '../../workspace/root-in-text';
+import { isConfined } from '../../workspace/sandbox';
 import { createScratchCopy, type ScratchCopy } from '../../workspace/scratch';
 import type { Snapshot } from '../../workspace/snapshots';
 import { listFilesAt } from '../../workspace/trees';
 import { textAt } from '../runners/detect';
-import { runTests, type RunOptions, type SuiteRun } from '../runners/run';
+import { runSuite, type RunOptions, type SuiteRun } from '../runners/run';
 import type { TestResult } from '../runners/runner';
 import { followScripts } from '../runners/scripts';
 import { RunCache } from './cache';
@@ -29,6 +30,7 @@ export interface BenchOptions {
   inPlace?: boolean;
   changes: readonly FileDiff[];
   timeoutMs: number;
+  sandboxWrites: readonly string[];
   signal: AbortSignal;
   onStart(purpose: string, command: string): void;
   onOutput(text: string): void;
@@ -86,7 +88,10 @@ export class Bench {
   }
 
   private keyOf({ command, setup, attempt = 0 }: Job, variant: Variant): Promise<string> {
-    return this.cache.keyOf([variant.snapshot, [...variant.patches], command, setup, attempt]);
+    const { snapshot, patches } = variant;
+    // A test that the sandbox made fail must run again once the user has loosened it.
+    const sandbox = isConfined() && this.options.sandboxWrites;
+    return this.cache.keyOf([snapshot, [...patches], command, setup, attempt, sandbox]);
   }
 
   private async execute(job: Job, variant: Variant): Promise<SuiteRun> {
@@ -103,7 +108,7 @@ export class Bench {
     }
     const failure = this.prepared.has(job.setup) ? undefined : await setUp(job.setup, options);
     if (!failure) this.prepared.add(job.setup);
-    return failure ?? runTests(job.command, options);
+    return failure ?? runSuite(job.command, options);
   }
 
   private async executeInCopy(
@@ -131,7 +136,7 @@ export class Bench {
         changed.map((path) => lutimes(join(root, path), now, now).catch(ifMissing)),
       );
       const inCopy = { ...options, root, env: proof.env };
-      return (await setUp(setup, inCopy)) ?? (await runTests(command, inCopy));
+      return (await setUp(setup, inCopy)) ?? (await runSuite(command, inCopy));
     } finally {
       await writeFiles(root, replaced);
     }
@@ -144,7 +149,7 @@ async function setUp(
   options: RunOptions,
 ): Promise<SuiteRun | undefined> {
   if (!setup) return undefined;
-  const { outcome, output } = await runTests(setup, options);
+  const { outcome, output } = await runSuite(setup, options);
   if (outcome === 'passed') return undefined;
   return { outcome, cutShort: true, output: `The set-up \`${setup}\` did not succeed.\n${output}` };
 }

@@ -15,7 +15,7 @@ import type { Trials } from './trials';
 
 export type { TestResult };
 
-export interface TestInput extends Omit<BenchOptions, 'timeoutMs'> {
+export interface TestInput extends Omit<BenchOptions, 'timeoutMs' | 'sandboxWrites'> {
   base: Snapshot;
   settings: Settings;
   /** Asks for a middle round: only these tests, by id, and those that the change affects. */
@@ -40,7 +40,7 @@ export interface TestEvidence {
 /** Runs the project's tests on a change and compares them with the base. */
 export async function gatherTestEvidence(input: TestInput): Promise<TestEvidence> {
   const { repository, base, snapshot, changes, settings, signal } = input;
-  const { knownFailures } = settings;
+  const { knownFailures, commandTimeout, sandboxWrites } = settings;
   signal.throwIfAborted();
   const suites = await findSuites(repository, base, snapshot, settings);
   const edits = await readEdits(repository, base, snapshot, changes);
@@ -56,7 +56,7 @@ export async function gatherTestEvidence(input: TestInput): Promise<TestEvidence
     failedBefore: due && failedBefore,
   };
 
-  const bench = new Bench({ ...input, timeoutMs: settings.commandTimeout * 1000 });
+  const bench = new Bench({ ...input, timeoutMs: commandTimeout * 1000, sandboxWrites });
   const found: Found[] = [];
   try {
     for (const suite of due ?? suites) {

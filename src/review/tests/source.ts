@@ -1,5 +1,5 @@
 // Finds tests in source text, in any language, by their names and by indentation.
-import { escapeRegExp } from '../runners/results';
+import { literally } from '../../support/text';
 import type { TestResult } from '../runners/runner';
 
 const COMMENT = /^\s*(\/\/|#(?!\[)|\/?\*)/;
@@ -7,7 +7,7 @@ const ASSERTION = /assert|expect|should|verify|raises|^\s*if\b|\b(require|t)\.\w
 
 /** The lines, counted from 1, that declare a test of this name, outside comments. */
 export function declaringLines(text: string, name: string): number[] {
-  const literal = escapeRegExp(name);
+  const literal = literally(name);
   const pattern = new RegExp(`(['"\`])${literal}\\1|\\b(def|func|fn|fun|void) ${literal}\\b`);
   return uncommented(text).flatMap((line, index) =>
     line.includes(name) && pattern.test(line) ? [index + 1] : [],

@@ -16,7 +16,7 @@ import type { Suite } from './suites';
 import type { Trial } from './trials';
 
 /** The change under review. */
-export interface Subject {
+export interface TestSubject {
   repository: Repository;
   base: Snapshot;
   snapshot: Snapshot;
@@ -45,7 +45,7 @@ export class Station {
   private constructor(
     private readonly bench: Bench,
     readonly suite: Suite,
-    readonly subject: Subject,
+    readonly subject: TestSubject,
     readonly atBase: Setting,
     readonly onChange: Setting,
     /** The subject's edits, with only the paths that can matter to this suite. */
@@ -54,7 +54,7 @@ export class Station {
     readonly rules: Restorations,
   ) {}
 
-  static async open(bench: Bench, suite: Suite, subject: Subject): Promise<Station> {
+  static async open(bench: Bench, suite: Suite, subject: TestSubject): Promise<Station> {
     const { repository } = subject;
     const settingOf = async (purpose: string, snapshot: Snapshot): Promise<Setting> => {
       const files = await listFilesAt(repository, snapshot);

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { parseJson } from '../../transcripts/fields';
+import { parseJson } from '../../support/json';
 import { git } from '../../workspace/git';
 import { objectSizes } from '../../workspace/git-objects';
 import { recordsFolder, type Repository } from '../../workspace/repository';

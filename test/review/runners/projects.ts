@@ -4,7 +4,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { TestContext } from 'vitest';
-import { runTests } from '../../../src/review/runners/run';
+import { runSuite } from '../../../src/review/runners/run';
 import { createRepo, type Files } from '../../support/repo';
 
 // A cold cache would have every test file compile Go's standard library.
@@ -41,7 +41,7 @@ export function createProject(files: Files) {
 }
 
 export const run = (root: string, command: string, timeoutMs = 100_000) =>
-  runTests(command, { root, timeoutMs, signal: new AbortController().signal });
+  runSuite(command, { root, timeoutMs, signal: new AbortController().signal });
 
 const suite = `
 describe('sums', () => {

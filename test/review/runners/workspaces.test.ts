@@ -1,7 +1,7 @@
 import { delimiter, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { narrowCommands } from '../../../src/review/runners/narrow';
-import { runTests } from '../../../src/review/runners/run';
+import { runSuite } from '../../../src/review/runners/run';
 import { fileTarget } from '../../../src/review/runners/runner';
 import { followScripts } from '../../../src/review/runners/scripts';
 import { createRepo } from '../../support/repo';
@@ -34,7 +34,7 @@ const stepsOf = async (command: string) =>
 
 test('every package of a pnpm workspace reports its tests, also after one fails', async () => {
   const options = { files, timeoutMs: 100_000, signal: new AbortController().signal };
-  const suite = await runTests('pnpm test', { root: createRepo(FILES).root, ...options });
+  const suite = await runSuite('pnpm test', { root: createRepo(FILES).root, ...options });
   expect(suite.outcome).toBe('failed');
   expect(suite.results!.map(({ id, status }) => `${id}: ${status}`).sort()).toEqual([
     'packages/app/a.test.js > passes: passed',

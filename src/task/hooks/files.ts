@@ -1,7 +1,7 @@
 // Our hooks as text, put into and taken out of files that belong to the user.
 import { applyEdits, modify, parse, type JSONPath, type ParseError } from 'jsonc-parser';
 import * as z from 'zod';
-import { UserError } from '../support/errors';
+import { UserError } from '../../support/errors';
 
 export interface HookFile {
   /** What a file holds before anything is in it. */

@@ -2,12 +2,12 @@
 import { chmod, mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { ifMissing, UserError } from '../support/errors';
-import { parseJson } from '../transcripts/fields';
-import { gitLine, withTempFolder } from '../workspace/git';
-import type { Repository } from '../workspace/repository';
-import { readTextFile, writeTextFile } from '../workspace/text-file';
-import { agentSettings, pushScript } from './hook-files';
+import { ifMissing, UserError } from '../../support/errors';
+import { parseJson } from '../../support/json';
+import { gitLine, withTempFolder } from '../../workspace/git';
+import type { Repository } from '../../workspace/repository';
+import { readTextFile, writeTextFile } from '../../workspace/text-file';
+import { agentSettings, pushScript } from './files';
 
 export const HOOK_TARGETS = ['claude-code', 'codex', 'git'] as const;
 export type HookTarget = (typeof HOOK_TARGETS)[number];

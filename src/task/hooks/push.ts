@@ -1,10 +1,10 @@
 // What a push would add to a remote, as changes to review.
-import { UserError } from '../support/errors';
-import { gitLine } from '../workspace/git';
-import { findCommit } from '../workspace/snapshot-commits';
-import { resolveTarget } from '../workspace/targets';
-import type { Task } from './task';
-import type { Tasks } from './tasks';
+import { UserError } from '../../support/errors';
+import { gitLine } from '../../workspace/git';
+import { findCommit } from '../../workspace/snapshot-commits';
+import { resolveTarget } from '../../workspace/targets';
+import type { Task } from '../task';
+import type { Tasks } from '../tasks';
 
 export type Pushed = { ref: string } & ({ task: Task } | { skipped: string });
 

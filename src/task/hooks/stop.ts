@@ -1,13 +1,13 @@
 // What to do when another agent wants to end its turn.
-import { describeVerdict } from '../executor/prompt';
-import type { EventOf } from '../ledger/events';
-import { wasReviewed } from '../ledger/review';
-import { plural } from '../support/text';
-import { readTranscript } from '../transcripts/read';
-import { shellQuote } from '../workspace/process';
-import { Chat } from './chats';
-import type { Task } from './task';
-import type { Tasks } from './tasks';
+import { describeVerdict } from '../../executor/prompt';
+import type { EventOf } from '../../ledger/events';
+import { wasReviewed } from '../../ledger/review';
+import { plural } from '../../support/text';
+import { readTranscript } from '../../transcripts/read';
+import { shellQuote } from '../../workspace/process';
+import { Chat } from '../chats';
+import type { Task } from '../task';
+import type { Tasks } from '../tasks';
 
 export interface Stop {
   session: string;

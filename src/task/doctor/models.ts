@@ -1,0 +1,96 @@
+// Whether each model answers, calls tools and is given its whole prompt.
+import { agentIn } from '../../executor/acp/agent';
+import { ModelError, type Model } from '../../models/model';
+import { Trial } from '../../models/trial';
+import type { Settings } from '../../settings/schema';
+import { UserError } from '../../support/errors';
+import { plural } from '../../support/text';
+import { modelFor } from '../configure';
+import type { Setup } from '../host';
+import type { Diagnosis } from './diagnosis';
+
+/** Beyond the windows that servers cut to by default, and still cheap. */
+const LONGEST_PROMPT = 20_000;
+const TOOL_ADVICE =
+  'Choose a model that is made for tools. vLLM needs --enable-auto-tool-choice, and llama.cpp a chat template with tools.';
+
+export async function* checkModels(
+  settings: Settings,
+  host: Setup,
+  signal: AbortSignal,
+): AsyncGenerator<Diagnosis> {
+  if (host.noModel) {
+    yield { check: 'model', status: 'skipped', message: 'No model was asked for.' };
+    return;
+  }
+  const { model, reviewerModel = model, extraReviewers } = settings;
+  for (const name of new Set([model, reviewerModel, ...extraReviewers])) {
+    const pending: Diagnosis['check'][] = ['model', 'tools', 'context'];
+    try {
+      const found = await modelFor('executor', { ...settings, model: name }, host);
+      if ('missing' in found && !name && agentIn(settings)) {
+        const message = `With no reviewer, no change can be accepted. ${found.missing}`;
+        yield { check: 'model', status: 'warning', message };
+        continue;
+      }
+      if ('missing' in found) throw new UserError('no-model', found.missing);
+      for await (const diagnosis of checkModel(found, signal)) {
+        pending.shift();
+        yield diagnosis;
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(error instanceof UserError)) throw error;
+      const message =
+        name && error instanceof ModelError ? `${name}: ${error.message}` : error.message;
+      yield { check: pending.shift() ?? 'model', status: 'failed', message };
+    }
+    for (const check of pending)
+      yield { check, status: 'skipped', message: 'Needs the check above.' };
+  }
+}
+
+async function* checkModel(model: Model, signal: AbortSignal): AsyncGenerator<Diagnosis> {
+  const { name, contextTokens } = model;
+  const trial = new Trial(model, signal);
+  const first = await trial.firstCall();
+  yield { check: 'model', status: 'ok', message: `${name} answers.` };
+
+  const tools = (status: Diagnosis['status'], what: string): Diagnosis => ({
+    check: 'tools',
+    status,
+    message: `${name} ${what}`,
+  });
+  if (!first.confirmed) {
+    const fault = first.reply.calls.length > 0 ? 'made a wrong call' : 'called no tool';
+    yield tools('failed', `${fault}. ${TOOL_ADVICE}`);
+  } else if ((await trial.nextCall(first.reply)).confirmed) {
+    yield tools('ok', 'called a tool and used its result.');
+  } else {
+    yield tools('warning', `called a tool, but did not use its result. ${TOOL_ADVICE}`);
+  }
+
+  const sent = Math.min(Math.floor(contextTokens * 0.75), LONGEST_PROMPT);
+  const { confirmed, reply } = await trial.longPrompt(sent);
+  const read = reply.usage?.inputTokens;
+  const prompt = `a prompt of ${plural(sent, 'token')}`;
+  const context = (status: Diagnosis['status'], what: string): Diagnosis => ({
+    check: 'context',
+    status,
+    message: `${name} ${what}`,
+  });
+  if (confirmed || (read && read >= sent)) {
+    const how = confirmed ? 'recalled the start of' : 'was given the whole of';
+    yield context(
+      'ok',
+      `${how} ${prompt}. Its window is taken to be ${plural(contextTokens, 'token')}.`,
+    );
+  } else if (read) {
+    yield context(
+      'failed',
+      `silently cut ${prompt} to ${read}. Raise the server's window, or lower the context tokens.`,
+    );
+  } else {
+    yield context('warning', `missed the start of ${prompt}, which its server may have cut.`);
+  }
+}
