@@ -5,7 +5,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/editor/**', 'test/fixtures/**'],
-    globalSetup: ['test/support/build.ts'],
+    globalSetup: ['test/support/build.ts', 'test/support/npm.ts'],
     setupFiles: ['test/support/isolate.ts'],
     // Vitest would leave a core idle, though its workers mostly wait for the processes they start.
     maxWorkers: availableParallelism(),

@@ -1,6 +1,7 @@
 // Bundles the command line, the extension and its webview into dist/.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import { licensesOf } from './licenses.js';
 import { installIfNeeded, root } from './setup.js';
 
 installIfNeeded();
@@ -26,6 +27,7 @@ const shared = {
   write: false,
   minify: !debug,
   sourcemap: debug,
+  metafile: true,
   logLevel: 'warning',
 };
 const node = {
@@ -69,7 +71,11 @@ if (wanted.includes('cli')) wanted.push('sdks');
 await Promise.all(
   Object.entries(bundles)
     .filter(([name]) => wanted.length === 0 || wanted.includes(name))
-    .map(async ([, options]) => (await build(options)).outputFiles.forEach(save)),
+    .map(async ([name, options]) => {
+      const { outputFiles, metafile } = await build(options);
+      outputFiles.forEach(save);
+      save({ path: `${root}/dist/licenses/${name}.txt`, contents: licensesOf(metafile) });
+    }),
 );
 save({ path: `${root}/dist/package.json`, contents: Buffer.from('{ "type": "commonjs" }\n') });
 

@@ -15,10 +15,15 @@ export function run(command, args, options = {}) {
 }
 
 export function installIfNeeded() {
-  // npm is installing this very moment.
+  // npm may be installing this very moment.
   if (process.env.npm_lifecycle_event === 'prepare') return;
   const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json')) return;
+  if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) install();
+}
+
+export function install() {
   console.error('Installing dependencies…');
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+  // An npm that started this script hands its own flags down.
+  const here = ['--no-global', '--no-dry-run', '--prefix=.'];
+  run('npm', ['ci', ...here, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 }

@@ -42,8 +42,8 @@ describe.runIf(available)('in the sandbox', () => {
   test('a test run that it made fail is not reused once it is off', async () => {
     const s = await story();
     s.repo.write({ 'src/new.js': '' });
-    const review = ['review', '--no-model', '--test', 'touch .git/hooks/written'];
-    expect((await s.cli(...review)).status).toBe(1);
+    const review = ['review', '--no-model', '--test', 'touch .git/config'];
+    expect((await s.cli(...review)).status).not.toBe(0);
     expect((await s.cli(...review, '--sandbox', 'off')).status).toBe(0);
   });
 

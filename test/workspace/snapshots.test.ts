@@ -87,7 +87,8 @@ describe('working files', () => {
     for (const name of names) expect(await read(p, name)).toBe(name);
   });
 
-  test('refuse a name that is not UTF-8 rather than skip it', async () => {
+  test('refuse a name that is not UTF-8 rather than skip it', async ({ skip }) => {
+    skip(process.platform !== 'linux', 'This file system takes no such name');
     const p = await project();
     fs.writeFileSync(Buffer.concat([Buffer.from(p.path('caf')), Buffer.from([0xe9])]), '');
     await expect(p.snapshot()).rejects.toMatchObject({ code: 'bad-file-name' });
