@@ -5,13 +5,17 @@ import { run } from './setup.js';
 run(process.execPath, ['scripts/build.js']);
 const { printTable } = await import('./eval/support.js');
 const { harnessRows } = await import('./bench/harness.js');
+const { verdictRows } = await import('./bench/verdict.js');
+const { growthRows } = await import('./bench/growth.js');
 const { repositoryRows } = await import('./bench/repository.js');
 const { extensionRows } = await import('./bench/extension.js');
 
 const rows = [
   ...(await harnessRows(process.argv[2])),
+  ...(await verdictRows()),
   ...extensionRows(),
   ...(await repositoryRows()),
+  ...(await growthRows()),
 ];
 const number = (value) =>
   value === undefined ? '' : Number(value.toPrecision(3)).toLocaleString('en-US');

@@ -35,7 +35,7 @@ function childCpuSeconds() {
   return (user + system) / 100;
 }
 
-async function measure(files) {
+export async function measure(files) {
   const { startModelServer, call } = await loadModelServer();
   const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
   const requirements = [{ id: 'R1', status: 'met', quote: '' }];

@@ -1,0 +1,23 @@
+// Activates the built extension in this process, against a stand-in that answers every call at once.
+const Module = require('node:module');
+const { basename } = require('node:path');
+
+const anything = new Proxy(function () {}, { get: () => anything, apply: () => undefined });
+const load = Module._load;
+const api = { commands: anything, Disposable: anything, languages: anything };
+Module._load = (name, ...rest) =>
+  name === 'vscode' ? { ...api, lm: anything, window: anything } : load(name, ...rest);
+
+const context = {
+  extension: { packageJSON: require('../../package.json') },
+  subscriptions: [],
+  workspaceState: new Map(),
+};
+const start = performance.now();
+require('../../dist/extension.cjs').activate(context);
+const ms = performance.now() - start;
+
+setImmediate(() => {
+  const bundles = Object.keys(require.cache).filter((path) => /[\\/]dist[\\/]/.test(path));
+  console.log(JSON.stringify({ ms, loaded: bundles.map((path) => basename(path)) }));
+});
