@@ -4,9 +4,9 @@ const { basename } = require('node:path');
 
 const anything = new Proxy(function () {}, { get: () => anything, apply: () => undefined });
 const load = Module._load;
-const api = { commands: anything, Disposable: anything, languages: anything };
-Module._load = (name, ...rest) =>
-  name === 'vscode' ? { ...api, lm: anything, window: anything } : load(name, ...rest);
+const parts = ['commands', 'Disposable', 'languages', 'lm', 'window', 'workspace'];
+const vscode = Object.fromEntries(parts.map((part) => [part, anything]));
+Module._load = (name, ...rest) => (name === 'vscode' ? vscode : load(name, ...rest));
 
 const context = {
   extension: { packageJSON: require('../../package.json') },

@@ -109,8 +109,10 @@ function credentials({ api, apiKey }: Server): Record<string, string> {
   return { 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) };
 }
 
-/** The SDK reads a web page or a plain JSON answer as an empty stream. */
+/** The SDK reads a web page, a plain JSON answer or compressed data as an empty stream. */
 async function requireStream(server: Server, response: IncomingMessage): Promise<void> {
+  const packing = /\b(gzip|deflate|br|zstd)\b/.exec(response.headers['content-encoding'] ?? '');
+  if (packing) throw unreadable(server, `${packing[0]} data, though none was asked for`);
   const type = /application\/json|text\/html/.exec(response.headers['content-type'] ?? '');
   if (!type) return;
   const [body] = [parseJson(await text(response))].flat();

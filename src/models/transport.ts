@@ -2,6 +2,7 @@
 // after five silent minutes whatever the user's timeout.
 import * as http from 'node:http';
 import * as https from 'node:https';
+import { TLSSocket } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 
 export interface Outgoing {
@@ -58,22 +59,34 @@ async function request(
   const key = `${url.protocol} ${proxy?.href}`;
   if (!agents.has(key)) agents.set(key, createAgent(url, proxy));
   const agent = await agents.get(key);
-  const options = { method: body ? 'POST' : 'GET', headers, signal, agent };
+  signal.throwIfAborted();
+  const connecting = new AbortController();
+  const options = { method: body ? 'POST' : 'GET', headers, signal, agent, connecting };
   return new Promise((resolve, reject) => {
     // The editor patches `http.request` to swap the agent for its own, but not this class.
     const sent = new http.ClientRequest({ ...urlToHttpOptions(url), ...options }, resolve);
     const fail = (error: Error): void => {
-      clearTimeout(deadline);
+      stopWaiting();
       reject(error);
       sent.destroy();
+      connecting.abort();
     };
     const deadline = setTimeout(
       () => fail(Object.assign(new Error('No connection'), { code: 'ETIMEDOUT' })),
       CONNECT_MS,
     );
+    // A request that has no socket yet does not heed its signal.
+    const cancel = (): void => fail(new Error('Cancelled'));
+    signal.addEventListener('abort', cancel);
+    const stopWaiting = (): void => {
+      clearTimeout(deadline);
+      signal.removeEventListener('abort', cancel);
+    };
     sent.on('error', fail).on('socket', (socket) => {
-      if (socket.connecting) socket.once('connect', () => clearTimeout(deadline));
-      else clearTimeout(deadline);
+      if (socket instanceof TLSSocket && !socket.getPeerFinished())
+        socket.once('secureConnect', stopWaiting);
+      else if (socket.connecting) socket.once('connect', stopWaiting);
+      else stopWaiting();
     });
     // A refused tunnel would otherwise pass for the server's own answer.
     sent.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
@@ -88,7 +101,7 @@ async function createAgent({ protocol }: URL, proxy?: URL): Promise<http.Agent> 
   if (!proxy) return secure ? new https.Agent(POOL) : new http.Agent(POOL);
   // Most proxies open tunnels only to port 443, so plain HTTP is forwarded instead.
   const agent = secure
-    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, POOL)
+    ? new (await import('./tunnel')).Tunnels(proxy, POOL)
     : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, POOL);
   agent.protocol = protocol;
   return agent;

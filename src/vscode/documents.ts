@@ -4,11 +4,8 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { EvidenceRef } from '../provenance/evidence';
 import type { Task } from '../task';
+import { HELD, SCHEME } from './schemes';
 import { openTasks, type Selection } from './selection';
-
-const SCHEME = 'unprimed';
-
-const HELD = 'unprimed-held';
 
 /** Contents that no record has, by their address's query, for as long as the window is open. */
 const held = new Map<string, Buffer | undefined>();
@@ -43,20 +40,22 @@ function uriOf(path: string, address: Address): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(address) });
 }
 
+export async function textOf(selection: Selection, uri: vscode.Uri): Promise<string> {
+  if (uri.scheme === HELD)
+    return held.has(uri.query)
+      ? decode(held.get(uri.query))
+      : 'This was not kept. Undo again to see it.';
+  const address = addressOf(uri);
+  const shown = selection.current?.task;
+  const task =
+    shown?.id === address.task ? shown : await (await openTasks(address.folder)).find(address.task);
+  if ('snapshot' in address) return decode(await task.fileAt(address.snapshot, address.path));
+  const exhibit = task.evidence(address.ref);
+  return exhibit.kind === 'document' ? exhibit.text : task.patch(exhibit.change);
+}
+
 export function registerDocuments(selection: Selection): vscode.Disposable {
   const outdated = new vscode.EventEmitter<vscode.Uri>();
-
-  async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    const address = addressOf(uri);
-    const shown = selection.current?.task;
-    const task =
-      shown?.id === address.task
-        ? shown
-        : await (await openTasks(address.folder)).find(address.task);
-    if ('snapshot' in address) return decode(await task.fileAt(address.snapshot, address.path));
-    const exhibit = task.evidence(address.ref);
-    return exhibit.kind === 'document' ? exhibit.text : task.patch(exhibit.change);
-  }
 
   /** An entry never changes, but a later review has another packet and a waiver alters a finding. */
   function refresh(): void {
@@ -69,14 +68,12 @@ export function registerDocuments(selection: Selection): vscode.Disposable {
   return vscode.Disposable.from(
     outdated,
     selection.onDidChange(refresh),
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      onDidChange: outdated.event,
-      provideTextDocumentContent,
-    }),
-    vscode.workspace.registerTextDocumentContentProvider(HELD, {
-      provideTextDocumentContent: ({ query }) =>
-        held.has(query) ? decode(held.get(query)) : 'This was not kept. Undo again to see it.',
-    }),
+    ...[SCHEME, HELD].map((scheme) =>
+      vscode.workspace.registerTextDocumentContentProvider(scheme, {
+        onDidChange: outdated.event,
+        provideTextDocumentContent: (uri) => textOf(selection, uri),
+      }),
+    ),
   );
 }
 

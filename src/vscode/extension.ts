@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { bookmarkIn } from './bookmark';
 import type { Features } from './features';
 import { Homes } from './home';
+import { HELD, SCHEME } from './schemes';
 
 interface Manifest {
   contributes: { commands: { command: string }[]; languageModelTools: { name: string }[] };
@@ -20,6 +21,12 @@ export function activate(context: vscode.ExtensionContext): void {
       registerCommand(command, async (...args: unknown[]) => {
         await features();
         return executeCommand(command, ...args);
+      }),
+    ),
+    // For a tab that the editor restores.
+    ...[SCHEME, HELD].map((scheme) =>
+      vscode.workspace.registerTextDocumentContentProvider(scheme, {
+        provideTextDocumentContent: async (uri) => (await features()).textOf(uri),
       }),
     ),
   );

@@ -4,7 +4,7 @@ import { ChatTools } from './chat-tools';
 import { registerChangesView } from './changes-view';
 import { registerCommands } from './commands';
 import { registerDoctor } from './doctor';
-import { registerDocuments } from './documents';
+import { registerDocuments, textOf } from './documents';
 import { registerFindings } from './findings';
 import type { Homes } from './home';
 import { registerProvenanceView } from './provenance-view';
@@ -17,6 +17,7 @@ import { registerWhy, type WhyHover } from './why';
 /** What answers the ways in that were registered at start. */
 export interface Features {
   showTaskView: (view: vscode.WebviewView) => void;
+  textOf: (uri: vscode.Uri) => Promise<string>;
   hover: WhyHover;
   chatTools: ChatTools;
   stop: () => Promise<void>;
@@ -42,6 +43,7 @@ export function registerFeatures(context: vscode.ExtensionContext, homes: Homes)
   void selection.attempt(runSampleIfAsked);
   return {
     showTaskView: taskView.show,
+    textOf: (uri) => textOf(selection, uri),
     hover: why.hover,
     chatTools: new ChatTools(selection),
     async stop() {

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { GitError, gitLine } from './git';
+import { GitError, gitLine, gitRecords } from './git';
 import type { Repository } from './repository';
 import { within } from './snapshot-format';
 import { MANY_FILES } from './snapshot-lookout';
@@ -12,7 +12,7 @@ import { ignoredByRule, type Listed, listTrackedAndUnignored } from './snapshot-
 
 /** What git says of the ignore rules. */
 interface Survey {
-  /** No file below an ignored folder can be unignored, so those need no watching. */
+  /** A folder ends in a slash. No file below one can be unignored, so it needs no watching. */
   ignored: Set<string>;
   ruleFiles: string[];
 }
@@ -21,6 +21,8 @@ interface Survey {
 interface Signs {
   rules: string;
   names: string;
+  /** The files among the names, to check a listing by. */
+  files: Set<string>;
 }
 
 /** A review needs no more, and watching has a cost of its own. */
@@ -40,12 +42,17 @@ export class Listing {
   async all(): Promise<Listed> {
     const isSmall = (this.listed?.size ?? 0) < MANY_FILES;
     const isWorthIt = isSmall && this.listings++ >= UNWATCHED_LISTINGS && !this.givenUp;
+    const surveyed = this.survey;
     const signs = isWorthIt ? await this.watch() : undefined;
     const known = this.listedUnder(signs);
     if (known) return known;
     this.signs = undefined;
     this.listed = await listTrackedAndUnignored(this.repository.root);
-    this.signs = signs;
+    if (signs && this.survey) {
+      if (agree(this.listed, signs, this.survey)) this.signs = signs;
+      // An older survey may only be out of date, and the next listing makes a new one.
+      else this.givenUp = this.survey !== surveyed;
+    }
     return this.listed;
   }
 
@@ -81,17 +88,27 @@ export class Listing {
   }
 }
 
+/** Not so where a file was away for the moment that git looked, as in a save by rename. */
+function agree(listed: Listed, { files }: Signs, { ignored }: Survey): boolean {
+  return (
+    [...files].every((path) => listed.has(path) !== ignored.has(path)) &&
+    [...listed].every(([path, { tracked }]) => tracked || files.has(path))
+  );
+}
+
 async function surveyOf(repository: Repository): Promise<Survey | undefined> {
   const { root, gitDir, commonDir } = repository;
   const { XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env;
   const shared = join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
   try {
-    const [ignored, excludes] = await Promise.all([
+    const [ignored, excludes, settings] = await Promise.all([
       ignoredByRule(root),
       gitLine(repository, ['config', '--path', 'core.excludesFile'], { okCodes: [1] }),
+      gitRecords(repository, ['config', '--list', '--show-origin', '--name-only', '-z']),
     ]);
+    const origins = new Set(settings.filter((record) => record.startsWith('file:')));
     return {
-      ignored: new Set(ignored.filter((path) => path.endsWith('/'))),
+      ignored: new Set(ignored),
       ruleFiles: [
         join(commonDir, 'info', 'exclude'),
         resolve(root, excludes || join(shared, 'ignore')),
@@ -100,6 +117,7 @@ async function surveyOf(repository: Repository): Promise<Survey | undefined> {
         join(gitDir, 'config.worktree'),
         join(shared, 'config'),
         GIT_CONFIG_GLOBAL || join(homedir(), '.gitconfig'),
+        ...[...origins].map((origin) => resolve(root, origin.slice('file:'.length))),
       ],
     };
   } catch (error) {
@@ -111,19 +129,25 @@ async function surveyOf(repository: Repository): Promise<Survey | undefined> {
 /** `undefined` where there are too many names, or repositories with rules of their own. */
 function signsOf({ root, gitDir }: Repository, { ignored, ruleFiles }: Survey): Signs | undefined {
   const names: string[] = [];
+  const files = new Set<string>();
   const rules = [...ruleFiles];
   const folders = [''];
   for (const folder of folders) {
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
       const path = folder + entry.name + (entry.isDirectory() ? '/' : '');
       if (entry.name === '.git' && folder) return undefined;
-      if (entry.name === '.git' || ignored.has(path)) continue;
+      if (entry.name === '.git' || (entry.isDirectory() && ignored.has(path))) continue;
       if (names.push(path) > MOST_NAMES) return undefined;
       if (entry.isDirectory()) folders.push(path);
-      else if (entry.name.toLowerCase() === '.gitignore') rules.push(join(root, path));
+      else files.add(path);
+      if (entry.name.toLowerCase() === '.gitignore') rules.push(join(root, path));
     }
   }
-  return { rules: digestOf(rules), names: digestOf([join(gitDir, 'index')], names.join('\0')) };
+  return {
+    rules: digestOf(rules),
+    names: digestOf([join(gitDir, 'index')], names.join('\0')),
+    files,
+  };
 }
 
 function digestOf(files: readonly string[], text = ''): string {

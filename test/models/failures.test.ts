@@ -41,6 +41,7 @@ describe.each(APIS)('a scripted server that fails, over %s', (api) => {
     ],
     [{ status: 429, headers: { 'retry-after': '3600' } }, 'model-quota', 'in 60 minutes'],
     [{ status: 200, body: { choices: [] } }, 'model-failed', 'in place of a stream'],
+    [{ status: 200, headers: { 'content-encoding': 'gzip' } }, 'model-failed', 'gzip data'],
     [{ status: 200, body: { error: { code: 402, message: 'Pay' } } }, 'model-quota', 'Pay'],
     [streamOf(half, { error: { code: 401, message: 'Late' } }), 'model-auth', 'Late'],
   ])('%j is %s, in one line and with no retry', async (reply, code, words) => {

@@ -369,6 +369,13 @@ test('in a small repository, remembering the listing gives the same snapshots as
       p.git('config', 'core.excludesFile', join(home, 'other'))
     ),
     outside('other', 'four\n'),
+    () => {
+      outside('included', `[core]\nexcludesFile = ${join(home, 'git/ignore')}\n`)();
+      p.git('config', '--unset', 'core.excludesFile');
+      p.git('config', 'include.path', join(home, 'included'));
+    },
+    outside('included', `[core]\nexcludesFile = ${join(home, 'other')}\n`),
+    { 'new.log': 'ignored', beside: 'not ignored' },
     () => p.git('add', '-f', 'out/built'),
     () => p.git('rm', '--cached', 'out/built'),
     { '.gitignore': '' },
@@ -385,6 +392,29 @@ test('in a small repository, remembering the listing gives the same snapshots as
     expect(await p.snapshot()).toBe(fresh);
   }
 });
+
+test.each(['new.js', '.gitignore'])(
+  'a listing is not remembered if %s was away while git made it',
+  async (name) => {
+    const p = await project({ '.gitignore': '*.log\n' });
+    p.write({ 'new.js': 'untracked', 'a.log': 'ignored' });
+    for (const _ of [1, 2, 3]) await p.snapshot();
+
+    const [shims, path] = [tempFolder(), process.env.PATH];
+    const shim = `#!/bin/sh
+export PATH='${path}'
+case "$*" in *ls-files*) mv '${p.path(name)}' '${shims}'; git "$@"; mv '${shims}/${name}' '${p.path('')}' ;; *) exec git "$@" ;; esac`;
+    fs.writeFileSync(join(shims, 'git'), shim, { mode: 0o755 });
+    p.write({ another: 'calls for a new listing' });
+    vi.stubEnv('PATH', `${shims}:${path}`);
+    const misled = await p.snapshot();
+    vi.stubEnv('PATH', path);
+
+    const fresh = await p.freshSnapshot();
+    expect(misled).not.toBe(fresh);
+    expect(await p.snapshot()).toBe(fresh);
+  },
+);
 
 test('trees that are built in memory are those that git builds', async () => {
   const { repository } = await project({ a: 'a' });
