@@ -37,6 +37,18 @@ test('each way out gets the same steps, and is scored by the scorer as it was gi
   expect(cellsAfter(stdout, 'flush − single').slice(1)).toEqual(['1', '0', '0']);
 });
 
+test('an arm that spoils its work is still credited with its best', async () => {
+  const executor = ({ messages }: SeenRequest) =>
+    write(
+      'solve.js',
+      messages.length === 1 && !messages[0].text.includes('under way') ? FIRST_FIT : 'spoilt',
+    );
+  const { run, rows } = await scripted({ executor });
+  await run('unstuck', '--steps', '3', '--branches', '1', '--count', '1', '--jobs', '2', '--yes');
+  const { start, best, score } = rows().find(({ arm }) => arm === 'single');
+  expect([best > start, score]).toEqual([true, 0]);
+});
+
 test('a requirement that only the final check brings back is met with the tab, and not without', async () => {
   const executor = ({ messages, last }: SeenRequest) => {
     if (messages.length === 1) return write('tax.js', 'export const TAX = 0.2;\n');

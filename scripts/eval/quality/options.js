@@ -41,6 +41,7 @@ export function readOptions([name, ...args], evaluations) {
     baseUrl: given['base-url'] ?? (process.env.OPENAI_BASE_URL || undefined),
     api: given.api,
     contextTokens: count('context-tokens'),
+    modelTimeout: count('model-timeout'),
   };
   const price = given.price && priceOf(given.price);
   const limits = Object.fromEntries(
@@ -54,8 +55,8 @@ export function readOptions([name, ...args], evaluations) {
     count: count('count', Infinity),
     repeats: count('repeats', 1),
     jobs: count('jobs', 1),
-    settings: { ...settings, modelTimeout: count('model-timeout') },
-    /** All that can change a result. Results are reused and pooled only under the same setup. */
+    settings,
+    /** Results are reused and pooled only under the same setup. `label` tells builds apart. */
     setup: {
       evaluation: name,
       ...settings,

@@ -43,7 +43,7 @@ export const tab = {
   },
 };
 
-/** A task's requirements stand or fall together, so the task is the unit of every interval. */
+/** A task's requirements stand or fall together, so a run of a task is the unit of every interval. */
 function shareMet({ met }) {
   return met && sum(met) / met.length;
 }

@@ -8,27 +8,28 @@ import { SCORED_TASKS } from './unstuck-tasks.js';
 
 const SCORER = 'score.js';
 
-/** Each arm's schedule. Whatever is left of the budget after it goes to the context that remains. */
+/** Each arm's schedule, in thirds of the budget. Whatever is left goes to the context that remains. */
 const ARMS = {
-  single: async () => {},
-
-  async 'best-of-n'(attempt, { steps, branches }) {
-    await attempt.call('fork', '--horizon', String(steps / branches));
+  async single({ reach }) {
+    for (const thirds of [1, 2]) await reach(thirds);
   },
 
-  async flush(attempt, { steps }) {
+  async 'best-of-n'({ fork }) {
+    await fork(3);
+  },
+
+  async flush({ reach, flush }) {
     for (const thirds of [1, 2]) {
-      await workUntil(attempt, (thirds * steps) / 3);
-      await attempt.call('flush');
+      await reach(thirds);
+      await flush();
     }
   },
 
-  async 'fork-and-flush'(attempt, { steps, branches }) {
-    const horizon = String(steps / 3 / branches);
-    for (const thirds of [1, 2]) {
-      await workUntil(attempt, (thirds * steps) / 3);
-      await attempt.call('fork', '--horizon', horizon);
-    }
+  async 'fork-and-flush'({ reach, fork }) {
+    await reach(1);
+    await fork(1);
+    await reach(2);
+    await fork(1);
   },
 };
 const arms = Object.keys(ARMS);
@@ -59,11 +60,20 @@ export const unstuck = {
   async trial(task, arm, bench) {
     const { steps, branches } = bench.options;
     const attempt = await Attempt.begin(task, { score: `node ${SCORER}`, branches }, bench);
-    return attempt.outcomeOf(async () => {
-      await ARMS[arm](attempt, { steps, branches });
-      await workUntil(attempt, steps);
+    const scores = [task.start];
+    async function reach(thirds) {
+      await workUntil(attempt, (thirds * steps) / 3);
       const printed = await attempt.measure(SCORER, task.files[SCORER]);
-      return { start: task.start, score: bench.product.lastNumber(printed ?? '') ?? 0 };
+      scores.push(bench.product.lastNumber(printed ?? '') ?? 0);
+    }
+    const flush = () => attempt.call('flush');
+    const fork = (thirds) =>
+      attempt.call('fork', '--horizon', `${(thirds * steps) / 3 / branches}`);
+    return attempt.outcomeOf(async () => {
+      await ARMS[arm]({ reach, flush, fork });
+      await reach(3);
+      // A fork keeps its best files, so the other arms are compared by their best too.
+      return { start: task.start, score: scores.at(-1), best: Math.max(...scores) };
     });
   },
 
@@ -72,14 +82,14 @@ export const unstuck = {
   report(cases) {
     const counts = ['Above start', 'Below', 'Unusable', 'Steps', 'Flushes', 'Forks'];
     printTable([
-      ['Arm', 'Final score', ...counts, ...SPEND_COLUMNS],
+      ['Arm', 'Best score', 'Final score', ...counts, ...SPEND_COLUMNS],
       ...arms.map((arm) => [arm, ...figures(cases.map((byArm) => byArm[arm]))]),
     ]);
     const comparisons = [
       ...arms.slice(1).map((arm) => [arm, 'single']),
       ['fork-and-flush', 'best-of-n'],
     ];
-    printDifferences('Score', cases, comparisons, ({ score }) => score);
+    printDifferences('Best score', cases, comparisons, ({ best }) => best);
     printFailures(cases.flatMap(Object.values).map(({ failure }) => failure));
   },
 };
@@ -87,6 +97,7 @@ export const unstuck = {
 function figures(rows) {
   const usable = rows.filter(({ failure }) => !failure);
   return [
+    meanCell(usable.map(({ best }) => best)),
     meanCell(usable.map(({ score }) => score)),
     usable.filter(({ score, start }) => score > start).length,
     usable.filter(({ score, start }) => score < start).length,
