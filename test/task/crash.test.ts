@@ -29,7 +29,6 @@ test("a kill ends the command, and undo takes back its changes but not the user'
       .split('\n')
       .filter((line) => line.trim() === sleeper).length;
   await until(() => !s.repo.exists('test/math.test.js') && sleepers() === 2);
-  expect(fs.readdirSync(temp)).not.toEqual([]);
   await tick();
   running.child.kill('SIGKILL');
   await until(() => fs.readdirSync(temp).length === 0 && sleepers() === 0);
@@ -50,6 +49,18 @@ test("a kill ends the command, and undo takes back its changes but not the user'
     text: expect.stringContaining('It had changed made.txt, src/math.js, test/math.test.js.'),
     facts: { doubtful: ['both.txt', 'src/mine.js'] },
   });
+});
+
+test('a kill during a review leaves no temporary folder', async () => {
+  const s = await story();
+  const temp = tempFolder();
+  s.repo.write({ 'src/more.js': '' });
+  const args = ['review', '--no-model', '--test', 'node --test && sleep 900'];
+  const running = startCli(s.repo.root, args, { TMPDIR: temp });
+  await until(() => fs.readdirSync(temp).some((name) => name.startsWith('unprimed-')));
+  running.child.kill('SIGKILL');
+  await running.done;
+  await expect.poll(() => fs.readdirSync(temp), { timeout: 20_000 }).toEqual([]);
 });
 
 test('file times claim nothing that the user may have done', async () => {
