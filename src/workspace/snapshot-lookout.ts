@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { gitRecords } from './git';
 import type { Repository } from './repository';
 import { DECISIONS, isWithin } from './snapshot-format';
-import { statReader, type Found } from './snapshot-scan';
+import { statReader, type Found, type Listed } from './snapshot-scan';
 import { CLOCK_TICK_MS, stampOf } from './snapshot-stamps';
 
 /** Below this, one listing and our own stats are quicker than two listings. */
@@ -47,8 +47,7 @@ export class Lookout {
       touchedIn(repository),
       gitRecords(repository, ['ls-files', '-zo', '--exclude-standard']),
     ]);
-    const stats = statSync(indexOf(repository), { throwIfNoEntry: false });
-    if (!stats || stampOf(stats) !== this.index) return undefined;
+    if (!this.indexHolds()) return undefined;
     // A folder that is moved away and back leaves its files' stats as the index has them.
     const stillTouched = new Set(touched);
     if (this.touched.some((path) => !stillTouched.has(path))) return undefined;
@@ -71,10 +70,23 @@ export class Lookout {
     return { found, absent };
   }
 
+  /** Git's listing of these paths, where all are tracked and still plain files. */
+  listed(paths: readonly string[]): Listed | undefined {
+    const statsOf = statReader(this.repository.root);
+    const areKnown = paths.every((path) => this.tracked.has(path) && statsOf(path)?.isFile());
+    if (!areKnown || !this.indexHolds()) return undefined;
+    return new Map(paths.map((path) => [path, { tag: 'H', tracked: this.tracked.get(path) }]));
+  }
+
   /** For files that a look at a few paths has found, or has found gone. */
   notice(found: readonly Found[], gone: readonly string[]): void {
     for (const { path, tracked } of found) if (!tracked) this.untracked.push(path);
     for (const path of gone) if (this.tracked.has(path)) this.touched.push(path);
+  }
+
+  private indexHolds(): boolean {
+    const stats = statSync(indexOf(this.repository), { throwIfNoEntry: false });
+    return stats !== undefined && stampOf(stats) === this.index;
   }
 }
 

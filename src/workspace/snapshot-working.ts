@@ -192,7 +192,9 @@ export class WorkingFiles {
     const { root } = this.repository;
     const isSubmodule = (path: string): boolean => known.get(path)?.raw.mode === MODE.submodule;
     const inScope = within(only);
-    const listed = await listing.some(only.map((path) => outerPath(root, path, isSubmodule)));
+    const listed =
+      lookout?.listed(only) ??
+      (await listing.some(only.map((path) => outerPath(root, path, isSubmodule))));
     const found = (await scanFiles(root, listed)).filter((file) => inScope(file.path));
     const present = new Set(found.map((file) => file.path));
     // Only a folder can hold known files under other names than its own.

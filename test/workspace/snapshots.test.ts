@@ -500,6 +500,22 @@ test("in a large repository, trusting git's stats gives the same snapshots as lo
   expect(answers.slice(0, 7).every(Boolean)).toBe(true);
 });
 
+test('in a large repository, an edit is snapshotted with no listing until the index changes', async () => {
+  const p = await project({ ...manyFiles(MANY_FILES, String), a: 'a', b: 'b' });
+  p.write({ '.gitignore': 'a\n' });
+  await setTimeout(CLOCK_TICK_MS + 100);
+  await p.snapshot();
+  p.write({ a: 'edited' });
+  expect(await gitsStartedBy(() => p.snapshot(['a']))).toEqual(['check-attr']);
+  expect(await p.snapshot(['a'])).toBe(await p.freshSnapshot());
+
+  p.write({ b: null, 'b/inside': 'a folder now' });
+  expect(await p.snapshot(['b'])).toBe(await p.freshSnapshot());
+  p.git('rm', '--cached', '-f', 'a');
+  p.write({ a: 'ignored now' });
+  expect(await p.snapshot(['a'])).toBe(await p.freshSnapshot());
+});
+
 test('working files that are used again owe nothing to edits made or objects pruned in between', async () => {
   const p = await project({ a: 'a' });
   const take = (only?: string[]) => withWorkingFiles(p.repository, (files) => files.snapshot(only));
