@@ -125,12 +125,14 @@ test('list and search see untracked files and skip ignored and deleted ones', as
     ['list', { path: '.' }],
     ['search', { pattern: String.raw`call\(\d` }],
     ['search', { pattern: 'call(', path: 'a/[id].js' }],
+    ['search', { pattern: 'call(3)' }],
     ['search', { pattern: '--absent' }],
   ]);
   expect(told).toEqual([
     '.gitignore\na/[id].js\nnéw.js',
     'a/[id].js:1: call(1)\nnéw.js:1: call(3)',
     'a/[id].js:1: call(1)',
+    'néw.js:1: call(3)',
     'No line matches.',
   ]);
 });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool, resultLimit, type Tool } from '../../agent/tool';
-import { listSome, oneLine, plural } from '../../support/text';
+import { listSome, literally, oneLine, plural } from '../../support/text';
 import { searchDepth } from '../../trajectory/depth';
 import { resolveInside } from '../../workspace/paths';
 import { formatHit, searchFiles, type Hit } from '../../workspace/search';
@@ -19,7 +19,10 @@ export function searchTool(bench: Workbench): Tool {
     async run({ pattern, path = '.' }, { signal }) {
       await bench.saveFiles?.();
       const { relative: folder } = await resolveInside(repository, path);
-      const hits = await searchFiles(repository, pattern, folder, signal);
+      let hits = await searchFiles(repository, pattern, folder, signal);
+      // Models often paste a line of code, whose brackets then match nothing.
+      if (hits.length === 0 && literally(pattern) !== pattern)
+        hits = await searchFiles(repository, literally(pattern), folder, signal);
       const byFile = new Map<string, Hit[]>();
       for (const hit of hits) if (!byFile.get(hit.path)?.push(hit)) byFile.set(hit.path, [hit]);
 
