@@ -12,8 +12,10 @@ export const source = (n) =>
   range(40)
     .map((line) => `export const v${n}_${line} = ${n * line};\n`)
     .join('');
+/** Steps touch only the first 500 files. The rest are spread over folders, as in a real project. */
+const pathOf = (n) => (n < 500 ? `src/f${n}.js` : `src/d${n % 250}/f${n}.js`);
 export const project = (count) =>
-  Object.fromEntries(range(count).map((n) => [`src/f${n}.js`, source(n)]));
+  Object.fromEntries(range(count).map((n) => [pathOf(n), source(n)]));
 
 export const ours = (...flags) => ({
   start: (url) =>
