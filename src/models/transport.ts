@@ -83,7 +83,7 @@ async function request(
       signal.removeEventListener('abort', cancel);
     };
     sent.on('error', fail).on('socket', (socket) => {
-      if (socket instanceof TLSSocket && !socket.getPeerFinished())
+      if (socket instanceof TLSSocket && !sent.reusedSocket)
         socket.once('secureConnect', stopWaiting);
       else if (socket.connecting) socket.once('connect', stopWaiting);
       else stopWaiting();
