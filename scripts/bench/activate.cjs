@@ -1,6 +1,6 @@
 // Activates the built extension in this process, against a stand-in that answers every call at once.
 const Module = require('node:module');
-const { basename } = require('node:path');
+const path = require('node:path');
 
 const anything = new Proxy(function () {}, { get: () => anything, apply: () => undefined });
 const load = Module._load;
@@ -18,6 +18,6 @@ require('../../dist/extension.cjs').activate(context);
 const ms = performance.now() - start;
 
 setImmediate(() => {
-  const bundles = Object.keys(require.cache).filter((path) => /[\\/]dist[\\/]/.test(path));
-  console.log(JSON.stringify({ ms, loaded: bundles.map((path) => basename(path)) }));
+  const bundles = Object.keys(require.cache).filter((file) => /[\\/]dist[\\/]/.test(file));
+  console.log(JSON.stringify({ ms, loaded: bundles.map((file) => path.basename(file)) }));
 });
