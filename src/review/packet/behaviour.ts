@@ -5,6 +5,7 @@ import { mask } from '../../support/secrets';
 import { clipMiddle, fenced, oneLine, plural } from '../../support/text';
 import { aroundDifference } from '../tester/cases';
 import { caseWithInput, linesThatDiffer } from '../tester/script';
+import { belongsTo, type Part } from './split';
 
 const [SHORTEST_RESULT, LONGEST_RESULT] = [40, 400];
 
@@ -14,14 +15,12 @@ const [SHORTEST_RESULT, LONGEST_RESULT] = [40, 400];
  */
 export function formatBehaviour(
   behaviour: Behaviour | undefined,
-  part: { paths: ReadonlySet<string>; changed: ReadonlySet<string>; isFirst: boolean },
+  part: Part,
   bytes: number,
 ): { text: string; differences: Difference[] } {
   if (!behaviour) return { text: '', differences: [] };
-  const { paths, changed, isFirst } = part;
-  const own = behaviour.differences.filter(
-    ({ path = '' }) => paths.has(path) || (isFirst && !changed.has(path)),
-  );
+  const { isFirst } = part;
+  const own = behaviour.differences.filter(({ path }) => belongsTo(part, path));
   const examples = isFirst ? behaviour.examples : [];
   const share = Math.floor(bytes / (own.length + examples.length) / 4);
   const limit = Math.max(SHORTEST_RESULT, Math.min(LONGEST_RESULT, share));

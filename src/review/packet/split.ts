@@ -4,6 +4,20 @@ import { formatDiff, type FileDiff, type Hunk } from '../../git/diff';
 import { labelOfHunk, rowsOf, toHunks } from './hunks';
 import { relatedOrder } from './related';
 
+/** Where one packet stands in the whole change. */
+export interface Part {
+  /** The files that it holds. */
+  paths: ReadonlySet<string>;
+  /** The files of all the parts. */
+  changed: ReadonlySet<string>;
+  isFirst: boolean;
+}
+
+/** What concerns a changed file goes to the part with that file, and all else to the first. */
+export function belongsTo({ paths, changed, isFirst }: Part, path = ''): boolean {
+  return paths.has(path) || (isFirst && !changed.has(path));
+}
+
 /** Bytes set aside for a hunk's header, without its label. */
 const HUNK_HEADER = 160;
 /** A part may end once it is this full. */

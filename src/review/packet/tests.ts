@@ -8,6 +8,7 @@ import { groupBy } from '../../support/lists';
 import { clipMiddle, fenced, listSome, oneLine, plural } from '../../support/text';
 import type { TestResult } from '../runners/runner';
 import { isOmission, linesAfter, rowsOfFile } from './hunks';
+import { belongsTo, type Part } from './split';
 import type { TestExcerpt } from './test-excerpts';
 
 export interface PacketTests {
@@ -29,13 +30,11 @@ const MOST_OUTPUTS = 4;
  */
 export function formatTestResults(
   tests: PacketTests,
-  part: { paths: ReadonlySet<string>; changed: ReadonlySet<string>; isFirst: boolean },
+  part: Part,
   bytes: number,
 ): string {
-  const { paths, changed, isFirst } = part;
-  const observations = tests.observations.filter(
-    ({ path = '' }) => paths.has(path) || (isFirst && !changed.has(path)),
-  );
+  const { paths, isFirst } = part;
+  const observations = tests.observations.filter(({ path }) => belongsTo(part, path));
   const lines = [
     ...(isFirst ? [...describeRuns(tests.runs), ...tests.limits] : []),
     ...tests.coverage.filter(({ path }) => paths.has(path)).flatMap(describeCoverage),
