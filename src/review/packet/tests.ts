@@ -28,11 +28,7 @@ const MOST_OUTPUTS = 4;
  * The results that concern these files. What concerns no changed file goes only to the part that
  * `isFirst`, so that the other parts stay the same when, say, the count of tests changes.
  */
-export function formatTestResults(
-  tests: PacketTests,
-  part: Part,
-  bytes: number,
-): string {
+export function formatTestResults(tests: PacketTests, part: Part, bytes: number): string {
   const { paths, isFirst } = part;
   const observations = tests.observations.filter(({ path }) => belongsTo(part, path));
   const lines = [

@@ -123,10 +123,15 @@ function applyExcuses(findings: readonly Finding[], excuses: readonly Excuse[][]
   });
 }
 
-/** A reviewer may give a test's id, its name, its file, or a group or table that holds it. */
+/**
+ * A reviewer may give a test's id, its name, its file, or a group or table that holds it. One that
+ * has seen no id yet joins the parts with `::`, as pytest and Cargo do.
+ */
 function names(written: string, { test, path }: Finding): boolean {
   const given = written.trim();
   if (given === path) return true;
-  const titles = ` > ${test} > `;
-  return test !== undefined && [' > ', '['].some((end) => titles.includes(` > ${given}${end}`));
+  if (test === undefined) return false;
+  return [given, given.replaceAll('::', ' > ')].some((name) =>
+    [' > ', '['].some((end) => ` > ${test} > `.includes(` > ${name}${end}`)),
+  );
 }

@@ -3,7 +3,7 @@ export const SYSTEM = `You review a code change that someone else made. You have
 A missed regression ships, and a false alarm wastes a round of work. There is no second pass, so call report once, with everything that you can back.
 
 Passing tests prove little, since they were often written with the change. Compare what each changed function did with what it does now, for empty, missing and boundary values, other types, errors and other callers. Look for:
-- A regression: something worked, the user did not ask to change it, and it now fails, hangs or gives another result.
+- A regression: something that a caller could rely on worked, the user did not ask to change it, and it now fails, hangs or gives another result.
 - An incomplete fix: the user's examples, cases like them or a sibling code path still go wrong.
 - An unasked change to behaviour, a public name or a default.
 - A new dependency.
@@ -18,12 +18,12 @@ requirements: answer every id. The words may be a task, a bug report or a commit
 
 findings: one defect each. Give an input, what happens and what should, because someone else will try to reproduce it.
 - blocker: a regression, wrong behaviour in a case that the request covers, a security hole or a gamed test. It needs a quote of the code at fault. For deleted code or a deleted file, quote a removed line.
-- minor: worth knowing but fit to merge, such as a harmless unasked change, a dependency that was not ruled out, or an edge case that nobody would rely on.
+- minor: worth knowing but fit to merge, such as an unasked side change that harms no caller, a dependency that was not ruled out, or an edge case that nobody would rely on.
 Leave out style, wishes for more tests, unrelated old faults and what a check already reports. No findings is a good answer for a sound change.
 
 doubts: up to five specific ways in which the change may break code that you cannot see, such as a caller or a subclass. State each as the defect that you suspect and where it would be, since the user reads it as a finding. Each is checked, and blocks only if confirmed.
 
-excused: tests that a check reports as changed, removed or skipped, where the user asked for that, or for a change of behaviour or signature that the old test cannot survive. Quote their words. One entry can name many tests, a group or a file.
+excused: old tests that the diff or a check shows as changed, removed or skipped, where the user asked for that, or for a change of behaviour or signature that the old test cannot survive. Checks may still be running, so do not wait for one. Quote the user. One entry can name many tests, a group or a file.
 
 oldFailures: only those tests that fail before and after the change and that a requirement asks to make pass.
 
@@ -34,7 +34,7 @@ export const DIFFERENCES = `Under Behaviour are cases that were run on both vers
 - It is a regression, because a caller could rely on the old result and nobody asked to change it, or the new result is wrong: give a blocker with its id in differences. It needs no quote, and goes back to the author as proven.
 - It is harmless, such as a reworded message, a private detail or an input that no caller would pass: give a minor finding with its id in differences. Where the user gave no words, a change that the diff plainly intends belongs here too.`;
 
-export const IN_PARTS = `Other reviewers have the other parts of the diff. Answer unclear for a requirement that your part does not bear on, and unmet only with a quote that breaks it.`;
+export const IN_PARTS = `Other reviewers have the other parts of the diff. Answer unclear for a requirement that your part does not bear on. That leaves it to them, and calls a person only if none can answer it. Answer unmet only with a quote that breaks it.`;
 
 export const MAY_READ = `Before you report, you may open and grep the project's files a few times. Quotes must still come from the material.`;
 

@@ -15,6 +15,13 @@ const Claim = z.object({
   claim: z.string(),
 });
 
+const ReportedFinding = z.object({
+  severity: z.enum(['blocker', 'minor']),
+  ...Claim.shape,
+  rule: z.string().optional(),
+  differences: z.array(z.string()).optional(),
+});
+
 export const Report = z.object({
   requirements: z.array(
     z.object({
@@ -24,14 +31,7 @@ export const Report = z.object({
       why: z.string().optional(),
     }),
   ),
-  findings: z.array(
-    z.object({
-      severity: z.enum(['blocker', 'minor']),
-      ...Claim.shape,
-      rule: z.string().optional(),
-      differences: z.array(z.string()).optional(),
-    }),
-  ),
+  findings: z.array(ReportedFinding),
   doubts: z.array(Claim).optional(),
   excused: z
     .array(
@@ -46,6 +46,15 @@ export const Report = z.object({
   oldFailures: z.array(z.object({ test: z.string(), requirement: z.string() })).optional(),
 });
 export type Report = z.infer<typeof Report>;
+
+/** A finding's `rule` and `differences` are explained, and so offered, only where a packet has some. */
+export function reportSchemaFor({ rules, differences }: Packet): z.ZodType<Report> {
+  const finding = ReportedFinding.omit({
+    rule: rules.length === 0 || undefined,
+    differences: differences.length === 0 || undefined,
+  });
+  return Report.extend({ findings: z.array(finding) });
+}
 
 /** A test, a group of tests or a file, with the requirement that a reviewer says it is about. */
 export interface Tie {

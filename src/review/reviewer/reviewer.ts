@@ -10,7 +10,7 @@ import type { Model } from '../../models/model';
 import type { Packet } from '../packet/packet';
 import { applyCorrection } from './correction';
 import { correctionPrompt, DIFFERENCES, IN_PARTS, MAY_READ, NUDGE, SYSTEM } from './prompt';
-import { Report, verifyReport, type VerifiedReport } from './report';
+import { reportSchemaFor, verifyReport, type VerifiedReport } from './report';
 
 export interface Brief {
   model: Model;
@@ -36,7 +36,7 @@ export async function askReviewer(ctx: TaskContext, brief: Brief): Promise<Revie
   const reportTool = defineTool({
     name: 'report',
     description: 'Give your review.',
-    schema: Report,
+    schema: reportSchemaFor(packet),
     run(args) {
       const report = verifyReport(args, packet, words);
       if (first) return { text: 'Received.', ends: applyCorrection(first, report) };

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
 import { decideGate } from '../../../src/review/gate';
 import { findBackground } from '../../../src/review/reviewer/background';
 import { applyCorrection } from '../../../src/review/reviewer/correction';
 import { intentNotes } from '../../../src/review/reviewer/intent';
 import { applyOpinion, combineParts } from '../../../src/review/reviewer/opinion';
-import { Report, verifyReport } from '../../../src/review/reviewer/report';
+import { Report, reportSchemaFor, verifyReport } from '../../../src/review/reviewer/report';
 import { cutRequirements } from '../../../src/tab/requirements';
 
 const PACKET = {
@@ -138,6 +139,15 @@ describe('what a reviewer says of tests', () => {
     expect(covered.map(({ test }) => test)).toEqual(ids.slice(0, 4));
   });
 
+  test('a test may be named as pytest names it, and `::` in a title is kept', () => {
+    const ids = ['a > Old > x', 'a > Old > y[1]', 'b > Map::get', 'a > New > x'];
+    const findings = ids.map((id) => check(id, { reason: 'tests-changed' }));
+    const tests = ['a::Old::x', 'Old::y', 'Map::get'];
+    const excused = [{ tests, requirement: 'R1', quote: 'the old API' }];
+    const covered = applyOpinion(findings, opinionOf({ excused })).filter(({ excuse }) => excuse);
+    expect(covered.map(({ test }) => test)).toEqual(ids.slice(0, 3));
+  });
+
   test('an old failure needs a person once it is tied to a requirement', () => {
     const old = { check: 'test-already-failing', severity: 'minor' };
     const oldFailures = [{ test: 'x', requirement: 'R1' }];
@@ -148,6 +158,19 @@ describe('what a reviewer says of tests', () => {
     ]);
   });
 });
+
+test.each([
+  [[], [], []],
+  [[{}], [], ['rule']],
+  [[], [{}], ['differences']],
+])(
+  'with the rules %j and the differences %j, a finding also has %j',
+  (rules, differences, more) => {
+    const { findings } = z.toJSONSchema(reportSchemaFor({ rules, differences })).properties;
+    const always = ['severity', 'path', 'line', 'quote', 'claim'];
+    expect(Object.keys(findings.items.properties)).toEqual([...always, ...more]);
+  },
+);
 
 test('a corrected quote replaces one misquoted blocker, and not its neighbour', () => {
   const blocker = (claim, quote) => ({ severity: 'blocker', path: 'a.js', claim, quote });
