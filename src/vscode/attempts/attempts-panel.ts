@@ -6,7 +6,7 @@ import { attemptsScreenOf, describeEstimate, spotsOf } from './attempts-screen';
 import { openSnapshotDiff, openEvidence } from '../provenance/evidence';
 import type { OpenTask } from '../task/open-task';
 import { loadPage } from '../ui';
-import { problemOf } from '../problems';
+import { drawLoop } from '../draw-loop';
 import type { Selection } from '../selection';
 import { throttle } from '../throttle';
 import { adopt } from '../task/unstick';
@@ -39,18 +39,21 @@ class AttemptsPage implements vscode.Disposable {
   private map: AttemptMap | undefined;
   private placedBy: 'diffs' | 'model' = 'diffs';
   private judging = false;
-  private drawing = Promise.resolve();
-  private disposed = false;
+  private readonly draw: () => void;
   private readonly redraw = throttle(500, () => this.draw());
   private readonly owned: vscode.Disposable;
 
   constructor(
-    private readonly panel: vscode.WebviewPanel,
+    panel: vscode.WebviewPanel,
     private readonly selection: Selection,
     private readonly open: OpenTask,
   ) {
     this.attempts = attemptsByTask.get(open) ?? new Attempts(open.task);
     attemptsByTask.set(open, this.attempts);
+    this.draw = drawLoop(panel, selection, async () => {
+      this.map = await this.attempts.map(this.placedBy);
+      return attemptsScreenOf(open, this.map);
+    });
     this.owned = vscode.Disposable.from(
       this.redraw,
       selection.onDidChange(() =>
@@ -64,7 +67,6 @@ class AttemptsPage implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.disposed = true;
     this.owned.dispose();
   }
 
@@ -98,22 +100,6 @@ class AttemptsPage implements vscode.Disposable {
     } finally {
       this.judging = false;
     }
-  }
-
-  private draw(): void {
-    this.drawing = this.drawing
-      .then(() => this.send())
-      .catch((error: unknown) => {
-        // Reporting it draws again, so a panel that stayed would fail for ever.
-        this.panel.dispose();
-        this.selection.report(problemOf(error));
-      });
-  }
-
-  private async send(): Promise<void> {
-    if (this.disposed || !this.panel.visible) return;
-    this.map = await this.attempts.map(this.placedBy);
-    if (!this.disposed) await this.panel.webview.postMessage(attemptsScreenOf(this.open, this.map));
   }
 }
 

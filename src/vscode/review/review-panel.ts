@@ -1,10 +1,10 @@
 // Hosts the review page, which follows the task that the window shows.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { PageRequest } from '../../page/model';
+import type { PageRequest, ReviewPage } from '../../page/model';
 import { livePage, type PagePlace } from '../../task';
-import { ReviewRequest } from '../../webview/review/protocol';
-import { problemOf } from '../problems';
+import { ReviewPageRequest } from '../../webview/review/protocol';
+import { drawLoop } from '../draw-loop';
 import { snapshotUri, workingUri } from '../provenance/documents';
 import { openFinding } from '../provenance/evidence';
 import type { Selection } from '../selection';
@@ -14,7 +14,7 @@ import { loadPage } from '../ui';
 
 const { executeCommand, registerCommand } = vscode.commands;
 
-const COMMANDS = {
+const COMMAND_FOR = {
   fix: 'unprimed.fixFinding',
   waive: 'unprimed.waive',
   addTest: 'unprimed.addProbe',
@@ -81,9 +81,7 @@ export function registerReviewPanel(
 
 class ReviewPanel implements vscode.Disposable {
   private places = new Map<string, PagePlace>();
-  private drawing = Promise.resolve();
-  private isQueued = false;
-  private disposed = false;
+  private readonly draw: () => void;
   /** Each drawing of a running task takes a snapshot, so it is drawn only now and then. */
   private readonly drawSoon = throttle(1500, () => this.draw());
   private readonly owned: vscode.Disposable;
@@ -92,6 +90,7 @@ class ReviewPanel implements vscode.Disposable {
     readonly panel: vscode.WebviewPanel,
     private readonly selection: Selection,
   ) {
+    this.draw = drawLoop(panel, selection, () => this.load());
     this.owned = vscode.Disposable.from(
       this.drawSoon,
       selection.onDidChange(() => {
@@ -101,13 +100,12 @@ class ReviewPanel implements vscode.Disposable {
       }),
       panel.onDidChangeViewState(() => this.draw()),
       panel.webview.onDidReceiveMessage((message) =>
-        selection.attempt(() => this.handle(ReviewRequest.parse(message))),
+        selection.attempt(() => this.handle(ReviewPageRequest.parse(message))),
       ),
     );
   }
 
   dispose(): void {
-    this.disposed = true;
     this.owned.dispose();
   }
 
@@ -117,38 +115,23 @@ class ReviewPanel implements vscode.Disposable {
     const open = this.selection.require();
     if (request.type === 'finding') {
       const { action, id } = request;
-      return action === 'open' ? openFinding(open, id) : executeCommand(COMMANDS[action], id);
+      return action === 'open' ? openFinding(open, id) : executeCommand(COMMAND_FOR[action], id);
     }
     const place = this.places.get(request.id);
     if (!place) return undefined;
     if (request.type === 'open-unrun' || request.action === 'open') return openDiffAt(open, place);
-    return executeCommand(COMMANDS[request.action], { path: place.file.path, keys: [request.id] });
+    return executeCommand(COMMAND_FOR[request.action], { path: place.file.path, keys: [request.id] });
   }
 
-  /** One drawing at a time, and one more for all that is asked meanwhile. */
-  private draw(): void {
-    if (this.isQueued) return;
-    this.isQueued = true;
-    this.drawing = this.drawing
-      .then(() => this.send())
-      .catch((error: unknown) => {
-        // Reporting it draws again, so a panel that stayed would fail for ever.
-        this.panel.dispose();
-        this.selection.report(problemOf(error));
-      });
-  }
-
-  private async send(): Promise<void> {
-    this.isQueued = false;
+  private async load(): Promise<ReviewPage | undefined> {
     const open = this.selection.current;
-    if (this.disposed || !this.panel.visible || !open) return;
+    if (!open) return undefined;
     const { page, places } = await livePage(open.task, {
       state: open.state(),
       ...open.circumstances,
     });
-    if (this.disposed) return;
     this.places = places;
-    await this.panel.webview.postMessage(page);
+    return page;
   }
 }
 

@@ -4,7 +4,7 @@ import { COMMANDS, type PageRequest } from '../../page/model';
 
 const id = z.string();
 
-export const ReviewRequest: z.ZodType<PageRequest | { type: 'ready' }> = z.union([
+export const ReviewPageRequest: z.ZodType<PageRequest | { type: 'ready' }> = z.union([
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('command'), command: z.enum(COMMANDS) }),
   z.object({ type: z.literal('finding'), action: z.enum(['open', 'fix', 'waive', 'addTest']), id }),
