@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Tone } from './protocol';
+import type { Tone } from '../page/model';
 
 interface IconProps {
   name: string;

@@ -1,5 +1,6 @@
 // All that passes between the extension and the task view. The view draws; it decides nothing.
 import * as z from 'zod';
+import type { Tone } from '../page/model';
 
 /** The commands that the view may run, less their `unprimed.` prefix. It can name no others. */
 export const Action = z.enum([
@@ -230,8 +231,6 @@ export interface VerdictSummary extends Look {
   next?: Offer;
 }
 
-export type Tone = 'good' | 'bad' | 'warning';
-
 export interface Look {
   icon: string;
   title: string;
@@ -243,7 +242,8 @@ export type Row = { seq: number } & (
   | {
       kind: 'user' | 'model';
       text: string;
-      /** What the words do to a requirement. */ caption?: string;
+      /** What the words do to a requirement. */
+      caption?: string;
     }
   | ({ kind: 'step' | 'boundary'; detail?: string } & Look)
 );

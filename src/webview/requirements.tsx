@@ -2,7 +2,8 @@ import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { Button, Icon, Plain } from './controls';
 import { send } from './extension';
-import type { TaskSummary, Tone } from './protocol';
+import type { Tone } from '../page/model';
+import type { TaskSummary } from './protocol';
 import { WordsForm } from './words-form';
 
 type Requirement = TaskSummary['requirements'][number];

@@ -4,7 +4,6 @@ import { Button } from './controls';
 
 interface Props {
   label: string;
-  placeholder?: string;
   initial?: string;
   /** Names the button. */
   verb: string;
@@ -15,7 +14,7 @@ interface Props {
 
 /** A few words of the user's, typed where they apply. */
 export function WordsForm(props: Props): JSX.Element {
-  const { label, placeholder = label, initial = '', verb, close } = props;
+  const { label, initial = '', verb, close } = props;
   const [text, setText] = useState(initial);
   const input = useRef<HTMLTextAreaElement>(null);
   const opener = useRef(document.activeElement);
@@ -41,7 +40,7 @@ export function WordsForm(props: Props): JSX.Element {
       <textarea
         ref={input}
         aria-label={label}
-        placeholder={placeholder}
+        placeholder={label}
         value={text}
         onInput={(event) => setText(event.currentTarget.value)}
         onKeyDown={(event) => {

@@ -1,5 +1,4 @@
-import type { ProvenanceNode } from '../../task';
-import type { Tone } from '../../webview/protocol';
+import type { ProvenanceNode, Tone } from '../../task';
 
 type Kind = ProvenanceNode['kind'];
 

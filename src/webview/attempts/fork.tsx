@@ -45,26 +45,14 @@ export function Fork(fork: ForkSummary): JSX.Element {
 }
 
 function Branch(row: BranchRow): JSX.Element {
-  const {
-    id,
-    entry,
-    name,
-    won,
-    changed,
-    standing,
-    adoptable,
-    value,
-    spendText,
-    verdict,
-    disqualified,
-  } = row;
+  const { id, entry, name, standing, verdict, disqualified } = row;
   return (
     <tbody aria-label={name}>
       <tr>
         <th scope="row">
-          <Glyph shape={shapeOf(row)} ringed={won} /> {name}
+          <Glyph shape={shapeOf(row)} ringed={row.won} /> {name}
         </th>
-        <td class="number">{formatValue(value)}</td>
+        <td class="number">{formatValue(row.value)}</td>
         <td>
           {verdict && (
             <span class="line">
@@ -73,16 +61,16 @@ function Branch(row: BranchRow): JSX.Element {
             </span>
           )}
         </td>
-        <td class="number">{spendText}</td>
+        <td class="number">{row.spendText}</td>
         <td>
           <span class="links">
             {standing && <span class="muted">{standing}</span>}
-            {adoptable && (
+            {row.adoptable && (
               <Button look="link" onClick={() => send({ type: 'adopt', branch: id })}>
                 Adopt
               </Button>
             )}
-            {changed && (
+            {row.changed && (
               <Button look="link" onClick={() => send({ type: 'open-branch', entry })}>
                 Open Diff
               </Button>

@@ -26,7 +26,6 @@ export function ScoreChart({ rows, axes }: ForkSummary): JSX.Element {
   const plotted = rows.flatMap((row) =>
     row.value === undefined ? [] : { ...row, value: row.value },
   );
-  if (plotted.length === 0) return <p class="muted">No branch has a result to plot.</p>;
   const across = axisFor([0, ...plotted.map(({ spend }) => spend)], PLOT.left, PLOT.right);
   const up = axisFor(
     plotted.map(({ value }) => value),

@@ -1,4 +1,5 @@
-import type { JSX } from 'preact';
+// The cards that show while the task, or another agent's chat, waits for the user.
+import type { ComponentChildren, JSX } from 'preact';
 import { Button, Icon, Plain } from '../controls';
 import { act, send } from '../extension';
 import { FlushOptions } from './prompts';
@@ -8,7 +9,29 @@ import { WordsForm } from '../words-form';
 /** Like an approval, it never takes the focus. */
 export function PauseCard(pause: Pause): JSX.Element {
   const take = (way: StuckChoice) => () => send({ type: 'go-on', pause: pause.id, way });
-  return pause.kind === 'stuck' ? <Stuck why={pause.why} take={take} /> : <Editing take={take} />;
+  if (pause.kind === 'log') return <EditingLog goOn={take('continue')} />;
+  return (
+    <Stuck
+      agent="The agent"
+      why={pause.why}
+      flush={{ title: 'Go on from the decision log, in an empty context', onClick: take('flush') }}
+      link={
+        <Button look="link" onClick={() => act('showAttempts')}>
+          Attempts
+        </Button>
+      }
+    >
+      <Button look="secondary" title="Try several branches and keep the best" onClick={take('fork')}>
+        Fork
+      </Button>
+      <Button look="secondary" title="Go on in the same context" onClick={take('continue')}>
+        Continue
+      </Button>
+      <Button look="secondary" onClick={take('stop')}>
+        Stop
+      </Button>
+    </Stuck>
+  );
 }
 
 export function AwaitingNotes(): JSX.Element {
@@ -29,97 +52,63 @@ export function AwaitingNotes(): JSX.Element {
   );
 }
 
-interface Props {
-  take: (way: StuckChoice) => () => void;
+interface StuckProps {
+  agent: string;
+  why: string;
+  flush: { title: string; onClick: () => void };
+  link?: JSX.Element;
+  /** The buttons that follow Flush. */
+  children?: ComponentChildren;
 }
 
-function Stuck({ why, take }: Props & { why: string }): JSX.Element {
+function Stuck({ agent, why, flush, link, children }: StuckProps): JSX.Element {
   return (
     <section class="card paused stuck" role="alert" aria-label="Stuck">
       <p class="line">
         <Icon name="warning" tone="warning" />
-        <strong>The agent seems stuck</strong>
-        <Button look="link" onClick={() => act('showAttempts')}>
-          Attempts
-        </Button>
+        <strong>{agent} seems stuck</strong>
+        {link}
       </p>
       <p class="inset">
         <Plain text={why} />
       </p>
       <div class="buttons">
         <span class="split">
-          <Button
-            look="primary"
-            title="Go on from the decision log, in an empty context"
-            onClick={take('flush')}
-          >
+          <Button look="primary" {...flush}>
             Flush
           </Button>
           <FlushOptions look="primary" />
         </span>
-        <Button
-          look="secondary"
-          title="Try several branches and keep the best"
-          onClick={take('fork')}
-        >
-          Fork
-        </Button>
-        <Button look="secondary" title="Go on in the same context" onClick={take('continue')}>
-          Continue
-        </Button>
-        <Button look="secondary" onClick={take('stop')}>
-          Stop
-        </Button>
+        {children}
       </div>
     </section>
   );
 }
 
-/** The agent is not ours to pause, so there is nothing to answer: it goes when the user speaks to it. */
+/** Another agent's chat cannot be paused, so its card asks nothing. It goes once the user writes there. */
 export function ChatCard(news: ChatNews): JSX.Element {
-  if (news.kind === 'flushed') {
-    return (
-      <section class="card paused" role="status" aria-label="Flushed">
-        <p class="line">
-          <Icon name="clear-all" />
-          <strong>Flushed</strong>
-          <Button look="link" onClick={() => act('openDecisionLog')}>
-            Decision log
-          </Button>
-        </p>
-        <p class="inset">
-          Clear the chat in {news.agent}, or open a new one. It starts from the decision log, with
-          nothing to paste.
-        </p>
-      </section>
-    );
+  if (news.kind === 'stuck') {
+    const title = 'Write the decision log, from which the next chat starts';
+    return <Stuck agent={news.agent} why={news.why} flush={{ title, onClick: () => act('flush') }} />;
   }
   return (
-    <section class="card paused stuck" role="alert" aria-label="Stuck">
+    <section class="card paused" role="status" aria-label="Flushed">
       <p class="line">
-        <Icon name="warning" tone="warning" />
-        <strong>{news.agent} seems stuck</strong>
+        <Icon name="clear-all" />
+        <strong>Flushed</strong>
+        <Button look="link" onClick={() => act('openDecisionLog')}>
+          Decision log
+        </Button>
       </p>
       <p class="inset">
-        <Plain text={news.why} />
+        Clear the chat in {news.agent}, or open a new one. It starts from the decision log, with
+        nothing to paste.
       </p>
-      <div class="buttons">
-        <span class="split">
-          <Button
-            look="primary"
-            title="Write the decision log, from which the next chat starts"
-            onClick={() => act('flush')}
-          >
-            Flush
-          </Button>
-          <FlushOptions look="primary" />
-        </span>
-      </div>
     </section>
   );
 }
 
-function Editing({ take }: Props): JSX.Element {
+function EditingLog({ goOn }: { goOn: () => void }): JSX.Element {
   return (
     <section class="card paused" role="alert" aria-label="Decision log">
       <p class="line">
@@ -131,7 +120,7 @@ function Editing({ take }: Props): JSX.Element {
       </p>
       <p class="inset">The next context starts from it when you continue.</p>
       <div class="buttons">
-        <Button look="primary" onClick={take('continue')}>
+        <Button look="primary" onClick={goOn}>
           Continue
         </Button>
         <Button look="secondary" onClick={() => act('stop')}>

@@ -31,7 +31,7 @@ export function useScrolling(page: Page, paging: Paging): Scrolling {
   const ref = useRef<HTMLDivElement>(null);
   const place = useRef<ScrollState>({ following: true, top: 0, seen: 0 }).current;
   const [away, setAway] = useState(false);
-  const takeStock = (frame: Element): void => {
+  const notePosition = (frame: Element): void => {
     place.following ||= frame.scrollHeight - frame.scrollTop - frame.clientHeight < NEAR_END;
     place.top = frame.scrollTop;
     setAway(!place.following);
@@ -47,7 +47,7 @@ export function useScrolling(page: Page, paging: Paging): Scrolling {
       const isNew = request !== place.request;
       place.request = request;
       if (place.following) frame.scrollTop = isNew ? end : Math.max(frame.scrollTop, end);
-      takeStock(frame);
+      notePosition(frame);
     });
     observer.observe(frame);
     observer.observe(frame.firstElementChild);
@@ -76,7 +76,7 @@ export function useScrolling(page: Page, paging: Paging): Scrolling {
     frame.onscroll = () => {
       // The feed may have grown since the scroll, so only a move upwards stops the following.
       place.following &&= frame.scrollTop >= place.top;
-      takeStock(frame);
+      notePosition(frame);
       if (!page.more || asked || place.following || frame.scrollTop > NEAR_START) return;
       asked = true;
       void paging.showEarlier();
