@@ -17,11 +17,11 @@ import { languageService } from './task/language';
 import { editorModel } from './setup/lm';
 import type { Pauses } from './task/pauses';
 
-export async function editorHost(
+export function editorHost(
   secrets: vscode.SecretStorage,
   { approvals, pauses }: { approvals: Approvals; pauses: Pauses },
   repository: Repository,
-): Promise<Host> {
+): Host {
   return {
     ...editorSetup(secrets),
     approve: (...question) => approvals.ask(...question),

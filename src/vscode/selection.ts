@@ -7,7 +7,7 @@ import { bookmarkIn, keepBookmark } from './task/bookmark';
 import { logFailure } from './log';
 import { OpenTask, type Sample } from './task/open-task';
 import { problemOf } from './problems';
-import { revealTaskView } from './ui';
+import { revealTaskView, withViewProgress } from './ui';
 
 const FOLDER = 'folder';
 
@@ -65,8 +65,7 @@ export class Selection implements vscode.Disposable {
   /** Makes a task and shows it. Its first snapshot takes a while, and other requests wait for it. */
   begin(make: () => Promise<Task>, sample?: Sample): Promise<OpenTask> {
     this.requireIdle();
-    const made = vscode.window.withProgress({ location: { viewId: 'unprimed.task' } }, make);
-    const opened = Promise.resolve(made).then((task) => this.open(task, sample));
+    const opened = withViewProgress(make).then((task) => this.open(task, sample));
     this.opening = opened.catch(() => {});
     return opened;
   }

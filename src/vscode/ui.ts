@@ -57,3 +57,18 @@ export function accompanyWithTaskView(tree: vscode.TreeView<unknown>): vscode.Di
 export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u2060(');
 }
+
+/** Shows the task view as busy until the work ends. */
+export async function withViewProgress<Result>(work: () => Promise<Result>): Promise<Result> {
+  return vscode.window.withProgress({ location: { viewId: 'unprimed.task' } }, work);
+}
+
+/** What the user types, trimmed. `undefined` when they back out or type nothing. */
+export async function askText(options: vscode.InputBoxOptions): Promise<string | undefined> {
+  return (await vscode.window.showInputBox(options))?.trim() || undefined;
+}
+
+/** Sets a key that the `when` clauses in package.json read, given without its prefix. */
+export function setContext(key: string, value: boolean | undefined): void {
+  void vscode.commands.executeCommand('setContext', `unprimed.${key}`, value);
+}

@@ -39,7 +39,7 @@ export function registerWhy(
 
   const hover: WhyHover = async (root, document, position) => {
     if (document.lineAt(position).isEmptyOrWhitespace) return undefined;
-    // Nobody asked for a hover, so it has no errors. The command gives them.
+    // A hover comes unasked, so it hides errors. The command reports them.
     const reason = await thread.ask(root, questionAt(document, position)).catch(() => undefined);
     if (reason?.author !== 'agent') return undefined;
     const linkTo = (id: string, task: string): string => linkOf({ root, task, id });

@@ -18,6 +18,7 @@ import { baseWithMovesUri, snapshotUri, workingUri } from '../provenance/documen
 import { saveFiles } from '../host';
 import type { Selection } from '../selection';
 import { throttle } from '../throttle';
+import { setContext } from '../ui';
 import { areMovesHidden, registerHideMoves } from './hide-moves';
 
 type Part = ChangePart & { task: Task };
@@ -45,7 +46,7 @@ export function registerChangesView(
 
   async function files(): Promise<Row[]> {
     const open = selection.current;
-    void vscode.commands.executeCommand('setContext', 'unprimed.committed', open?.committed);
+    setContext('committed', open?.committed);
     if (!open) return [];
     const { task } = open;
     const { [task.id]: earlier, ...others } = memory.get<Record<string, string[]>>(KEPT) ?? {};

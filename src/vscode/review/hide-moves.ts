@@ -1,5 +1,6 @@
 // Whether the Changes view and its diffs leave out the functions that only moved.
 import * as vscode from 'vscode';
+import { setContext } from '../ui';
 
 const KEY = 'movesHidden';
 
@@ -8,14 +9,12 @@ export function areMovesHidden(memory: vscode.Memento): boolean {
 }
 
 export function registerHideMoves(memory: vscode.Memento, onChange: () => void): vscode.Disposable {
-  const tellMenus = (): Thenable<unknown> =>
-    vscode.commands.executeCommand('setContext', `unprimed.${KEY}`, areMovesHidden(memory));
   const command = (name: string, hidden: boolean): vscode.Disposable =>
     vscode.commands.registerCommand(`unprimed.${name}`, async () => {
       await memory.update(KEY, hidden);
-      await tellMenus();
+      setContext(KEY, hidden);
       onChange();
     });
-  void tellMenus();
+  setContext(KEY, areMovesHidden(memory));
   return vscode.Disposable.from(command('hideMoves', true), command('showMoves', false));
 }

@@ -5,7 +5,7 @@ import { reviewBases, type Repository, type ReviewRequest } from '../../task';
 import { saveFiles } from '../host';
 import { selectModel } from '../setup/models';
 import { likelyReviewer } from '../setup/reviewer';
-import { withoutIcons } from '../ui';
+import { askText, withoutIcons } from '../ui';
 
 interface Choice extends vscode.QuickPickItem {
   /** `undefined` when the user backs out. */
@@ -175,6 +175,6 @@ async function ask(
   prompt: string,
   value: string,
 ): Promise<ReviewRequest | undefined> {
-  const answer = (await vscode.window.showInputBox({ title: 'Review', prompt, value }))?.trim();
+  const answer = await askText({ title: 'Review', prompt, value });
   return answer ? { [key]: answer } : undefined;
 }

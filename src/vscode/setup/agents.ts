@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { agentChoices, agentLabel, type AgentChoice } from '../../task';
 import { saveSetting } from '../host';
+import { askText } from '../ui';
 
 interface Choice extends vscode.QuickPickItem {
   /** Resolves to the setting's new value, which is empty for our own executor. */
@@ -48,6 +49,11 @@ export async function selectAgent(): Promise<void> {
   if (agent !== undefined) await saveSetting('agent', agent || undefined);
 }
 
+/** The agents that are installed, with their adapter where they need one. */
+export function readyAgents(): AgentChoice[] {
+  return agentChoices().filter(({ installed, installAdapter }) => installed && !installAdapter);
+}
+
 /** An agent that the user has, but that cannot be driven until its adapter is installed. */
 export function agentWithoutAdapter(): AgentChoice | undefined {
   const lacking = agentChoices().filter(({ installAdapter }) => installAdapter);
@@ -70,9 +76,7 @@ export function agentItem(agent: AgentChoice): vscode.QuickPickItem {
   };
 }
 
-export async function askCommand(value?: string): Promise<string | undefined> {
+export function askCommand(value?: string): Promise<string | undefined> {
   const prompt = 'The command that starts the agent in ACP mode.';
-  return (
-    (await vscode.window.showInputBox({ prompt, value, ignoreFocusOut: true }))?.trim() || undefined
-  );
+  return askText({ prompt, value, ignoreFocusOut: true });
 }

@@ -7,7 +7,6 @@ import { ifMissing, UserError } from '../../support/errors';
 import { contains } from '../../support/folders';
 import {
   AGENT_NAMES,
-  agentChoices,
   HOOK_AGENTS,
   hookFile,
   hostModelName,
@@ -17,6 +16,7 @@ import {
   type Repository,
 } from '../../task';
 import { userSettings } from '../host';
+import { readyAgents } from './agents';
 
 type Places = Pick<vscode.ExtensionContext, 'extensionPath' | 'globalStorageUri'>;
 
@@ -51,13 +51,13 @@ export async function setUpHooks(repository: Repository, places: Places): Promis
   for (const change of [...installs, ...removals]) await change.apply();
 
   const sentences = [
-    ...wanted.map((agent, index) => said(agent, 'are in', installs[index]?.notes)),
-    ...unwanted.map(({ agent }) => said(agent, 'are out')),
+    ...wanted.map((agent, index) => describeHooks(agent, 'are in', installs[index]?.notes)),
+    ...unwanted.map(({ agent }) => describeHooks(agent, 'are out')),
   ];
   if (sentences.length > 0) void vscode.window.showInformationMessage(sentences.join(' '));
 }
 
-function said(agent: HookAgent, state: string, notes: string[] = []): string {
+function describeHooks(agent: HookAgent, state: string, notes: string[] = []): string {
   return [`The hooks for ${AGENT_NAMES[agent]} ${state}.`, ...notes].join(' ');
 }
 
@@ -67,9 +67,7 @@ async function pickReviewer(): Promise<string[] | undefined> {
   const server = baseUrl ? ['--base-url', baseUrl] : [];
   const isReachable = reviewerModel && !reviewerModel.startsWith(hostModelName(''));
   const choices = [
-    ...agentChoices()
-      .filter(({ installed, installAdapter }) => installed && !installAdapter)
-      .map(({ id, label }) => ({
+    ...readyAgents().map(({ id, label }) => ({
         label,
         description: 'in an empty chat, on its own login',
         flags: ['--reviewer-agent', id],

@@ -16,6 +16,7 @@ import { agentItem, askCommand, selectAgent } from './agents';
 import { editorSetup, saveSetting } from '../host';
 import { askAddress, askEndpoint, askKey } from './keys';
 import { idOf, offeredModels } from './lm';
+import { askText } from '../ui';
 
 type Secrets = vscode.SecretStorage;
 
@@ -217,7 +218,7 @@ class Picker {
 }
 
 async function askName(server: ModelServer, prompt: string): Promise<string | undefined> {
-  const model = (await vscode.window.showInputBox({ prompt, ignoreFocusOut: true }))?.trim();
+  const model = await askText({ prompt, ignoreFocusOut: true });
   return model ? server.settingFor(model) : undefined;
 }
 

@@ -1,7 +1,8 @@
 // Who would review, so that a first review needs no setting up.
-import { agentChoices, agentLabel, hostModelName, missingSetup } from '../../task';
+import { agentLabel, hostModelName, missingSetup } from '../../task';
 import type * as vscode from 'vscode';
 import { editorSetup, saveSetting } from '../host';
+import { readyAgents } from './agents';
 import { idOf, offeredModels } from './lm';
 
 export interface Reviewer {
@@ -20,9 +21,7 @@ export async function likelyReviewer(secrets: vscode.SecretStorage): Promise<Rev
     const named = agentLabel(reviewerAgent) ?? reviewerModel ?? model ?? agentLabel(agent);
     return { label: named ?? 'the default model' };
   }
-  const agent = agentChoices().find(
-    ({ installed, installAdapter }) => installed && !installAdapter,
-  );
+  const [agent] = readyAgents();
   if (agent) return { label: agent.label, adopt: () => saveSetting('reviewerAgent', agent.id) };
   const [chat] = await offeredModels();
   if (!chat) return undefined;

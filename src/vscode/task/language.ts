@@ -134,7 +134,7 @@ async function moveScript(
   for (const hit of await searchProject(repository, specifier, AbortSignal.timeout(PATIENCE_MS))) {
     if (!SCRIPT.test(hit.path)) continue;
     const column = hit.text.search(new RegExp(specifier)) + 1;
-    const spot = { path: `${repository.root}/${hit.path}`, line: hit.line - 1, column };
+    const spot = { path: join(repository.root, hit.path), line: hit.line - 1, column };
     await references(spot);
     const targets = await hitsOf((await ask<Target[]>('Definition', spot)) ?? []);
     if (targets.some(({ path }) => relative(path, from) === ''))

@@ -83,7 +83,7 @@ export class OpenTask implements vscode.Disposable {
 
   /** Nothing of the task's is left to commit, whoever committed or reverted it. */
   get committed(): boolean {
-    // It is not looked into during a run, and every task starts with nothing to commit.
+    // The flag is not updated during a run, and every task starts with nothing to commit.
     return this.hadNothingToCommit && this.state().status !== 'running';
   }
 
@@ -99,7 +99,7 @@ export class OpenTask implements vscode.Disposable {
   }
 
   async host(): Promise<Host> {
-    const host = await editorHost(this.hooks.secrets, this, this.task.repository);
+    const host = editorHost(this.hooks.secrets, this, this.task.repository);
     if (!this.sample) return host;
     const { host: withModel, ...found } = await sampleHost(host);
     Object.assign(this.sample, found);

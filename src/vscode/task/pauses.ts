@@ -31,6 +31,11 @@ export class Pauses {
     if (this.current?.id === id) this.end(way);
   }
 
+  /** New words may get a stuck executor going, so it stops waiting. */
+  continueIfStuck(): void {
+    if (this.current?.kind === 'stuck') this.end('continue');
+  }
+
   end(way: StuckChoice): void {
     this.waiting?.settle(way);
     this.waiting = undefined;

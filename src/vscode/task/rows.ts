@@ -46,7 +46,7 @@ function rowOf(event: LedgerEvent, events: readonly LedgerEvent[]): Row | [] {
   }
   const begins = kind === 'flush' || kind === 'review' || event.type === 'fork-started';
   const shape = begins ? 'boundary' : 'step';
-  // Which model a role has is no news at each of its starts. The tree and the review page name it.
+  // A context's detail is its model, which the tree and the review page already name.
   const shown = kind === 'context' ? undefined : detail;
   return { seq, kind: shape, icon: iconOf(step), title: label, detail: shown, tone };
 }

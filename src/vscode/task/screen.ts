@@ -38,7 +38,7 @@ function chatNewsOf(open: OpenTask): ChatNews | undefined {
   return chat.stuck ? { agent, kind: 'stuck', why: chat.stuck } : undefined;
 }
 
-/** Whatever made a task fail may pass, or be put right elsewhere. */
+/** The cause of a failure may pass or be fixed elsewhere, so a failed task offers to try again. */
 function withRetry(problem: Problem, open: OpenTask): Problem {
   const state = open.state();
   if (state.status !== 'failed' || state.error !== problem.message) return problem;

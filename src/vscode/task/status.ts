@@ -5,6 +5,7 @@ import type { OpenTask } from './open-task';
 import type { Selection } from '../selection';
 import { lookOfTask } from './looks';
 import { throttle } from '../throttle';
+import { setContext } from '../ui';
 
 export function registerStatus(selection: Selection): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('unprimed.status', vscode.StatusBarAlignment.Left);
@@ -51,16 +52,14 @@ function requestOf({ approvals, pauses, task }: OpenTask): string | undefined {
 }
 
 function setContextKeys(open: OpenTask | undefined): void {
-  const set = (key: string, value: boolean): void =>
-    void vscode.commands.executeCommand('setContext', `unprimed.${key}`, value);
   const state = open?.state();
   const actions = state ? availableActions(state) : [];
-  set('hasTask', open !== undefined);
-  set('working', open?.working ?? false);
-  set('has.executor', state?.executed ?? false);
-  set('has.log', Boolean(state?.flushes));
-  set('has.verdict', state?.verdict !== undefined);
-  set('has.packet', state?.verdict?.evidence.reviewed ?? false);
-  set('has.blocker', state ? overviewOf(state).findings.some(({ blocking }) => blocking) : false);
-  for (const action of TASK_ACTIONS) set(`can.${action}`, actions.includes(action));
+  setContext('hasTask', open !== undefined);
+  setContext('working', open?.working ?? false);
+  setContext('has.executor', state?.executed ?? false);
+  setContext('has.log', Boolean(state?.flushes));
+  setContext('has.verdict', state?.verdict !== undefined);
+  setContext('has.packet', state?.verdict?.evidence.reviewed ?? false);
+  setContext('has.blocker', state ? overviewOf(state).findings.some(({ blocking }) => blocking) : false);
+  for (const action of TASK_ACTIONS) setContext(`can.${action}`, actions.includes(action));
 }

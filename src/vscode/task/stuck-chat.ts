@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { AGENT_NAMES, stuckChat, Tasks } from '../../task';
 import type { Selection } from '../selection';
 import { revealTaskView } from '../ui';
+import type { OpenTask } from './open-task';
 import { flush } from './unstick';
 
 /** The task view stays where it is, since it may share its side bar with that very chat. */
@@ -11,7 +12,7 @@ export async function showStuckChat(selection: Selection, root: string): Promise
   const task = await stuckChat(await Tasks.open(root));
   const chat = task?.state().chat;
   if (!task || !chat) return;
-  const open = (): ReturnType<Selection['open']> =>
+  const open = (): OpenTask =>
     selection.current?.task.id === task.id ? selection.current : selection.open(task);
   if (!selection.current?.working) open();
 

@@ -5,7 +5,7 @@ import { AGENT_NAMES, freshStart, listChats, readChat, type ReadChat } from '../
 import { saveFiles } from '../host';
 import type { OpenTask } from './open-task';
 import type { Selection } from '../selection';
-import { revealTaskView, withoutIcons } from '../ui';
+import { askText, revealTaskView, withoutIcons } from '../ui';
 
 const TITLE = 'Take Over a Chat';
 
@@ -15,7 +15,8 @@ export async function takeOver(selection: Selection): Promise<void> {
   const file = await pickTranscript(tasks.repository.root);
   if (!file) return;
   const chat = await readChat(tasks, file);
-  const base = chat.likelyBase && (await askBase(chat.likelyBase));
+  const prompt = 'The branch or commit that the chat started from.';
+  const base = chat.likelyBase && (await askText({ title: TITLE, prompt, value: chat.likelyBase }));
   if (chat.likelyBase && !base) return;
   await saveFiles(tasks.repository.root);
   await selection.begin(() => chat.takeOver(base));
@@ -78,9 +79,4 @@ async function pickTranscript(root: string): Promise<string | undefined> {
       'Claude Code and Codex have no chat in this repository. Open a transcript instead.',
     );
   return (await vscode.window.showQuickPick(chats, { title: TITLE }))?.path;
-}
-
-async function askBase(value: string): Promise<string | undefined> {
-  const prompt = 'The branch or commit that the chat started from.';
-  return (await vscode.window.showInputBox({ title: TITLE, prompt, value }))?.trim() || undefined;
 }

@@ -12,7 +12,7 @@ import {
 import { openEvidence } from '../provenance/evidence';
 import { attachSelection, Mentions, selectionLabel } from './mentions';
 import type { OpenTask } from './open-task';
-import { loadPage, revealTaskView } from '../ui';
+import { loadPage, revealTaskView, setContext } from '../ui';
 import { excerptOf, pageBefore, rowsAfter } from './rows';
 import { screenOf } from './screen';
 import type { Selection } from '../selection';
@@ -36,7 +36,7 @@ export function registerTaskView(
   let tab: vscode.WebviewPanel | undefined;
   const setTab = (panel: vscode.WebviewPanel | undefined): void => {
     tab = panel;
-    void executeCommand('setContext', 'unprimed.inTab', panel !== undefined);
+    setContext('inTab', panel !== undefined);
   };
   const show = (frame: Frame): void => {
     loadPage(frame.webview, extension, 'task');

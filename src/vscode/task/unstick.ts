@@ -8,7 +8,7 @@ import { describeEstimate } from '../attempts/attempts-screen';
 import { openDecisionLog } from '../provenance/evidence';
 import type { FlushRequest } from './flush-picker';
 import type { OpenTask } from './open-task';
-import { revealTaskView } from '../ui';
+import { revealTaskView, withViewProgress } from '../ui';
 
 /** A task that ended because it was stuck goes on after the flush, as a running one does. */
 export async function flush(open: OpenTask, request: FlushRequest = {}): Promise<void> {
@@ -119,8 +119,4 @@ function reportConflicts(conflicts: string[]): void {
     'adopt-conflict',
     `Your edits overlap the branch's in ${listSome(conflicts, 5)}, and were kept. Take the rest from its diff.`,
   );
-}
-
-function withViewProgress<Result>(work: () => Promise<Result>): Thenable<Result> {
-  return vscode.window.withProgress({ location: { viewId: 'unprimed.task' } }, work);
 }

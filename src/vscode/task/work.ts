@@ -26,8 +26,7 @@ export async function say(
   const open = selection.current;
   if (open?.state().status === 'running') {
     await open.task.say(text, images);
-    // New words may get a stuck executor going, so it stops waiting.
-    if (open.pauses.current?.kind === 'stuck') open.pauses.end('continue');
+    open.pauses.continueIfStuck();
   } else if (open && !open.isClosed) {
     if (!open.sample && !(await hasExecutor(selection, open))) return;
     await open.work((task, host) => task.run(host, { say: text, mode, images }));
@@ -49,7 +48,7 @@ async function hasExecutor({ secrets }: Selection, open?: OpenTask): Promise<boo
 /** Edits the requirements. An idle task stays idle, so that several edits can come before a resume. */
 export async function amend(open: OpenTask, amendment: Amendment): Promise<void> {
   await open.task.editRequirements(amendment);
-  if (open.pauses.current?.kind === 'stuck') open.pauses.end('continue');
+  open.pauses.continueIfStuck();
 }
 
 export async function resume(open: OpenTask): Promise<void> {
