@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { UserError } from '../support/errors';
+import { contains } from '../support/folders';
 import { Tasks, type Task } from '../task';
 import type { Problem } from '../webview/protocol';
 import { bookmarkIn, keepBookmark } from './task/bookmark';
@@ -136,9 +137,9 @@ export class Selection implements vscode.Disposable {
   /** The folder that the user last chose, or else the window's first. */
   private folder(): string | undefined {
     const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
-    const chosen = this.context.workspaceState.get<string>(FOLDER) ?? '';
-    const isOpen = folders.some((each) => chosen.startsWith(each) || each.startsWith(chosen));
-    return chosen && isOpen ? chosen : folders[0];
+    const chosen = this.context.workspaceState.get<string>(FOLDER);
+    const isOpen = chosen && folders.some((each) => contains(each, chosen) || contains(chosen, each));
+    return isOpen ? chosen : folders[0];
   }
 
   private async findEarlier(): Promise<void> {
