@@ -1,29 +1,30 @@
 // How an event reads in one line, for the terminal, the task view and the tree alike.
-import { stripVTControlCharacters } from 'node:util';
-import { scoreboardsOf } from '../fork/basin/scoreboard';
+import { scoreboardsOf } from '../../fork/basin/scoreboard';
 import {
   AGENT_NAMES,
   entryId,
-  type ChangedFile,
   type EventOf,
   type LedgerEvent,
-  type Note,
   type Role,
-} from '../ledger/events';
-import { describeAdoption, describeBranch, nameOf } from '../ledger/fork';
+} from '../../ledger/events';
+import { describeAdoption, describeBranch, nameOf } from '../../ledger/fork';
 import {
   describePlace,
   describeRun,
   isBlocking,
   onlyWaits,
   verdictHeadline,
-} from '../ledger/review';
-import { attributed } from '../ledger/words';
-import { grouped, listSome, oneLine, plural } from '../support/text';
-import { answerOf, inReadingOrder } from './answer';
-import { describeCost } from './spend';
+} from '../../ledger/review';
+import { attributed } from '../../ledger/words';
+import type { Tone } from '../../page/model';
+import { grouped, listSome, oneLine, plural } from '../../support/text';
+import { answerOf, inReadingOrder } from '../answer';
+import { describeCost } from '../spend';
+import { describeFiles, nameRequirement, quoted } from './phrases';
+import { toolLine } from './tool-calls';
 
-export type Tone = 'good' | 'bad' | 'warning';
+export type { Tone };
+export { describeFiles, lineCounts } from './phrases';
 
 export interface Step {
   /** The ledger entry, such as `E12`. */
@@ -56,40 +57,9 @@ export interface Step {
   routine?: boolean;
 }
 
-type Line = Omit<Step, 'entry'>;
+export type Line = Omit<Step, 'entry'>;
 
 export const VERDICT_TONES = { accept: 'good', revise: 'bad', 'needs-human': 'warning' } as const;
-
-/** What a call did, by its tool. Any other tool is another agent's, whose subject is a title. */
-const VERBS = new Map([
-  ['read', 'Read'],
-  ['open', 'Read'],
-  ['list', 'List'],
-  ['search', 'Search for'],
-  ['grep', 'Search for'],
-  ['references', 'Find the uses of'],
-  ['definition', 'Find the definition of'],
-  ['edit', 'Edit'],
-  ['write', 'Write'],
-  ['rename', 'Rename'],
-  ['move', 'Move'],
-  ['run', 'Run'],
-  ['compare', 'Compare old and new code with'],
-  ['probe', 'Test the finding with'],
-  ['propose', 'Try the test'],
-]);
-
-/** Calls that only keep the record, or hand in a result that another step shows. */
-const BOOKKEEPING = new Map([
-  ['tab', 'Update the checklist'],
-  ['note', 'Take a note'],
-  ['finish', 'Finish'],
-  ['triage', 'Sort the search results'],
-  ['rule', 'Rule on the finding'],
-  ['report', 'Hand in the review'],
-  ['conclude', 'Hand in the comparison'],
-  ['record', 'Hand in the notes'],
-]);
 
 /** The map of attempts opens hundreds of contexts, none of which is a step of the task. */
 const OPENINGS: Record<Role, string | undefined> = {
@@ -101,20 +71,6 @@ const OPENINGS: Record<Role, string | undefined> = {
   flush: 'Collecting notes for the decision log',
   map: undefined,
 };
-
-const NOTE_KINDS: Record<Note['kind'], string> = {
-  constraint: 'noted as a constraint',
-  decision: 'noted as a decision',
-  fact: 'noted as a fact',
-  'dead-end': 'noted as a dead end',
-};
-
-const RULINGS = new Map([
-  ['stands', 'The finding stands'],
-  ['refuted', 'The finding is disputed'],
-]);
-
-const ENDINGS = { 'timed-out': 'timed out', aborted: 'stopped', denied: 'denied, so not run' };
 
 const FLUSH_CAUSES = {
   user: 'Flushed',
@@ -326,16 +282,6 @@ function describeOutcome(
   return scoreboardsOf(events.slice(0, seq)).at(-1)?.outcome ?? brief;
 }
 
-function quoted(text: string): string {
-  return `“${oneLine(text, 80)}”`;
-}
-
-function nameRequirement(id: string, events: readonly LedgerEvent[]): string {
-  const said = events.flatMap((event) => (event.type === 'user-said' ? event.requirements : []));
-  const text = said.find((each) => each.id === id)?.text;
-  return text ? quoted(text) : 'a requirement';
-}
-
 /** The id may also be that of a difference in behaviour, or a test's name. */
 function nameFinding(
   { finding: id, seq }: EventOf<'waived' | 'probe-added'>,
@@ -368,103 +314,3 @@ function movedFiles({
   };
 }
 
-function toolLine(
-  event: EventOf<'tool-returned'>,
-  events: readonly LedgerEvent[],
-): Line | undefined {
-  const { tool, subject, facts = {}, claim } = event;
-  const { read, printed = [], found, rejected = [], ran, changed } = facts;
-  if (ran) {
-    const ending =
-      ran.ending === 'exited' ? `exit ${ran.exitCode ?? 'unknown'}` : ENDINGS[ran.ending];
-    const shown = printed.map(({ path, from, to }) => `${oneLine(path)} ${from}–${to}`);
-    const detail = [
-      (!ran.job || ran.exitCode !== null) && ending,
-      ran.job && `left running as job ${ran.job}`,
-      changed && describeFiles(changed.files),
-      shown[0] && `read ${listSome(shown, 2)}`,
-    ]
-      .filter(Boolean)
-      .join(', ');
-    return { kind: 'command', label: subject, detail, tone: event.failed ? 'bad' : undefined };
-  }
-  const verb = VERBS.get(tool);
-  const chore = BOOKKEEPING.get(tool);
-  const action = chore ?? oneLine(verb ? `${verb} ${subject}` : subject || 'Use a tool');
-  const result = oneLine(stripVTControlCharacters(event.text), 120);
-  if (event.failed) {
-    // A call with no subject was refused unread, and the model puts that right by itself.
-    const routine = chore !== undefined || !subject;
-    return { kind: 'notice', label: `Failed: ${action}`, detail: result, tone: 'warning', routine };
-  }
-  if (changed)
-    return {
-      kind: 'edit',
-      label: `${tool === 'rename' || tool === 'move' ? verb : 'Edit'} ${subject}`,
-      detail: changed.files.length > 1 ? describeFiles(changed.files) : lineCounts(changed.files),
-    };
-  if (facts.aside?.ignored)
-    return { kind: 'edit', label: `Edit ${subject}`, detail: 'ignored by git', tone: 'warning' };
-  if (read)
-    return { kind: 'read', label: `Read ${subject}`, detail: `lines ${read.from}–${read.to}` };
-  if (found) {
-    const label = `${verb ?? 'Search for'} ${subject}`;
-    const hidden = rejected.flatMap(({ paths }) => paths).length;
-    const detail = plural(found.length, 'file') + (hidden > 0 ? `, ${hidden} set aside` : '');
-    return { kind: 'search', label, detail };
-  }
-  if (claim?.type === 'note')
-    return { kind: 'note', label: subject, detail: NOTE_KINDS[claim.note.kind] };
-  if (claim?.type === 'almost-finished')
-    return { kind: 'note', label: 'Final check', routine: true };
-  if (claim?.type === 'added')
-    return { kind: 'note', label: oneLine(claim.text), detail: 'added to its to-do list' };
-  if (claim?.type === 'unavailable')
-    return {
-      kind: 'note',
-      label: `Cannot do ${nameRequirement(claim.id, events)}`,
-      detail: oneLine(claim.text, 200),
-      tone: 'warning',
-    };
-  if (claim?.type === 'done')
-    return { kind: 'note', label: `Ticks off ${nameRequirement(claim.id, events)}`, routine: true };
-  if (claim?.type === 'finished') {
-    const { question } = claim;
-    if (question)
-      return { kind: 'finish', label: 'Asks you', detail: oneLine(question, 200), question };
-    const label = claim.status === 'done' ? 'Says it is done' : 'Gave up';
-    return { kind: 'finish', label, detail: oneLine(claim.summary, 200) };
-  }
-  if (tool === 'probe' || tool === 'propose')
-    return { kind: 'tests', label: action, detail: result };
-  if (tool === 'compare') {
-    const detail = oneLine(event.text.split('\n', 1)[0] ?? '', 120);
-    return { kind: 'tests', label: `Ran ${subject} on the old and the new code`, detail };
-  }
-  if (tool === 'rule')
-    return {
-      kind: 'finish',
-      label: RULINGS.get(subject) ?? 'The finding could not be settled',
-      detail: oneLine(event.text, 200),
-    };
-  if (tool === 'triage')
-    return { kind: 'search', label: action, detail: event.text, routine: true };
-  if (tool === 'report' || tool === 'record' || tool === 'conclude') return undefined;
-  // What is left with a verb is a reviewer's look at the code.
-  return {
-    kind: 'note',
-    label: action,
-    routine: chore !== undefined || tool === 'open' || tool === 'grep',
-  };
-}
-
-export function describeFiles(files: readonly ChangedFile[]): string {
-  const paths = files.map(({ path }) => path);
-  const names = paths.length > 2 ? plural(paths.length, 'file') : oneLine(listSome(paths, 2));
-  return files.length === 0 ? 'no files' : `${names} ${lineCounts(files)}`;
-}
-
-export function lineCounts(files: readonly ChangedFile[]): string {
-  const sum = (side: 'added' | 'removed'): number => files.reduce((n, file) => n + file[side], 0);
-  return `+${sum('added')} −${sum('removed')}`;
-}
