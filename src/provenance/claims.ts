@@ -54,21 +54,20 @@ const statements: Fold<Statements> = {
 
 /** The closures that stand now, then what every summary asserted. */
 export function auditClaims(ledger: Ledger): AuditedClaim[] {
-  const closures = [...ledger.derive(tab).items.values()].flatMap((item) =>
-    auditClosure(ledger, item),
-  );
-  return [...closures, ...ledger.derive(statements).all.flatMap((s) => auditSummary(ledger, s))];
+  return audit(ledger, ledger.derive(statements).all);
 }
 
 /** Contradictions that no later round has overtaken. */
 export function currentContradictions(ledger: Ledger): AuditedClaim[] {
-  const last = ledger.derive(statements).all.at(-1);
-  const items = [...ledger.derive(tab).items.values()];
-  const claims = [
-    ...items.flatMap((item) => auditClosure(ledger, item)),
-    ...(last ? auditSummary(ledger, last) : []),
+  const last = ledger.derive(statements).all.slice(-1);
+  return audit(ledger, last).filter(({ standing }) => standing === 'contradicted');
+}
+
+function audit(ledger: Ledger, summaries: readonly Statement[]): AuditedClaim[] {
+  return [
+    ...[...ledger.derive(tab).items.values()].flatMap((item) => auditClosure(ledger, item)),
+    ...summaries.flatMap((summary) => auditSummary(ledger, summary)),
   ];
-  return claims.filter(({ standing }) => standing === 'contradicted');
 }
 
 function auditClosure(ledger: Ledger, { id, text, closure }: TabItem): AuditedClaim[] {

@@ -73,15 +73,13 @@ export function exhibitFor(ledger: Ledger, ref: EvidenceRef): Exhibit {
       'No reviewer has seen this task. Review it with a model first.',
     );
   }
-  const name =
-    ref.kind === 'branch'
-      ? `branch ${ref.id}`
-      : 'id' in ref
-        ? ref.id
-        : 'entry' in ref
-          ? ref.entry
-          : 'such evidence';
-  throw new UserError('no-evidence', `This task has no ${name}. Pick an id from its provenance.`);
+  throw new UserError('no-evidence', `This task has no ${describeRef(ref)}. Pick an id from its provenance.`);
+}
+
+function describeRef(ref: EvidenceRef): string {
+  if (ref.kind === 'entry') return ref.entry;
+  if (ref.kind === 'branch') return `branch ${ref.id}`;
+  return 'id' in ref ? ref.id : 'such evidence';
 }
 
 function find(ledger: Ledger, ref: EvidenceRef): Exhibit | undefined {

@@ -50,12 +50,3 @@ interface PublicFinding extends Omit<Finding, 'path' | 'line'> {
   line: number | null;
   reproduced: boolean;
 }
-
-/** What the executor said to the user, each part under its heading. */
-export function executorWords(result: TaskResult | null): [heading: string, text: string][] {
-  const { summary, question } = result ?? {};
-  const parts: [string, string][] = [];
-  if (summary && summary !== question) parts.push(["The agent's closing message", summary]);
-  if (question) parts.push(['The agent waits for you', question]);
-  return parts;
-}

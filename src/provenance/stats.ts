@@ -10,6 +10,7 @@ import { tab } from '../tab/tab';
 import { executorSteps, measureSteps } from '../trajectory';
 import { auditClaims } from './claims';
 import { describeCost } from './spend';
+import { everyFinding } from './trace';
 
 /** This is public: add fields, and never change or remove one. */
 export interface Stats {
@@ -42,7 +43,7 @@ export function statsOf(ledgers: readonly Ledger[]): Stats {
     claims: claimFigures(ledgers),
     rejected: rejectedFigures(ledgers),
     reviews,
-    findings: findingFigures(ledgers.flatMap(findingsOf)),
+    findings: findingFigures(ledgers.flatMap(everyFinding)),
     stops: stopFigures(ledgers),
     termAdoption: adoptionFigures(ledgers),
     spend: spendFigures(ledgers),
@@ -96,12 +97,6 @@ function reviewFigures(ledgers: readonly Ledger[]): Stats['reviews'] {
     withReviewer: count(reviews, ({ evidence }) => evidence.reviewed),
     objections: count(reviews, objects),
   };
-}
-
-/** Each finding once, as it last stood. */
-function findingsOf(ledger: Ledger): Finding[] {
-  const all = ledger.all('verdict-given').flatMap(({ evidence }) => evidence.findings);
-  return [...new Map(all.map((finding) => [finding.id, finding])).values()];
 }
 
 function findingFigures(findings: readonly Finding[]): Stats['findings'] {

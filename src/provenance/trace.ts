@@ -2,7 +2,7 @@
 import type { Hunk } from '../git/diff';
 import type { EventOf, WrittenLines } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
-import { wasReviewed, type Answer, type Evidence } from '../ledger/review';
+import { wasReviewed, type Answer, type Evidence, type Finding } from '../ledger/review';
 import { listSome } from '../support/text';
 import { tab } from '../tab/tab';
 import { withNames } from './answer';
@@ -73,6 +73,12 @@ export function linkOfHunk(
   if (quote && sides.some((rows) => bare(rows.join('\n')).includes(quote)))
     links.push(answer.lines ? 'cited' : 'inferred');
   return links.includes('cited') ? 'cited' : links[0];
+}
+
+/** The findings of every round, each once and as it last stood. */
+export function everyFinding(ledger: Ledger): Finding[] {
+  const all = ledger.all('verdict-given').flatMap(({ evidence }) => evidence.findings);
+  return [...new Map(all.map((finding) => [finding.id, finding])).values()];
 }
 
 /**

@@ -13,7 +13,7 @@ import {
   type ShownDifference,
 } from '../answer';
 import { describeClaim } from '../claims';
-import { executorWords, type TaskResult } from '../result';
+import type { TaskResult } from '../result';
 import { findingStatus } from '../tree';
 
 export function toMarkdown(result: TaskResult): string {
@@ -22,7 +22,7 @@ export function toMarkdown(result: TaskResult): string {
 
 /** Each is whole Markdown, so any of them can be left out. The first is the heading. */
 export function verdictSections(result: TaskResult): string[] {
-  const { verdict, reasons, requirements, tests, notes } = result;
+  const { verdict, reasons, requirements, tests, notes, summary, question } = result;
   const { findings, rest } = placeDifferences(inReadingOrder(result.findings), result.behaviour);
   const rows = requirements
     .filter(isListed)
@@ -39,7 +39,8 @@ export function verdictSections(result: TaskResult): string[] {
     ...result.contradictions.map((claim) => `**Contradiction.** ${plain(describeClaim(claim))}`),
     rest.length > 0 && `### Differences\n\n${differenceList(rest)}`,
     signatures && `### Exported signatures\n\n${signatures}`,
-    ...executorWords(result).map(([heading, text]) => `### ${heading}\n\n${fenced(text)}`),
+    summary && summary !== question && `### The agent's closing message\n\n${fenced(summary)}`,
+    question && `### The agent waits for you\n\n${fenced(question)}`,
     notes.map((note) => `> ${plain(note)}`).join('\n>\n'),
   ];
   return sections.flatMap((section) => section || []);

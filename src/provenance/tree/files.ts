@@ -2,7 +2,7 @@
 import type { Ledger } from '../../ledger/ledger';
 import { oneLine, plural } from '../../support/text';
 import { tab } from '../../tab/tab';
-import { rankUnopened, type Unopened } from '../../tab/unopened';
+import { rankUnopened } from '../../tab/unopened';
 import { linkRecord, requirementsServedBy, type FileRecord } from '../links';
 import { eventNode, paged, type TreeNode } from './node';
 import { findingNodes } from './verdict';
@@ -28,21 +28,19 @@ export function fileNodes(ledger: Ledger): TreeNode[] {
       paged(editedFirst(), ([path, file]) => [fileNode(ledger, path, file)]),
     ),
     ...group('unopened', 'unopened', 'Seen but never opened', state.unopened.size, () =>
-      paged(rankUnopened(state), unopenedNode),
+      paged(rankUnopened(state), ({ path, entry, patterns }) =>
+        unopenedNode(path, entry, {
+          detail: patterns.length > 0 ? `named by ${oneLine(patterns.join(', '), 80)}` : 'listed',
+        }),
+      ),
     ),
     ...group('rejected', 'unopened', 'Search hits kept from the agent', state.rejected.size, () =>
-      paged([...state.rejected], ([path, { entry, reason, needed }]) => {
-        return [
-          {
-            id: path,
-            kind: 'unopened',
-            label: oneLine(path),
-            detail: needed ? `needed later. ${reason}` : reason,
-            tone: needed ? 'warning' : undefined,
-            evidence: { kind: 'entry', entry },
-          },
-        ];
-      }),
+      paged([...state.rejected], ([path, { entry, reason, needed }]) =>
+        unopenedNode(path, entry, {
+          detail: needed ? `needed later. ${reason}` : reason,
+          tone: needed ? 'warning' : undefined,
+        }),
+      ),
     ),
   ];
 }
@@ -70,15 +68,7 @@ function fileNode(ledger: Ledger, path: string, { entries, edits }: FileRecord):
   };
 }
 
-function unopenedNode({ path, entry, patterns }: Unopened): TreeNode[] {
-  const detail = patterns.length > 0 ? `named by ${oneLine(patterns.join(', '), 80)}` : 'listed';
-  return [
-    {
-      id: path,
-      kind: 'unopened',
-      label: oneLine(path),
-      detail,
-      evidence: { kind: 'entry', entry },
-    },
-  ];
+function unopenedNode(path: string, entry: string, look: Pick<TreeNode, 'detail' | 'tone'>): TreeNode[] {
+  const evidence = { kind: 'entry', entry } as const;
+  return [{ id: path, kind: 'unopened', label: oneLine(path), ...look, evidence }];
 }

@@ -69,14 +69,16 @@ const timeline: Fold<Timeline> = {
 };
 
 export function timelineNode(ledger: Ledger): TreeNode {
+  const counted = (type: LedgerEvent['type'], one: string, many?: string): string[] => {
+    const { length } = ledger.all(type);
+    return length > 0 ? [plural(length, one, many)] : [];
+  };
   const counts = [
-    ...(ledger.last('review-started')
-      ? [plural(ledger.all('review-started').length, 'review')]
-      : []),
-    ...(ledger.last('flushed') ? [plural(ledger.all('flushed').length, 'flush', 'flushes')] : []),
-    ...(ledger.last('stuck') ? [plural(ledger.all('stuck').length, 'loop')] : []),
-    ...(ledger.last('fork-started') ? [plural(ledger.all('fork-started').length, 'fork')] : []),
-  ];
+    counted('review-started', 'review'),
+    counted('flushed', 'flush', 'flushes'),
+    counted('stuck', 'loop'),
+    counted('fork-started', 'fork'),
+  ].flat();
   return {
     id: 'timeline',
     kind: 'timeline',

@@ -7,6 +7,7 @@ import { inReadingOrder } from '../answer';
 import { auditClaims, type AuditedClaim } from '../claims';
 import { PACKET } from '../evidence';
 import { describeFiles, type Tone } from '../steps';
+import { everyFinding } from '../trace';
 import { eventNode, paged, type TreeNode } from './node';
 
 export function verdictNode(ledger: Ledger): TreeNode[] {
@@ -68,10 +69,8 @@ function otherTestsNode(ledger: Ledger): TreeNode[] {
 
 /** Findings of every round, so that a fixed one still explains the edit that fixed it. */
 export function findingNodes(ledger: Ledger, wanted?: (finding: Finding) => boolean): TreeNode[] {
-  const verdicts = ledger.all('verdict-given');
-  const current = new Set(verdicts.at(-1)?.evidence.findings);
-  const byId = new Map(verdicts.flatMap((v) => v.evidence.findings).map((f) => [f.id, f]));
-  return inReadingOrder([...byId.values()])
+  const current = new Set(ledger.last('verdict-given')?.evidence.findings);
+  return inReadingOrder(everyFinding(ledger))
     .filter((finding) => wanted?.(finding) ?? true)
     .map((finding) => ({
       id: finding.id,

@@ -1,5 +1,6 @@
 // Which lines of one version are certainly those of another. A diff picks one of the equally short
 // explanations of a change; this keeps only what they all agree on.
+import { groupBy } from '../../support/lists';
 
 /** A line that would pair up more often than this, such as a blank one, is left to its neighbours. */
 const PAIRS_PER_TEXT = 2500;
@@ -28,7 +29,8 @@ type Pair = readonly [old: number, next: number];
 
 /** Equal lines, in the order in which a rising run of old indexes is a common subsequence. */
 function pairsOf(old: readonly string[], next: readonly string[]): Pair[] {
-  const [inOld, inNext] = [placesOf(old), placesOf(next)];
+  const inOld = groupBy(old.keys(), (index) => old[index]);
+  const inNext = groupBy(next.keys(), (index) => next[index]);
   const pairs: Pair[] = [];
   for (const [j, text] of next.entries()) {
     const places = inOld.get(text) ?? [];
@@ -36,16 +38,6 @@ function pairsOf(old: readonly string[], next: readonly string[]): Pair[] {
     for (const i of places.toReversed()) pairs.push([i, j]);
   }
   return pairs;
-}
-
-function placesOf(lines: readonly string[]): Map<string, number[]> {
-  const places = new Map<string, number[]>();
-  for (const [index, text] of lines.entries()) {
-    const known = places.get(text);
-    if (known) known.push(index);
-    else places.set(text, [index]);
-  }
-  return places;
 }
 
 /** For each value, the length of the longest strictly rising subsequence that ends in it. */

@@ -38,7 +38,8 @@ export interface StepReason {
     verdict: Verdict;
     reviewed: boolean;
     reasons: string[];
-    /** The reasons in words. */ messages: string[];
+    /** The reasons in words. */
+    messages: string[];
   } | null;
 }
 
@@ -63,7 +64,8 @@ export function explainLine(
 }
 
 export function explainStep({ task: { id, ledger }, event }: AgentStep): StepReason {
-  const { models, tests, verdict: latest } = ledger.derive(fileRecords);
+  const { models, tests } = ledger.derive(fileRecords);
+  const latest = ledger.last('verdict-given');
   const { items } = ledger.derive(tab);
   const judged = latest && latest.seq > event.seq ? latest : undefined;
   const tested = judged && tests.get(judged.snapshot);

@@ -29,10 +29,9 @@ interface FileRecords {
   ignored: Set<string>;
   /** Snapshots of all the working files. */
   snapshots: { at: string; snapshot: string }[];
-  /** Grows whenever either of those does. */
+  /** Grows whenever `fileChanges` or `snapshots` does. */
   size: number;
   models: Map<string, string>;
-  verdict?: EventOf<'verdict-given'>;
   /** The latest test run on each snapshot. */
   tests: Map<string, EventOf<'tests-ran'>>;
   fixed: boolean;
@@ -84,9 +83,6 @@ export const fileRecords: Fold<FileRecords> = {
         break;
       case 'tests-ran':
         if (event.run.kind !== 'ignored-files') state.tests.set(event.run.snapshot, event);
-        break;
-      case 'verdict-given':
-        state.verdict = event;
         break;
       default:
     }
