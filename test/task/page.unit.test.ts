@@ -186,3 +186,14 @@ test.each([
     expect(html).not.toMatch(/<(img|a|b|i)\b/);
   }
 });
+
+test('equal changes in a file have keys of their own, the same as those already stored', () => {
+  const hunks = [hunk(1, ' a', '+b'), hunk(10, ' c', '+d'), hunk(20, ' e', '+b')];
+  const repeated = file('a.js', ...hunks);
+  expect([...hunks.map((each) => partKey(repeated, each)), partKey(file('a.js'))]).toEqual([
+    '428560e9ebd86753',
+    '713438c18f694cef',
+    '700af8057cc3753a',
+    '89c887f89362dcda',
+  ]);
+});

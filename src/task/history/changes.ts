@@ -7,6 +7,7 @@ import type { Change } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import { align } from '../../provenance/why/align';
 import { UserError } from '../../support/errors';
+import { groupBy } from '../../support/lists';
 import { movesIn } from './moves';
 import type { TaskReader } from './reader';
 
@@ -117,11 +118,24 @@ export function keysOfPart({ file, hunks }: Pick<ChangePart, 'file' | 'hunks'>):
 
 /** Line numbers are left out, so that a kept hunk stays kept when lines above it move. */
 export function partKey({ path, status, hunks }: FileDiff, hunk?: Hunk): string {
-  const changeIn = (each?: Hunk): string =>
-    each?.lines.filter(([mark]) => mark !== ' ').join('\n') ?? '';
-  const identical = hunks.filter((other) => changeIn(other) === changeIn(hunk));
-  const text = [path, status, hunk && identical.indexOf(hunk), changeIn(hunk)].join('\n');
+  const text = [path, status, hunk && repeatsBefore(hunks, hunk), hunk && changeIn(hunk)].join('\n');
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/** Counted once for each file, since callers ask for the key of every hunk in turn. */
+const repeatsByFile = new WeakMap<readonly Hunk[], Map<Hunk, number>>();
+
+/** How many of the file's earlier hunks make the same change. */
+function repeatsBefore(hunks: readonly Hunk[], hunk: Hunk): number | undefined {
+  if (!repeatsByFile.has(hunks)) {
+    const alike = [...groupBy(hunks, changeIn).values()];
+    repeatsByFile.set(hunks, new Map(alike.flatMap((group) => group.map((each, at) => [each, at]))));
+  }
+  return repeatsByFile.get(hunks)?.get(hunk);
+}
+
+function changeIn({ lines }: Hunk): string {
+  return lines.filter(([mark]) => mark !== ' ').join('\n');
 }
 
 /** Lines count from 0, and `end` is not included. Both texts have `\n` line endings. */
