@@ -73,7 +73,10 @@ export function exhibitFor(ledger: Ledger, ref: EvidenceRef): Exhibit {
       'No reviewer has seen this task. Review it with a model first.',
     );
   }
-  throw new UserError('no-evidence', `This task has no ${describeRef(ref)}. Pick an id from its provenance.`);
+  throw new UserError(
+    'no-evidence',
+    `This task has no ${describeRef(ref)}. Pick an id from its provenance.`,
+  );
 }
 
 function describeRef(ref: EvidenceRef): string {

@@ -138,7 +138,8 @@ export class Selection implements vscode.Disposable {
   private folder(): string | undefined {
     const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
     const chosen = this.context.workspaceState.get<string>(FOLDER);
-    const isOpen = chosen && folders.some((each) => contains(each, chosen) || contains(chosen, each));
+    const isOpen =
+      chosen && folders.some((each) => contains(each, chosen) || contains(chosen, each));
     return isOpen ? chosen : folders[0];
   }
 

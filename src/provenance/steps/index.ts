@@ -313,4 +313,3 @@ function movedFiles({
     tone: 'warning',
   };
 }
-

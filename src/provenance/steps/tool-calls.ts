@@ -139,4 +139,3 @@ export function toolLine(
     routine: chore !== undefined || tool === 'open' || tool === 'grep',
   };
 }
-

@@ -68,7 +68,11 @@ function fileNode(ledger: Ledger, path: string, { entries, edits }: FileRecord):
   };
 }
 
-function unopenedNode(path: string, entry: string, look: Pick<TreeNode, 'detail' | 'tone'>): TreeNode[] {
+function unopenedNode(
+  path: string,
+  entry: string,
+  look: Pick<TreeNode, 'detail' | 'tone'>,
+): TreeNode[] {
   const evidence = { kind: 'entry', entry } as const;
   return [{ id: path, kind: 'unopened', label: oneLine(path), ...look, evidence }];
 }

@@ -118,7 +118,9 @@ export function keysOfPart({ file, hunks }: Pick<ChangePart, 'file' | 'hunks'>):
 
 /** Line numbers are left out, so that a kept hunk stays kept when lines above it move. */
 export function partKey({ path, status, hunks }: FileDiff, hunk?: Hunk): string {
-  const text = [path, status, hunk && repeatsBefore(hunks, hunk), hunk && changeIn(hunk)].join('\n');
+  const text = [path, status, hunk && repeatsBefore(hunks, hunk), hunk && changeIn(hunk)].join(
+    '\n',
+  );
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
@@ -129,7 +131,10 @@ const repeatsByFile = new WeakMap<readonly Hunk[], Map<Hunk, number>>();
 function repeatsBefore(hunks: readonly Hunk[], hunk: Hunk): number | undefined {
   if (!repeatsByFile.has(hunks)) {
     const alike = [...groupBy(hunks, changeIn).values()];
-    repeatsByFile.set(hunks, new Map(alike.flatMap((group) => group.map((each, at) => [each, at]))));
+    repeatsByFile.set(
+      hunks,
+      new Map(alike.flatMap((group) => group.map((each, at) => [each, at]))),
+    );
   }
   return repeatsByFile.get(hunks)?.get(hunk);
 }

@@ -120,7 +120,10 @@ class ReviewPanel implements vscode.Disposable {
     const place = this.places.get(request.id);
     if (!place) return undefined;
     if (request.type === 'open-unrun' || request.action === 'open') return openDiffAt(open, place);
-    return executeCommand(COMMAND_FOR[request.action], { path: place.file.path, keys: [request.id] });
+    return executeCommand(COMMAND_FOR[request.action], {
+      path: place.file.path,
+      keys: [request.id],
+    });
   }
 
   private async load(): Promise<ReviewPage | undefined> {

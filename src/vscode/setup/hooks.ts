@@ -68,10 +68,10 @@ async function pickReviewer(): Promise<string[] | undefined> {
   const isReachable = reviewerModel && !reviewerModel.startsWith(hostModelName(''));
   const choices = [
     ...readyAgents().map(({ id, label }) => ({
-        label,
-        description: 'in an empty chat, on its own login',
-        flags: ['--reviewer-agent', id],
-      })),
+      label,
+      description: 'in an empty chat, on its own login',
+      flags: ['--reviewer-agent', id],
+    })),
     {
       label: isReachable ? reviewerModel : "The command line's model",
       description: "with a key from the agent's environment",

@@ -60,6 +60,9 @@ function setContextKeys(open: OpenTask | undefined): void {
   setContext('has.log', Boolean(state?.flushes));
   setContext('has.verdict', state?.verdict !== undefined);
   setContext('has.packet', state?.verdict?.evidence.reviewed ?? false);
-  setContext('has.blocker', state ? overviewOf(state).findings.some(({ blocking }) => blocking) : false);
+  setContext(
+    'has.blocker',
+    state ? overviewOf(state).findings.some(({ blocking }) => blocking) : false,
+  );
   for (const action of TASK_ACTIONS) setContext(`can.${action}`, actions.includes(action));
 }

@@ -21,7 +21,11 @@ export function PauseCard(pause: Pause): JSX.Element {
         </Button>
       }
     >
-      <Button look="secondary" title="Try several branches and keep the best" onClick={take('fork')}>
+      <Button
+        look="secondary"
+        title="Try several branches and keep the best"
+        onClick={take('fork')}
+      >
         Fork
       </Button>
       <Button look="secondary" title="Go on in the same context" onClick={take('continue')}>
@@ -89,7 +93,9 @@ function Stuck({ agent, why, flush, link, children }: StuckProps): JSX.Element {
 export function ChatCard(news: ChatNews): JSX.Element {
   if (news.kind === 'stuck') {
     const title = 'Write the decision log, from which the next chat starts';
-    return <Stuck agent={news.agent} why={news.why} flush={{ title, onClick: () => act('flush') }} />;
+    return (
+      <Stuck agent={news.agent} why={news.why} flush={{ title, onClick: () => act('flush') }} />
+    );
   }
   return (
     <section class="card paused" role="status" aria-label="Flushed">
