@@ -3,6 +3,7 @@
 import { groupBy } from '../../support/lists';
 import {
   argumentsOf,
+  calleeOf,
   contains,
   parseSource,
   type Syntax,
@@ -45,13 +46,15 @@ export async function declaredIn(path: string, text: string): Promise<Declared> 
   if (path.endsWith('.py') && !/paramete?ri[sz]e|params=|^[ \t]+(def test|class Test)/m.test(text))
     return [];
   const { syntax } = await parseSource(path, text);
-  if (!syntax || syntax.tests.length === 0 || /\bparams=/.test(text)) return null;
-  if (syntax.tests.some((test) => rowsOf(test).some((rows) => comesFromElsewhere(rows, syntax))))
-    return null;
+  if (!syntax || syntax.tests.length === 0) return null;
+  const tables = [...syntax.tests.flatMap(rowsOf), ...fixtureRowsIn(syntax)];
+  if (tables.some((rows) => comesFromElsewhere(rows, syntax))) return null;
   const isFixed = ({ kind, isTable, parent }: Test): boolean =>
     kind === 'test' && !isTable && !parent?.isTable;
   return syntax.tests.filter(isFixed).map(({ title }) => title);
 }
+
+const TAKES_ROWS = /paramete?ri[sz]e|\.(each|for)\b/;
 
 /** The expressions that decide how many times a test is declared. */
 function rowsOf(test: Test): SyntaxNode[] {
@@ -64,9 +67,19 @@ function rowsOf(test: Test): SyntaxNode[] {
   const calls = isTable && body ? (node.parent ?? node).all('call') : [];
   const tables = calls.filter(
     (call) =>
-      call.start >= test.start && call.end <= (body?.start ?? 0) && !call.enclosing('collection'),
+      call.start >= test.start && call.end <= (body?.start ?? 0) && TAKES_ROWS.test(calleeOf(call)),
   );
   return [...loops, ...tables.flatMap((call) => argumentsOf(call))];
+}
+
+/** pytest repeats every test that uses a fixture, once for each of the fixture's `params`. */
+function fixtureRowsIn({ root }: Syntax): SyntaxNode[] {
+  return root
+    .all('call')
+    .filter((call) => !call.enclosing('function') || calleeOf(call).endsWith('fixture'))
+    .flatMap((call) => argumentsOf(call))
+    .filter((argument) => argument.child('name')?.text === 'params')
+    .flatMap((argument) => argument.child('value') ?? []);
 }
 
 const SPREAD = /spread|splat/;

@@ -36,11 +36,18 @@ test.for<[string, string, boolean]>([
 
 const table = (rows: string) =>
   `import m\nROWS = [m.A]\n@pytest.mark.parametrize("n", ${rows})\ndef test_a(n): pass`;
+const fixture = (rows: string) =>
+  `import m\n@pytest.fixture(params=${rows})\ndef n(request): pass\ndef test_a(n): pass`;
 test.for<[string, string, string[] | null]>([
   ['a.py', table('[m.A, m.B]'), []],
   ['a.py', table('ROWS'), []],
   ['a.py', table('m.ALL'), null],
   ['a.py', table('[1, *m.ALL]'), null],
+  ['a.py', table('[1]').replace('@', '@pytest.mark.skipif(m.WIN, reason="")\n@'), []],
+  ['a.py', fixture('m.ALL'), null],
+  ['a.py', fixture('[m.A, m.B]'), ['test_a']],
+  ['a.py', 'import m\ndef test_a(): m.get(params=m.QUERY)', ['test_a']],
+  ['a.js', "import { all } from './m'; test.skipIf(false).each(all)('b', () => {});", null],
   ['a.js', "test('a', () => {}); test.each([1, 2])('b %i', () => {});", ['a']],
   [
     'a.js',
