@@ -44,8 +44,11 @@ const TEST_LIBRARY =
 const MANIFEST =
   /(^|\/)(package(-lock)?\.json|[jt]sconfig.*\.json|pyproject\.toml|setup\.cfg|Cargo\.toml|go\.(mod|sum)|pom\.xml|Makefile|\.[^/]+|[^/]+[.-]lock(\.yaml)?)$/;
 
+const PROSE =
+  /\.(md|rst|adoc)$|(^|\/)(LICEN[CS]E|AUTHORS|CHANGES|CHANGELOG|NEWS|README)[^/.]*(\.txt)?$/;
+
 export function isProse(path: string): boolean {
-  return /\.(md|rst|adoc)$|(^|\/)(LICENSE|AUTHORS|CHANGES|NEWS|README)[^/]*$/.test(path);
+  return PROSE.test(path);
 }
 
 /** What a path alone suggests. */

@@ -8,6 +8,7 @@ import { grepAt, GREP_LIMITS } from '../../git/trees';
 import { folderHolds } from '../../support/git-paths';
 import { importGraphAt } from '../../syntax/import-graph';
 import { languageOf, type LanguageName } from '../../syntax';
+import { isProse } from '../roles';
 import { detectSuites, languageOfFile, treeAt, type DetectedSuite } from '../runners/detect';
 import { projectEnvironment } from '../runners/environment';
 import { ID_SEPARATOR, type TestResult } from '../runners/runner';
@@ -104,7 +105,6 @@ async function detected(
   return suites;
 }
 
-const PROSE = /\.(md|rst|adoc)$|(^|\/)(LICEN[CS]E|CHANGELOG|AUTHORS)[^/.]*(\.txt)?$/;
 /** `git grep` slows down with each pattern, and so large a change may as well run everything. */
 const MOST_NAMES = 40;
 
@@ -121,7 +121,7 @@ export async function suitesTouched(
   }: { repository: Repository; snapshot: Snapshot; signal: AbortSignal },
   changed: readonly string[],
 ): Promise<Suite[]> {
-  const code = changed.filter((path) => !PROSE.test(path));
+  const code = changed.filter((path) => !isProse(path));
   const direct = code.length > 0 ? code : changed;
   const isDue = (suite: Suite): boolean =>
     !suite.detected || direct.some((path) => suite.concerns(path));
@@ -145,7 +145,7 @@ export async function suitesTouched(
   // A file that cannot be parsed may import any other, but only in its own language.
   const languages = new Set([...changed, ...readers.map(({ path }) => path)].map(languageOfFile));
   const reached = [...users].filter(
-    (path) => !PROSE.test(path) && languages.has(languageOfFile(path)) && languageOfFile(path),
+    (path) => !isProse(path) && languages.has(languageOfFile(path)) && languageOfFile(path),
   );
   return suites.filter((suite) => isDue(suite) || reached.some((path) => suite.includes(path)));
 }

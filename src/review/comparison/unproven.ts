@@ -1,14 +1,14 @@
 // Finds new tests that also pass on the old code, and so show nothing about the change.
 import type { Observation } from '../../ledger/review';
+import { groupBy } from '../../support/lists';
 import { listSome } from '../../support/text';
 import { overlay } from '../../git/trees';
+import { isProse } from '../roles';
 import type { SuiteRun } from '../runners/run';
 import type { TestResult } from '../runners/runner';
-import { codeOf, normalized } from './matching/test-code';
+import { codeOf, declaredName, locationOf, normalized } from './matching/test-code';
 import type { SuiteRunner } from './suite-runner';
 import { byId, executedBy } from './runs';
-
-const PROSE = /\.(md|rst|txt|adoc)$/;
 
 /** Runs the new tests on the old code, and gives one minor finding for each file where some pass. */
 export async function unprovenTests(
@@ -18,7 +18,7 @@ export async function unprovenTests(
 ): Promise<Observation[]> {
   const { edits, atBase, subject, servesTests } = suiteRunner;
   // Tests that come without code are there to describe the old code.
-  if (edits.paths.every((path) => servesTests(path) || PROSE.test(path))) return [];
+  if (edits.paths.every((path) => servesTests(path) || isProse(path))) return [];
 
   const testFiles = edits.paths.filter(servesTests);
   // A test that was added for a regression is meant to pass on the old code.
@@ -26,17 +26,18 @@ export async function unprovenTests(
     ({ path = '' }) => !subject.addedTests?.includes(path),
   );
   if (fresh.length === 0) return [];
-  const files = new Set(fresh.flatMap(({ path }) => path ?? []));
   const snapshot = await overlay(subject.repository, subject.base, subject.snapshot, testFiles);
   const plan = { ...atBase, snapshot, kind: 'new-tests' as const };
   const onOldCode = byId(await suiteRunner.runOnly(plan, fresh));
 
-  return [...files].flatMap((path) => {
-    const passing = fresh.filter(
-      (test) => test.path === path && onOldCode.get(test.id)?.status === 'passed',
-    );
-    return passing.length > 0 ? [provesNothing(path, passing)] : [];
-  });
+  // One failing row is enough for a table, whose other rows show what has to stay as it was.
+  const declared = groupBy(fresh, (test) => (test.line ? locationOf(test) : test.id));
+  const idle = [...declared.values()].flatMap((rows) =>
+    rows.every(({ id }) => onOldCode.get(id)?.status === 'passed') ? rows : [],
+  );
+  return [...groupBy(idle, ({ path = '' }) => path)].map(([path, tests]) =>
+    provesNothing(path, tests),
+  );
 }
 
 /** The passing tests that are not an old one under another name, in another file or in parts. */
@@ -69,12 +70,10 @@ function newTests(
 }
 
 function provesNothing(path: string, tests: readonly TestResult[]): Observation {
-  const names = listSome(
-    tests.map(({ name }) => `"${name}"`),
-    3,
-  );
+  const titles = [...new Set(tests.map((test) => `"${declaredName(test)}"`))];
+  const names = listSome(titles, 3);
   const message =
-    tests.length === 1
+    titles.length === 1
       ? `The new test ${names} also passes on the old code, so it does not show that anything changed.`
       : `The new tests ${names} also pass on the old code, so they do not show that anything changed.`;
   return {

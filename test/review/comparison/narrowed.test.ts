@@ -154,6 +154,13 @@ describe('new tests on the old code', () => {
 
   test.for<[string, Files]>([
     ['a test that fails there', { ...feature, [C]: BASE[C] + proving }],
+    [
+      'a table with a row that fails there',
+      {
+        ...feature,
+        [C]: `${BASE[C]}for (const key of ['value', 'more']) test(key, () => assert.ok(require('../c.js')[key]));`,
+      },
+    ],
     ['a renamed test', { ...feature, [C]: HEADER + check('three', 'c', 3) }],
     ['a moved test', { ...feature, [C]: null, [A]: BASE[A] + check('c', 'c', 3) }],
     ['a change to tests alone', { [C]: BASE[C] + idle }],
