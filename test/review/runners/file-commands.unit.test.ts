@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { commandsForFile } from '../../../src/review/runners/file-commands';
+import { narrowCommands } from '../../../src/review/runners/narrow';
 import { followScripts } from '../../../src/review/runners/scripts';
 
 test.each([
@@ -11,4 +12,10 @@ test.each([
 ])('the name filter of `%s` does not apply to a new file', async (command, path) => {
   const { steps } = await followScripts(command, async () => undefined, [path]);
   expect(commandsForFile(steps, path)).toEqual([expect.not.stringContaining('Product')]);
+});
+
+test('a Go package that failed as a whole is vetted again, since that may be what failed', async () => {
+  const { steps } = await followScripts('go test ./...', async () => undefined);
+  const failed = { id: 'example.com/m/a', name: 'example.com/m/a', whole: true };
+  expect(narrowCommands(steps, [failed])).toEqual(['go test example.com/m/a']);
 });

@@ -110,9 +110,9 @@ test.for([
 });
 
 test.for([
-  ['go test -race $(shell go list ./...)', 'a/x_test.go', 'go test ./a'],
-  ['go test -tags=db -race $(PACKAGES)', 'a/x_test.go', 'go test -tags=db ./a'],
-  ['$(GO) test ./...', 'a/x_test.go', 'go test ./a'],
+  ['go test -race $(shell go list ./...)', 'a/x_test.go', 'go test -vet=off ./a'],
+  ['go test -tags=db -race $(PACKAGES)', 'a/x_test.go', 'go test -tags=db -vet=off ./a'],
+  ['$(GO) test ./...', 'a/x_test.go', 'go test -vet=off ./a'],
   ['cd api && $(PYTHON) -m tox', 'api/test_x.py', 'cd api && python3 -m pytest test_x.py'],
   ['jest --ci && mocha', 'x.test.js', 'jest --ci --runTestsByPath x.test.js'],
   ['cargo test', 'c/tests/x.rs', 'cargo test --manifest-path c/Cargo.toml --test x'],

@@ -87,7 +87,9 @@ export const go: Runner = {
     );
     const tests = targets.map((target) => titlesOf(target)[0] ?? '');
     const filter = targets.some((target) => target.whole) ? [] : [`-run=^${oneOf(tests)}$`];
-    return ['test', ...flagsOf(args, SWITCHES), ...filter, ...packages];
+    // Vetting takes a third of the time, and matters only to a package that failed as a whole.
+    const vet = targets.some(({ id, whole }) => id && whole) ? [] : ['-vet=off'];
+    return ['test', ...flagsOf(args, SWITCHES), ...vet, ...filter, ...packages];
   },
 };
 
