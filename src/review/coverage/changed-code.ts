@@ -57,25 +57,32 @@ export function changedCode(change: FileDiff, syntax: Syntax): ChangedCode {
 
 interface LineEdits {
   added: Set<number>;
-  /** Where lines were removed with nothing in their place: the first of them, by the next line. */
+  /** Where lines were removed with no code in their place: the first of them, by the next line. */
   gaps: Map<number, string>;
 }
 
+const BLANK_OR_COMMENT = /^\s*(#|\/\/|$)/;
+
 function editsIn({ hunks }: FileDiff): LineEdits {
-  const edits: LineEdits = { added: new Set(), gaps: new Map() };
+  const { added, gaps }: LineEdits = { added: new Set(), gaps: new Map() };
   for (const hunk of hunks) {
     let line = hunk.newStart;
+    let editStart = line;
     for (const signed of hunk.lines) {
       const text = signed.slice(1);
-      if (signed.startsWith('+')) {
-        edits.added.add(line);
-        edits.gaps.delete(line);
+      if (signed.startsWith('-')) {
+        if (text.trim() && !gaps.has(line)) gaps.set(line, text);
+      } else if (signed.startsWith('+')) {
+        added.add(line++);
+        // Code that is commented out has been removed, and a comment cannot show that it ran.
+        const removed = gaps.get(editStart) ?? '';
+        if (!BLANK_OR_COMMENT.test(text) || BLANK_OR_COMMENT.test(removed)) gaps.delete(editStart);
+      } else {
+        editStart = ++line;
       }
-      if (!signed.startsWith('-')) line++;
-      else if (text.trim() && !edits.gaps.has(line)) edits.gaps.set(line, text);
     }
   }
-  return edits;
+  return { added, gaps };
 }
 
 function onlyGivesUpCode(

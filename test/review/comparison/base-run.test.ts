@@ -102,6 +102,13 @@ describe('an old failure', () => {
       'the changed code',
     ],
     [
+      'blocks where code that it ran is commented out',
+      { ...red, 'b.js': code(2).replace('  return', '  exports.calls = 1;\n  return') },
+      { 'b.js': code(2).replace('  return', '  // exports.calls = 1;\n  return') },
+      `tests-unstable: ${B} > b`,
+      'the changed code',
+    ],
+    [
       'blocks where it fails differently',
       red,
       { 'b.js': code(3) },
