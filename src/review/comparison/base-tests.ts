@@ -8,7 +8,7 @@ const AMBIENT = /(^|\/)(conftest\.py|__mocks__\/.*)$/;
 
 /**
  * What it takes to put the base's tests back, with the change's renames carried over. Empty when
- * the change only adds tests or renames things in them, since its own run then says it all. With
+ * the change only adds test files or renames things in tests, since its own run then says it all. With
  * `newRules` a mere move counts too: the base's scripts may look for tests only where they were.
  * A product file that is among `withResults` holds doctests.
  */

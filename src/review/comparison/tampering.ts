@@ -10,7 +10,7 @@ import {
   type Syntax,
   type SyntaxNode,
 } from '../../syntax';
-import { callsOf } from '../runners/narrow';
+import { callsOf } from '../runners/frameworks/catalog';
 import { roleByName } from '../roles';
 import type { SuiteRunner } from './suite-runner';
 

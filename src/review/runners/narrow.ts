@@ -6,8 +6,6 @@ import type { Target } from './runner';
 import { doesWork, type Step } from './scripts';
 import { runningOnce } from './watch';
 
-export { callsOf };
-
 /**
  * Commands that run only the targets, one for each runner that has any. Each calls its runner with
  * the flags that the script gives it. `undefined` where only the whole command will do.
