@@ -5,7 +5,7 @@ import { mask } from '../support/secrets';
 import { BYTES_PER_TOKEN, clipToBytes } from '../support/text';
 import { conversationOf } from './conversation';
 import type { TaskContext } from './task-context';
-import { CUT_TO_FIT, type Tool, type ToolResult } from './tool';
+import { CUT_TO_FIT, NOT_RUN, type Tool, type ToolResult } from './tool';
 
 interface Caller<Ending> {
   context: string;
@@ -41,7 +41,7 @@ export async function answerCalls<Ending>(
       text,
       failed: true,
     });
-    if (signal.aborted || ending !== undefined) return refuse('Not run: the turn had ended.');
+    if (signal.aborted || ending !== undefined) return refuse(NOT_RUN);
     if (reply.cut && call === reply.calls.at(-1)) {
       return refuse('Not run: the output limit cut this call. Send a smaller one.');
     }
@@ -92,7 +92,7 @@ function roomForResults<Ending>(
   { context, tokenLimit = Infinity }: Caller<Ending>,
 ): number {
   const { tokens, steps } = conversationOf(ledger, context);
-  // A context that earlier turns have filled is due for its flush, and scraps would only delay it.
+  // Cutting results very short would only put off the flush of a context that is nearly full.
   const least = steps > 1 ? tokenLimit / 10 : 0;
   return Math.max(least, (tokenLimit - tokens) * 0.75) * BYTES_PER_TOKEN;
 }

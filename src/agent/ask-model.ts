@@ -58,10 +58,7 @@ export async function askModel(ctx: TaskContext, asker: Asker): Promise<EventOf<
     allowance,
     onText: (text) => onProgress({ type: 'text', role, text }),
     onRetry: (text) => onProgress({ type: 'activity', text }),
-    onNotice(text) {
-      if (ledger.all('noticed').every((event) => event.text !== text))
-        ledger.append({ type: 'noticed', text });
-    },
+    onNotice: (text) => ledger.noticeOnce(text),
   });
 
   const written = estimateTokens(reply.text + JSON.stringify(reply.calls));

@@ -1,4 +1,3 @@
-import type { TaskContext } from './task-context';
 import type { EventOf, LedgerEvent } from '../ledger/events';
 import type { Fold } from '../ledger/ledger';
 import type { Spend, Usage } from '../ledger/messages';
@@ -6,6 +5,7 @@ import { costAt } from '../models/facts';
 import type { Model } from '../models/model';
 import type { Settings } from '../settings/schema';
 import { plural } from '../support/text';
+import type { TaskContext } from './task-context';
 
 interface Spending {
   total: Spend;

@@ -1,4 +1,4 @@
-import type { Draft, EventOf, LedgerEvent } from '../ledger/events';
+import { entryId, type Draft, type EventOf, type LedgerEvent } from '../ledger/events';
 import type { Fold, Ledger } from '../ledger/ledger';
 import type { ToolCall, ToolSpec } from '../ledger/messages';
 import type { Message } from '../models/model';
@@ -6,8 +6,7 @@ import { estimateTokens, wellFormed } from '../support/text';
 import { IMAGE_TOKENS, loadImages, withoutImages } from './images';
 
 /** What one context has seen. It is derived from events, so a resumed task sees the same. */
-export interface Conversation {
-  context: string;
+interface Conversation {
   system: string;
   messages: Message[];
   /** The tools that an executor was last offered. Other roles' and older ledgers' are not kept. */
@@ -25,7 +24,7 @@ export interface Conversation {
 interface Context {
   events: LedgerEvent[];
   /** Built when first asked for, and let go once the context has ended. */
-  heard?: { conversation: Conversation; count: number };
+  built?: { conversation: Conversation; count: number };
 }
 
 const contexts: Fold<Map<string, Context>> = {
@@ -36,16 +35,16 @@ const contexts: Fold<Map<string, Context>> = {
       event.type === 'noticed' ? event.imagesRefusedIn : 'context' in event && event.context;
     if (id) byId.get(id)?.events.push(event);
     if (event.type === 'flushed' || event.type === 'verdict-given')
-      for (const context of byId.values()) context.heard = undefined;
+      for (const context of byId.values()) context.built = undefined;
   },
 };
 
-function hear(ledger: Ledger, conversation: Conversation, event: LedgerEvent): void {
+function addEvent(ledger: Ledger, conversation: Conversation, event: LedgerEvent): void {
   if (event.type === 'noticed' && event.imagesRefusedIn) {
     conversation.refusesImages = true;
     conversation.messages = conversation.messages.map(withoutImages);
   }
-  const whole = messageOf(ledger, event);
+  const whole = messageIn(ledger, event);
   if (!whole) return;
   const message = conversation.refusesImages ? withoutImages(whole) : whole;
   conversation.messages.push({ ...message, text: wellFormed(message.text) });
@@ -65,30 +64,27 @@ function hear(ledger: Ledger, conversation: Conversation, event: LedgerEvent): v
   }
 }
 
-function messageOf(ledger: Ledger, event: LedgerEvent): Message | undefined {
+function messageIn(ledger: Ledger, event: LedgerEvent): Message | undefined {
   switch (event.type) {
     case 'context-opened':
-      return {
-        role: 'user',
-        text: event.prompt,
-        images: event.images && loadImages(ledger, event.images),
-      };
-    case 'context-told':
-      return {
-        role: 'user',
-        text: event.text,
-        images: event.images && loadImages(ledger, event.images),
-      };
+    case 'context-told': {
+      const text = event.type === 'context-opened' ? event.prompt : event.text;
+      return { role: 'user', text, images: event.images && loadImages(ledger, event.images) };
+    }
     case 'model-replied': {
       const { text, calls, echo } = event.reply;
-      const sound = calls.map((call) => ({ ...call, arguments: wellFormed(call.arguments) }));
-      return { role: 'assistant', text, calls: sound, echo };
+      const repaired = calls.map((call) => ({ ...call, arguments: wellFormed(call.arguments) }));
+      return { role: 'assistant', text, calls: repaired, echo };
     }
     case 'tool-returned':
-      return { role: 'tool', call: event.call, text: `[E${event.seq}] ${event.text}` };
+      return { role: 'tool', call: event.call, text: `[${entryId(event)}] ${event.text}` };
     default:
       return undefined;
   }
+}
+
+export function nextContextId(ledger: Ledger): string {
+  return `C${ledger.all('context-opened').length + 1}`;
 }
 
 /** Starts an empty context, and returns its id. */
@@ -96,7 +92,7 @@ export function openContext(
   ledger: Ledger,
   opening: Omit<Draft<EventOf<'context-opened'>>, 'type' | 'context'>,
 ): string {
-  const context = `C${ledger.all('context-opened').length + 1}`;
+  const context = nextContextId(ledger);
   ledger.append({ type: 'context-opened', context, ...opening });
   return context;
 }
@@ -104,11 +100,11 @@ export function openContext(
 export function conversationOf(ledger: Ledger, context: string): Readonly<Conversation> {
   const known = ledger.derive(contexts).get(context);
   if (!known) throw new Error(`Context ${context} was never opened.`);
-  const heard = (known.heard ??= {
-    conversation: { context, system: '', messages: [], tokens: 0, steps: 0, unanswered: [] },
+  const built = (known.built ??= {
+    conversation: { system: '', messages: [], tokens: 0, steps: 0, unanswered: [] },
     count: 0,
   });
-  for (const event of known.events.slice(heard.count)) hear(ledger, heard.conversation, event);
-  heard.count = known.events.length;
-  return heard.conversation;
+  for (const event of known.events.slice(built.count)) addEvent(ledger, built.conversation, event);
+  built.count = known.events.length;
+  return built.conversation;
 }

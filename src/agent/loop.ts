@@ -1,10 +1,10 @@
-import type { TaskContext } from './task-context';
 import type { Reply } from '../ledger/messages';
 import { ModelError } from '../models/model';
 import { answerCalls } from './answer-calls';
 import { askModel, needsFlush, type Asker } from './ask-model';
 import { spentAllowance } from './budget';
 import { conversationOf } from './conversation';
+import type { TaskContext } from './task-context';
 import type { Tool } from './tool';
 
 export interface Agent<Ending> extends Asker {
@@ -28,7 +28,7 @@ export type Outcome<Ending> =
   | { kind: 'silent'; text: string }
   | { kind: 'failed'; error: ModelError };
 
-const MOST_NUDGES = 2;
+export const MOST_NUDGES = 2;
 /** A context that fills more of its window than this has room only for the flush's call. */
 const FULLEST = 0.9;
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Claim, Facts } from '../ledger/events';
-import type { ToolCall } from '../ledger/messages';
-import type { Model, ToolSpec } from '../models/model';
+import type { ToolCall, ToolSpec } from '../ledger/messages';
+import type { Model } from '../models/model';
 import { isDiskFull, messageOf, UserError } from '../support/errors';
 import { mask } from '../support/secrets';
 import { BYTES_PER_TOKEN, oneLine } from '../support/text';
@@ -40,6 +40,8 @@ export interface Invocation {
 
 export const CUT_TO_FIT =
   "Cut so that this turn's results fit in your context. Ask for less at a time.";
+
+export const NOT_RUN = 'Not run: the turn had ended.';
 
 /** Thrown by a tool when the task must not go on. */
 export class FatalError extends UserError {}

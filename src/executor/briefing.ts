@@ -14,7 +14,7 @@ import { describeProject } from './project-facts';
 import * as prompts from './prompt';
 
 /** The executor's context, and what has happened that it has not been told. */
-export interface ExecutorState {
+interface ExecutorState {
   /** Missing before the first step and after a flush. */
   context?: string;
   /** Set where the context is another agent's. */
@@ -24,7 +24,7 @@ export interface ExecutorState {
   unheardWords: EventOf<'user-said'>[];
   latestVerdict?: EventOf<'verdict-given'>;
   unheardVerdict?: EventOf<'verdict-given'>;
-  unheardFiles: EventOf<'undone' | 'redone' | 'adopted'>[];
+  unheardFiles: prompts.FileNews[];
 }
 
 export const executorState: Fold<ExecutorState> = {
@@ -61,6 +61,10 @@ export const executorState: Fold<ExecutorState> = {
     }
   },
 };
+
+export function hasUnheardWords(ledger: Ledger): boolean {
+  return ledger.derive(executorState).unheardWords.length > 0;
+}
 
 /** Gives the decision log, once there has been a flush. */
 export type ReadDecisionLog = () => Promise<string | undefined>;

@@ -1,6 +1,10 @@
 import * as z from 'zod';
 import type { TaskContext } from '../agent/task-context';
 import type { ToolResult } from '../agent/tool';
+import { isInstalled } from '../files/installed';
+import { resolveInside, type WorkspacePath } from '../files/paths';
+import { readTextFile, writeTextFile } from '../files/text-file';
+import { isIgnored } from '../git/search';
 import type { Decoded } from '../support/encoding';
 import { UserError } from '../support/errors';
 import { countLineNumbers, withLineNumber } from '../support/excerpt';
@@ -8,12 +12,8 @@ import { mask } from '../support/secrets';
 import { gapsIn, plural, wellFormed } from '../support/text';
 import { firstSyntaxError } from '../syntax/first-error';
 import { tab } from '../tab/tab';
-import { resolveInside, type WorkspacePath } from '../files/paths';
-import { isIgnored } from '../git/search';
-import { readTextFile, writeTextFile } from '../files/text-file';
-import { isInstalled } from '../files/installed';
-import type { NewInstructions } from './instructions';
 import { asksBeforeEdits, confirmEdit } from './confirm-edit';
+import type { NewInstructions } from './instructions';
 import { type Tracked, trackStep } from './track-change';
 
 /** A comment such as "// ... rest of the code unchanged", which models leave in place of code. */

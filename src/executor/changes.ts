@@ -1,5 +1,6 @@
 // What a task has done to the working files, as its ledger tells it.
-import { type Aside, type IgnoredChange } from '../ledger/aside';
+import { oldAndNewPaths } from '../git/diff';
+import type { Aside, IgnoredChange } from '../ledger/aside';
 import type { Change, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
 import { sameContent } from '../snapshot/undo/disk';
@@ -43,7 +44,7 @@ export function pathsOf({ change, ignored = [], permissions = [] }: Move): strin
 
 /** The files' paths. A renamed file has two. */
 export function namesIn(files: Change['files']): string[] {
-  return [...files.map(({ path }) => path), ...files.flatMap(({ from }) => from ?? [])];
+  return files.flatMap(oldAndNewPaths);
 }
 
 /** The ignored files that the executor's tools have changed, and that have not been put back. */

@@ -1,14 +1,14 @@
 // What every command of the executor's goes through, be it the shell's or an MCP server's.
 import { Interruption, type TaskContext } from '../agent/task-context';
-import { type Invocation, type ToolResult } from '../agent/tool';
+import { NOT_RUN, type Invocation, type ToolResult } from '../agent/tool';
 import { learnNewSecrets } from '../files/secret-files';
 import type { Facts } from '../ledger/events';
+import type { CommandResult } from '../process/command';
 import { runsTests } from '../review/runners/runs-tests';
 import type { Settings } from '../settings/schema';
+import type { Snapshot } from '../snapshot';
 import { mask } from '../support/secrets';
 import { clipMiddle, listSome, plural } from '../support/text';
-import type { CommandResult } from '../process/command';
-import type { Snapshot } from '../snapshot';
 import { simpleCommands, startsJob } from '../syntax/shell';
 import { describeNewJob } from './jobs';
 import { shellFacts, type Reader } from './shell-facts';
@@ -30,7 +30,7 @@ export async function runApproved(
   preapproved = false,
 ): Promise<ToolResult> {
   const approved = preapproved || (await ctx.approve(command, signal, undefined, { reason }));
-  if (signal.aborted) return { text: 'Not run: the turn had ended.', failed: true };
+  if (signal.aborted) return { text: NOT_RUN, failed: true };
   if (!approved) return denial(command);
 
   await ctx.saveFiles?.();

@@ -5,7 +5,7 @@ import type { Fold, Ledger } from '../ledger/ledger';
 /** What the executor said when it left the turn with the user. */
 export type Pause = Pick<EventOf<'executor-paused'>, 'kind' | 'text' | 'question' | 'inFinish'>;
 
-export interface Dialogue {
+interface Dialogue {
   mode: Mode;
   /** Set until the user speaks or the executor works on. */
   pause?: Pause;

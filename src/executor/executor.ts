@@ -1,10 +1,10 @@
+import { isAgent, type AcpAgent } from '../agent/acp/agent';
 import { openContext } from '../agent/conversation';
 import { runAgent } from '../agent/loop';
 import { readOnlySandbox, type TaskContext } from '../agent/task-context';
 import { resultLimit } from '../agent/tool';
 import type { Model } from '../models/model';
 import { UserError } from '../support/errors';
-import { isAgent, type AcpAgent } from '../agent/acp/agent';
 import { runAcpAgent } from './acp/run';
 import { catchUp, executorState, firstPrompt, type ReadDecisionLog } from './briefing';
 import { isReadOnly } from './dialogue';

@@ -1,6 +1,6 @@
+import type { AgentLink } from '../agent/acp/link';
 import type { TaskContext } from '../agent/task-context';
 import type { Tool } from '../agent/tool';
-import type { AgentLink } from '../agent/acp/link';
 import { Jobs } from '../process/jobs';
 import { startServers, type RunningServer } from './mcp/servers';
 import { serverTools } from './mcp/tools';

@@ -13,7 +13,7 @@ import { ifMissing } from '../support/errors';
 export class Copies {
   constructor(
     readonly folder: string,
-    /** Waits for the disk, for copies that may be the only ones. */
+    /** Whether each write waits for the disk, because the copy may be the only one. */
     private readonly flush = false,
   ) {}
 

@@ -9,6 +9,7 @@ import { onDeath } from '../process/janitor';
 import { statReader } from '../snapshot/capture/scan';
 import { ifMissing } from '../support/errors';
 import { foldersAbove } from '../support/git-paths';
+import { parseJson } from '../support/json';
 
 const StepStart = z.object({
   /** How many events the ledger had. */
@@ -53,7 +54,7 @@ export async function withMarker<Result>(
     }
   };
   const renewing = setInterval(renew, RENEW_MS).unref();
-  const callOff = onDeath('stamp', file);
+  const cancelStamp = onDeath('stamp', file);
   try {
     const { mtimeMs: from, ino: inode } = fs.fstatSync(marker);
     const setBefore = (before: string): void =>
@@ -64,7 +65,7 @@ export async function withMarker<Result>(
     clearInterval(renewing);
     renew();
     fs.closeSync(marker);
-    callOff();
+    cancelStamp();
   }
 }
 
@@ -73,18 +74,13 @@ export async function readMarker(folder: string): Promise<InFlightMarker | undef
   const file = join(folder, FILE);
   const text = await fs.promises.readFile(file, 'utf8').catch(ifMissing);
   // A crash can cut the last line short. No step begins before the first is whole.
-  const line = text?.split('\n').flatMap(parseLine).at(-1);
+  const line = text
+    ?.split('\n')
+    .flatMap((each) => Line.safeParse(parseJson(each)).data ?? [])
+    .at(-1);
   if (!line) return undefined;
   const { ino, mtimeMs, ctimeMs } = fs.statSync(file);
   return { ...line, until: ino === line.inode ? Math.min(mtimeMs, ctimeMs) : line.from };
-}
-
-function parseLine(text: string): [z.infer<typeof Line>] | [] {
-  try {
-    return [Line.parse(JSON.parse(text))];
-  } catch {
-    return [];
-  }
 }
 
 /**

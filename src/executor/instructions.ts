@@ -1,15 +1,15 @@
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { TaskContext } from '../agent/task-context';
+import { isSecretFile } from '../files/find-secret-files';
+import { isInstalled } from '../files/installed';
+import { resolveInside } from '../files/paths';
+import { readSmallFile } from '../files/text-file';
+import type { Repository } from '../git/repository';
 import { decodeWords } from '../support/encoding';
 import { ifMissing, UserError } from '../support/errors';
 import { foldersAbove } from '../support/git-paths';
 import { fenced } from '../support/text';
-import { isSecretFile } from '../files/find-secret-files';
-import { isInstalled } from '../files/installed';
-import { resolveInside } from '../files/paths';
-import type { Repository } from '../git/repository';
-import { readSmallFile } from '../files/text-file';
 
 export interface Instructions {
   path: string;

@@ -1,10 +1,10 @@
 // Keeps `write` from replacing what the executor has not seen.
 import type { TaskContext } from '../agent/task-context';
 import { decodeSource } from '../files/text-file';
-import { UserError } from '../support/errors';
-import { digestOf, readsOf } from '../tab/reads';
 import { readBlobs } from '../git/objects';
 import { storedFiles } from '../git/snapshot-format';
+import { UserError } from '../support/errors';
+import { digestOf, readsOf } from '../tab/reads';
 import { moveOf, pathsOf } from './changes';
 
 /** By content, since formatters and checkouts move a file's time without changing it. */

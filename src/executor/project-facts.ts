@@ -7,7 +7,7 @@ import { gitLine, gitRecords } from '../git/git';
 import { findSuites, type Suite } from '../review/comparison/suites';
 import { projectEnvironment } from '../review/runners/environment';
 import { messageOf } from '../support/errors';
-import { folderHolds } from '../support/git-paths';
+import { folderHolds, isWithin } from '../support/git-paths';
 import { listSome, oneLine, plural } from '../support/text';
 import { simpleCommands } from '../syntax/shell';
 import { tab } from '../tab/tab';
@@ -71,13 +71,13 @@ export async function describeProject(ctx: TaskContext): Promise<string> {
   const { VIRTUAL_ENV: python } = environmentFor(ctx, suites, '');
   const jobs = ctx.jobs?.alive() ?? [];
   const rules = ctx.files.paths().filter((path) => path.includes('/') && isInstructionsFile(path));
-  // Another agent reads them itself.
-  const given = ctx.jobs ? await rulesAtStake(ctx, rules) : [];
+  // Only our own loop has jobs. Another agent reads the rules and runs its commands itself.
+  const isOwnLoop = ctx.jobs !== undefined;
+  const given = isOwnLoop ? await rulesAtStake(ctx, rules) : [];
   const named = rules.filter((path) => !given.some((text) => text.includes(`${path} applies`)));
   const lines = [
     describeSuites(suites),
-    // Another agent runs its commands itself.
-    python && ctx.jobs && `Python: ${shortPath(ctx, python)} is active in your commands.`,
+    python && isOwnLoop && `Python: ${shortPath(ctx, python)} is active in your commands.`,
     `Top of the tree: ${topOfTree(ctx.files.paths())}`,
     // They come by themselves with the first read there, but a new file needs no read.
     named.length > 0 &&
@@ -99,7 +99,7 @@ async function rulesAtStake(ctx: TaskContext, rules: readonly string[]): Promise
   const texts: string[] = [];
   for (const file of rules) {
     const folder = posix.dirname(file);
-    if (!paths.some((path) => path === folder || path.startsWith(`${folder}/`))) continue;
+    if (!paths.some((path) => isWithin(path, folder))) continue;
     const text = await instructions(file);
     if (text && texts.join('').length + text.length <= MOST_RULE_CHARACTERS) texts.push(text);
   }

@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import type { EventOf } from '../ledger/events';
 import { describeFinding, endsRun, wasReviewed } from '../ledger/review';
 import { formatWords, type Words } from '../ledger/words';
+import { SHELL } from '../process/command';
 import { isForExecutor } from '../review/gate';
 import type { Settings } from '../settings/schema';
 import { clipMiddle, fenced } from '../support/text';
-import { SHELL } from '../process/command';
 import type { Instructions } from './instructions';
 
 type Offered = Pick<Settings, 'tab'>;
@@ -43,7 +43,7 @@ export function agentPrompt(offered: Offered, server: string): string {
 
 export const NUDGE = '[Unprimed] Go on by calling a tool. When the work is over, call finish.';
 
-type FileNews = EventOf<'undone' | 'redone' | 'adopted'>;
+export type FileNews = EventOf<'undone' | 'redone' | 'adopted'>;
 
 export function filesPrompt(events: readonly FileNews[]): string {
   const news = events.map((event) => {

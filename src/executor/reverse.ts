@@ -27,13 +27,13 @@ import { Copies } from './ignored-files';
 import { heldOverlay } from './track-change';
 
 /** Something to take back, in all its files or in those that it `covers`. */
-export interface Reversal extends Aside {
+interface Reversal extends Aside {
   change?: Pick<Change, 'before' | 'after'>;
   covers?: (path: string) => boolean;
 }
 
 /** What an event must hold, so that the reversal can be taken back in turn. */
-export interface ReversalRecord {
+interface ReversalRecord {
   change: Change;
   aside?: Aside;
   restored: string[];

@@ -3,13 +3,13 @@
 import { isAbsolute, posix, relative } from 'node:path';
 import picomatch from 'picomatch';
 import type { TaskContext } from '../agent/task-context';
+import { resolveInside } from '../files/paths';
+import { readTextFile } from '../files/text-file';
 import type { Repository } from '../git/repository';
 import type { Facts, Read } from '../ledger/events';
 import { mask } from '../support/secrets';
 import { allWords } from '../syntax/shell';
 import { digestOf } from '../tab/reads';
-import { resolveInside } from '../files/paths';
-import { readTextFile } from '../files/text-file';
 
 const LISTS_FILES = /^(ls|dir|find|fd|[ef]?grep|rg|ag|ls-files)$/;
 const MOST_CANDIDATES = 40;

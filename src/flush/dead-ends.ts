@@ -1,9 +1,9 @@
 // Another agent cannot be asked what it learned, so an empty context reads its tool results.
 import * as z from 'zod';
-import type { TaskContext } from '../agent/task-context';
 import { spentAllowance } from '../agent/budget';
 import { openContext } from '../agent/conversation';
 import { runAgent } from '../agent/loop';
+import type { TaskContext } from '../agent/task-context';
 import { defineTool } from '../agent/tool';
 import { entryId, type EventOf, type Note } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';

@@ -1,6 +1,7 @@
 // The decision log: the state of a task, without the conversation that led to it.
 import {
   entryId,
+  entryNumber,
   type ChangedFile,
   type EventOf,
   type LedgerEvent,
@@ -39,7 +40,7 @@ const MOST_FILES = 40;
 const MOST_COMMANDS = 5;
 const MOST_STEPS_A_FILE = 4;
 
-export interface LogInput {
+interface LogInput {
   task: string;
   ledger: Ledger;
   /** From the base to the working files. */
@@ -103,7 +104,7 @@ function lastReview(ledger: Ledger): Evidence | undefined {
 function isTakenBack(ledger: Ledger, { seq }: LedgerEvent): boolean {
   const undone = ledger.last('undone');
   const rolled = ledger.last('rolled-back');
-  const isRolledBack = rolled && rolled.seq > seq && Number(rolled.to.slice(1)) < seq;
+  const isRolledBack = rolled && rolled.seq > seq && entryNumber(rolled.to) < seq;
   return isRolledBack || (undone?.seq ?? 0) > seq;
 }
 

@@ -1,10 +1,10 @@
-import type { TaskContext } from '../agent/task-context';
 import { conversationOf } from '../agent/conversation';
+import type { TaskContext } from '../agent/task-context';
 import { executorState } from '../executor/briefing';
+import { changedFiles } from '../git/diff';
 import type { FlushCause } from '../ledger/events';
 import type { Model } from '../models/model';
 import { estimateTokens } from '../support/text';
-import { changedFiles } from '../git/diff';
 import { findDeadEnds } from './dead-ends';
 import { renderLog } from './decision-log';
 import { handedOn } from './edits';

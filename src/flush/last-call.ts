@@ -1,9 +1,9 @@
 // A context's last call, in which the executor notes what the next context must know.
 import * as z from 'zod';
 import { answerCalls } from '../agent/answer-calls';
+import { askModel } from '../agent/ask-model';
 import { spentAllowance } from '../agent/budget';
 import { conversationOf } from '../agent/conversation';
-import { askModel } from '../agent/ask-model';
 import type { TaskContext } from '../agent/task-context';
 import { defineTool, type Tool } from '../agent/tool';
 import { noteTool } from '../executor/tools/note';

@@ -1,12 +1,12 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import type { Repository } from '../git/repository';
 import { OWNER_ONLY } from '../ledger/file';
 import type { Ledger } from '../ledger/ledger';
+import { withDraft } from '../process/temporary';
 import { decodeWords } from '../support/encoding';
 import { errnoOf, ifMissing, isDiskFull, messageOf, UserError } from '../support/errors';
-import type { Repository } from '../git/repository';
-import { withDraft } from '../process/temporary';
 import { handedOn } from './edits';
 
 const MOST_IN_NAME = 40;

@@ -1,29 +1,23 @@
 // Makes a branch the trunk: its files become the working files, and its context goes on.
+import { nextContextId } from '../agent/conversation';
 import type { TaskContext } from '../agent/task-context';
 import { reverseChanges } from '../executor/reverse';
-import type { Claim, LedgerEvent } from '../ledger/events';
-import { appliedBy, TRUNK } from '../ledger/fork';
+import { entryId, entryNumber, type Claim } from '../ledger/events';
+import { TRUNK } from '../ledger/fork';
 import { Ledger } from '../ledger/ledger';
 import { UserError } from '../support/errors';
 import { listSome } from '../support/text';
+import { scoreboardsOf } from './basin/scoreboard';
 import { branchFolder } from './branch';
 
 /** Only a branch of the latest fork can be adopted. Where the user's edits collide, they stay. */
 export async function adopt(ctx: TaskContext, id: string): Promise<void> {
   const { ledger } = ctx;
-  const started = ledger.last('fork-started');
-  const since = ({ seq }: LedgerEvent): boolean => seq > (started?.seq ?? Infinity);
-  const judged = new Map(
-    ledger
-      .all('branch-judged')
-      .filter(since)
-      .map(({ branch }) => [branch.id, branch]),
-  );
-  const wanted = judged.get(id);
-  if (!started || !wanted) {
-    const next = started
-      ? `Pick one of ${listSome([...judged.keys()], 20)}.`
-      : 'Fork the task first.';
+  const board = scoreboardsOf(ledger.events).at(-1);
+  const wanted = board?.contenders.find((branch) => branch.id === id);
+  if (!board || !wanted) {
+    const ids = board?.contenders.map((branch) => branch.id);
+    const next = ids ? `Pick one of ${listSome(ids, 20)}.` : 'Fork the task first.';
     throw new UserError('no-branch', `The latest fork has no branch ${id}. ${next}`);
   }
   if (id !== TRUNK && wanted.unfinished) {
@@ -33,8 +27,8 @@ export async function adopt(ctx: TaskContext, id: string): Promise<void> {
     );
   }
 
-  const held = ledger.all('adopted').findLast((each) => since(each) && appliedBy(each) !== 'none');
-  const current = judged.get(held?.branch ?? TRUNK)?.snapshot ?? started.snapshot;
+  const { contenders, kept, started } = board;
+  const current = contenders.find((branch) => branch.id === kept)?.snapshot ?? started.snapshot;
   // Read first, so that a damaged ledger refuses the adoption before any file has moved.
   const source = id === TRUNK ? undefined : new Ledger(branchFolder(ledger, id));
   await reverseChanges(ctx, {
@@ -54,24 +48,20 @@ function copyConversation(source: Ledger, trunk: Ledger, branch: string): void {
   const opened = source
     .all('context-opened')
     .find(({ seq, role }) => seq > start && role === 'executor');
-  const context = `C${trunk.all('context-opened').length + 1}`;
+  const context = nextContextId(trunk);
   const moved = new Map<string, string>();
+  // An entry that stays behind in the branch must not pass for the trunk's entry of that number.
+  const move = (cite: string): string =>
+    moved.get(cite) ?? (entryNumber(cite) >= start ? `${branch}.${cite}` : cite);
 
   for (const event of source.events.slice(start)) {
     if (!opened || !('context' in event) || event.context !== opened.context) continue;
-    const { seq, at: _, ...draft } = event;
+    const { seq: _seq, at: _at, ...draft } = event;
     if (draft.type === 'tool-returned') {
       const blob = draft.facts?.ran?.output ?? draft.facts?.setAside;
       if (blob) trunk.storeBlob(source.readBlob(blob));
-      const claim =
-        draft.claim &&
-        withCitationMoved(
-          draft.claim,
-          (cite) =>
-            moved.get(cite) ??
-            (Number(cite.slice(1)) >= start && cite.startsWith('E') ? `${branch}.${cite}` : cite),
-        );
-      moved.set(`E${seq}`, `E${trunk.append({ ...draft, context, claim, branch }).seq}`);
+      const claim = draft.claim && withCitationMoved(draft.claim, move);
+      moved.set(entryId(event), entryId(trunk.append({ ...draft, context, claim, branch })));
     } else {
       trunk.append(
         draft.type === 'model-replied' ? { ...draft, context, branch } : { ...draft, context },

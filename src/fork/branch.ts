@@ -28,7 +28,7 @@ export function recordBranchStart(ledger: Ledger, settings: Settings): void {
   ledger.append({ type: 'work-started', work: 'fork', settings: {}, scoring: scoringOf(settings) });
 }
 
-export interface BranchSpec {
+interface BranchSpec {
   id: string;
   trunk: Snapshot;
   log: string;

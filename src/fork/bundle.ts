@@ -3,10 +3,6 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { Id } from '../ledger/events';
-import { Ledger } from '../ledger/ledger';
-import { ifMissing, UserError } from '../support/errors';
-import { parseJson } from '../support/json';
 import { git, GitError, gitLine, withTempFolder } from '../git/git';
 import {
   editTree,
@@ -18,8 +14,12 @@ import {
   storeFiles,
 } from '../git/objects';
 import type { Repository } from '../git/repository';
-import { findCommit } from '../snapshot/commits';
+import { Id } from '../ledger/events';
+import { Ledger } from '../ledger/ledger';
 import { holdSnapshots, type Snapshot } from '../snapshot';
+import { findCommit } from '../snapshot/commits';
+import { ifMissing, UserError } from '../support/errors';
+import { parseJson } from '../support/json';
 
 const Label = z.object({
   format: z.literal(1),
@@ -64,18 +64,11 @@ export async function writeBundle(
     id: ids[at] ?? '',
   }));
   await holdSnapshots(repository, label.task, [label.trunk]);
+  const recordsTree = await editTree(repository, await makeTree(repository, []), edits);
+  const heldTree = await gitLine(repository, ['rev-parse', `refs/unprimed/${label.task}^{tree}`]);
   const tree = await makeTree(repository, [
-    [
-      'records',
-      { mode: MODE.tree, id: await editTree(repository, await makeTree(repository, []), edits) },
-    ],
-    [
-      'held',
-      {
-        mode: MODE.tree,
-        id: await gitLine(repository, ['rev-parse', `refs/unprimed/${label.task}^{tree}`]),
-      },
-    ],
+    ['records', { mode: MODE.tree, id: recordsTree }],
+    ['held', { mode: MODE.tree, id: heldTree }],
   ]);
 
   const head = await findCommit(repository, 'HEAD');
@@ -84,14 +77,8 @@ export async function writeBundle(
   await mkdir(dirname(resolve(file)), { recursive: true });
   await git(repository, ['update-ref', ref, commit]);
   try {
-    await git(repository, [
-      'bundle',
-      'create',
-      '--quiet',
-      resolve(file),
-      ref,
-      ...(head ? [`^${head}`] : []),
-    ]);
+    const revisions = head ? [ref, `^${head}`] : [ref];
+    await git(repository, ['bundle', 'create', '--quiet', resolve(file), ...revisions]);
   } finally {
     await git(repository, ['update-ref', '-d', ref]);
   }

@@ -1,13 +1,13 @@
 import type { TaskContext } from '../agent/task-context';
+import { listFilesAt } from '../git/trees';
+import { runCommand } from '../process/command';
+import { proveOwnCode } from '../review/comparison/own-code';
 import { textAt } from '../review/runners/detect';
 import { followScripts } from '../review/runners/scripts';
-import { proveOwnCode } from '../review/comparison/own-code';
+import type { Snapshot } from '../snapshot';
+import { createScratchCopy } from '../snapshot/scratch/copy';
 import { UserError } from '../support/errors';
 import { oneLine } from '../support/text';
-import { runCommand } from '../process/command';
-import { createScratchCopy } from '../snapshot/scratch/copy';
-import type { Snapshot } from '../snapshot';
-import { listFilesAt } from '../git/trees';
 
 export interface Copy {
   root: string;

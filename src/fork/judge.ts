@@ -15,7 +15,7 @@ import { openScorer } from './score';
 export type Judged = Pick<Branch, 'score' | 'disqualified' | 'review'>;
 
 /** `ctx.ledger` is the branch's own. The trunk must be judged first. */
-export type JudgeBranch = (ctx: TaskContext, id: string, snapshot: Snapshot) => Promise<Judged>;
+type JudgeBranch = (ctx: TaskContext, id: string, snapshot: Snapshot) => Promise<Judged>;
 
 export interface Judging {
   reviewers: Reviewers;
@@ -62,8 +62,9 @@ export async function createJudge(
     if (altered.length > 0)
       return { score: null, disqualified: `It altered the scorer: ${listSome(altered, 3)}.` };
 
-    if (!reviews.has(snapshot)) reviews.set(snapshot, examine(ctx, snapshot));
-    const evidence = await (reviews.get(snapshot) as Promise<Evidence>);
+    const reviewing = reviews.get(snapshot) ?? examine(ctx, snapshot);
+    reviews.set(snapshot, reviewing);
+    const evidence = await reviewing;
     if (id === TRUNK) inherited = evidence.findings;
     const files = await changedFiles(ctx.repository, ctx.base, snapshot);
     // Doing nothing passes every test, and meets no requirement.

@@ -24,9 +24,8 @@ export function planFork(
 ): Plan {
   const branches = Math.max(1, Math.min(settings.branches, stepsLeft));
   const horizon = Math.min(settings.horizon, Math.floor(stepsLeft / branches));
-  const used = ledger
-    .all('model-replied')
-    .flatMap(({ role, usage }) => (role === 'executor' && usage) || []);
+  const replies = ledger.all('model-replied').filter(({ role }) => role === 'executor');
+  const used = replies.flatMap(({ usage }) => usage ?? []);
   const steps = used.length > 0 ? used : [TYPICAL_STEP];
   const total = (side: keyof typeof TYPICAL_STEP): number =>
     Math.round(
@@ -36,9 +35,7 @@ export function planFork(
   const tokens = usage.inputTokens + usage.outputTokens;
   const price = settings.prices[model];
   // A recorded cost holds whatever price was listed, and what the cache saved.
-  const costs = ledger
-    .all('model-replied')
-    .flatMap((event) => (event.role === 'executor' && event.model === model && event.cost) || []);
+  const costs = replies.flatMap((event) => (event.model === model && event.cost) || []);
   const spent = costs.reduce((sum, cost) => sum + cost, 0);
   const likely = spent > 0 ? (spent / costs.length) * branches * horizon : undefined;
   return { branches, horizon, tokens, cost: price ? costAt(price, usage) : likely };

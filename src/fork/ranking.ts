@@ -1,6 +1,6 @@
 // Which attempt is best. Pure, so that a fork and a roll-back agree.
-import { nameOf, TRUNK, type Branch } from '../ledger/fork';
 import type { ChangedFile } from '../ledger/events';
+import { nameOf, TRUNK, type Branch } from '../ledger/fork';
 import { VERDICT_TITLES, type Evidence, type Verdict } from '../ledger/review';
 import { plural } from '../support/text';
 

@@ -1,22 +1,22 @@
 // The score command. The files that it names come from the base, so a branch cannot rig its score.
 import { posix } from 'node:path';
 import type { TaskContext } from '../agent/task-context';
+import { dropRoot, moveRoot } from '../files/root-in-text';
+import { changedFiles } from '../git/diff';
+import { listFilesAt, overlay } from '../git/trees';
+import { runCommand } from '../process/command';
 import { textAt } from '../review/runners/detect';
 import { MAKEFILES } from '../review/runners/makefile';
 import { followScripts, type Scripts } from '../review/runners/scripts';
+import type { Snapshot } from '../snapshot';
 import { UserError } from '../support/errors';
 import { lastNumber } from '../support/numbers';
 import { oneLine } from '../support/text';
-import { changedFiles } from '../git/diff';
-import { runCommand } from '../process/command';
-import { dropRoot, moveRoot } from '../files/root-in-text';
-import type { Snapshot } from '../snapshot';
-import { listFilesAt, overlay } from '../git/trees';
 import { withCopy, type Copy } from './copy';
 
 export type Scored = { score: number } | { failure: string };
 
-export interface Scorer {
+interface Scorer {
   /** The scorer's files that a branch has changed. */
   alteredIn(snapshot: Snapshot): Promise<string[]>;
   score(snapshot: Snapshot, env: NodeJS.ProcessEnv): Promise<Scored>;

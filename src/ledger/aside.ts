@@ -12,7 +12,7 @@ const Path = z.string().refine((path) =>
 const Permissions = z.number().int().min(0).max(0o7777);
 
 export const KeptFile = z.object({
-  /** Of its copy beside the ledger. */
+  /** The name of the file's copy, which is kept beside the ledger. */
   name: z.string().regex(/^\w+$/),
   mode: z.string(),
   permissions: Permissions.optional(),

@@ -21,14 +21,14 @@ export const Difference = z.object({
   case: z.string(),
   base: z.string(),
   change: z.string(),
-  /** Its place in `scripts`. */
+  /** The index in `scripts` of the script that printed it. */
   script: z.number(),
   /** What the tester makes of it, and the changed file that the tester holds to be the cause. */
   claim: z.string().optional(),
   path: z.string().optional(),
   /** The reviewer's answer. Missing where it gave none. */
   ruling: z.enum(['asked', 'harmless', 'regression']).optional(),
-  /** For the other two: the reviewer's own sentence. */
+  /** For `harmless` and `regression`: the reviewer's own sentence. */
   why: z.string().optional(),
   /** For `asked`: the user's words, verified by code. */
   excuse: z.object({ requirement: z.string(), quote: z.string() }).optional(),

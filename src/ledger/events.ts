@@ -89,7 +89,7 @@ export const Read = z.object({
   path: z.string(),
   from: z.number(),
   to: z.number(),
-  /** Of the whole file's text at that moment. */
+  /** A hash of the whole file's text at that moment. */
   digest: z.string(),
 });
 export type Read = z.infer<typeof Read>;
@@ -272,7 +272,7 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     context: z.string(),
     agent: ChatAgent,
     session: z.string(),
-    /** Of its transcript. Empty where only its hooks record it. */
+    /** The path of the chat's transcript. Empty where only its hooks record it. */
     path: z.string(),
     /** It is a fork, whose transcript begins with a copy of what is on the record already. */
     repeatsEarlier: z.boolean().optional(),
@@ -387,7 +387,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     inFinish: z.string().optional(),
   }),
   event('review-started', { change: Change, written: z.array(WrittenLines).optional() }),
-  event('tests-ran', { run: TestRun, /** A blob. */ output: Id }),
+  /** `output` names a blob. */
+  event('tests-ran', { run: TestRun, output: Id }),
   /** A blocker as it came in, ahead of excuses, validation and the verdict. */
   event('found', { message: z.string(), path: z.string().optional(), line: z.number().optional() }),
   event('verdict-given', {
@@ -452,7 +453,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     change: Change,
   }),
   event('fork-ended', {
-    /** `null` when no branch beat the trunk. */ winner: z.string().nullable(),
+    /** `null` when no branch beat the trunk. */
+    winner: z.string().nullable(),
     /** It was stopped, or it failed, before a winner was adopted. */
     cutShort: z.boolean().optional(),
   }),
@@ -464,7 +466,8 @@ export const LedgerEvent = z.discriminatedUnion('type', [
     files: z.array(z.string()).optional(),
     ...reversal,
   }),
-  event('redone', { /** The entry that was taken back. */ undo: z.string(), ...reversal }),
+  /** `undo` is the entry that was taken back. */
+  event('redone', { undo: z.string(), ...reversal }),
 ]);
 export type LedgerEvent = z.infer<typeof LedgerEvent>;
 
@@ -476,4 +479,9 @@ export type Draft<Event = LedgerEvent> = Event extends unknown ? Omit<Event, 'se
 /** How people and models refer to an event. */
 export function entryId(event: Pick<LedgerEvent, 'seq'>): string {
   return `E${event.seq}`;
+}
+
+/** The number in an id such as `E12`. `NaN` for any other text. */
+export function entryNumber(id: string): number {
+  return Number(/^E(\d+)$/.exec(id)?.[1]);
 }

@@ -16,7 +16,7 @@ export class LineFile {
     this.ends.splice(0, Infinity, lines === Infinity ? 0 : this.startOfLast(lines));
   }
 
-  /** Lends each new line. One that is still being written, or that `take` refuses, waits. */
+  /** Passes each new line to `take`. One that is half written, or on which `take` throws, is read again later. */
   readNew(take: (line: Buffer) => void): void {
     while (this.readChunk(take));
   }

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { mask, maskAll } from '../support/secrets';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Draft, EventOf, LedgerEvent } from './events';
+import { mask, maskAll } from '../support/secrets';
+import { entryNumber, type Draft, type EventOf, type LedgerEvent } from './events';
 import { LineFile, OWNER_ONLY } from './file';
 import { formatLine, parseHead, parseLine, seqOf, type Head } from './line';
 import { isLocked, tryLock } from './lock';
@@ -84,7 +84,7 @@ export class Ledger {
 
   /** The event with an id such as `E12`. */
   entry(id: string): LedgerEvent | undefined {
-    return this.list[Number(/^E(\d+)$/.exec(id)?.[1]) - 1 - this.skipped];
+    return this.list[entryNumber(id) - 1 - this.skipped];
   }
 
   all<Type extends LedgerEvent['type']>(type: Type): readonly EventOf<Type>[] {
@@ -158,6 +158,12 @@ export class Ledger {
     return event;
   }
 
+  /** Tells the user something, unless this task has told them already. */
+  noticeOnce(text: string): void {
+    if (!this.all('noticed').some((event) => event.text === text))
+      this.append({ type: 'noticed', text });
+  }
+
   /** A new ledger that starts with the same events, already locked for writing. */
   async copyTo(folder: string): Promise<{ ledger: Ledger; release: () => void }> {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -177,7 +183,7 @@ export class Ledger {
   /** Keeps a large text, or bytes, beside the ledger. Returns the name that an event holds instead. */
   storeBlob(raw: string | Uint8Array): string {
     const content = typeof raw === 'string' ? mask(raw) : raw;
-    const name = createHash('sha256').update(content).digest('hex').slice(0, 32);
+    const name = hash('sha256', content).slice(0, 32);
     fs.mkdirSync(join(this.folder, 'blobs'), { recursive: true, mode: 0o700 });
     const file = join(this.folder, 'blobs', name);
     // Writing it again would put a blob that is already on record at the mercy of a crash.

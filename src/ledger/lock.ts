@@ -1,13 +1,13 @@
-// Lets one process at a time write a ledger. Each contender leaves a claim and then looks for others, so two can both
-// lose but never both win, and a dead owner's claim can be removed by anyone without a race.
+// Lets one process at a time write a ledger. Each contender leaves a claim and then looks for
+// others, so two can both lose but never both win. Anyone can safely remove a dead owner's claim.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive } from '../support/is-alive';
-import { thisMachine } from '../process/machine';
 import { onDeath } from '../process/janitor';
+import { thisMachine } from '../process/machine';
+import { isAlive } from '../support/is-alive';
 
 const ATTEMPTS = 4;
 

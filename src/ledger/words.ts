@@ -25,7 +25,7 @@ type Layout = (said: Words) => string | undefined;
 
 const MOST_IN_INDEX = 240;
 
-/** An index would repeat a plan that its reader has just written, and show a long item cut. */
+/** Ids go inside the text where an index would repeat the executor's own plan, or cut a long item. */
 const usualLayout: Layout = (said) =>
   said.adopted || said.requirements.some(({ text }) => text.length > MOST_IN_INDEX)
     ? withIds(said)

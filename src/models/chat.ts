@@ -3,14 +3,14 @@
 import type * as Api from 'openai/resources/chat/completions';
 import type { CompletionUsage } from 'openai/resources/completions';
 import type { Reply, ToolCall, Usage } from '../ledger/messages';
-import { estimateTokens } from '../support/text';
 import { isRecord, parseJson } from '../support/json';
+import { estimateTokens } from '../support/text';
+import { echoFor, sentText, type Attempt, usageOf } from './attempt';
 import { replayableArguments, withUniqueIds } from './calls';
 import { broken, filtered, truncated } from './errors';
 import { streamEvents } from './http';
 import { dataUrl, type Message } from './model';
 import { hideThinking, readPrinted } from './printed';
-import { echoFor, sentText, type Attempt, usageOf } from './attempt';
 
 interface Reasoning {
   reasoning?: string;
@@ -124,9 +124,8 @@ function bodyOf(attempt: Attempt): Api.ChatCompletionCreateParamsStreaming {
   return {
     model: attempt.model,
     stream: true,
-    ...(!attempt.refused.has('stream_options') && { stream_options: { include_usage: true } }),
-    ...(mustAsk &&
-      !attempt.refused.has('cache_control') && { cache_control: { type: 'ephemeral' } }),
+    ...(!refused.has('stream_options') && { stream_options: { include_usage: true } }),
+    ...(mustAsk && !refused.has('cache_control') && { cache_control: { type: 'ephemeral' } }),
     ...(effort &&
       (provider?.id === 'openrouter' ? { reasoning: { effort } } : { reasoning_effort: effort })),
     ...(provider?.reportsProgress && { return_progress: true }),

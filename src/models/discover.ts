@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Price } from '../settings/schema';
 import { parseJson } from '../support/json';
 import { silence, unreadable } from './errors';
-import { bodyOf, send } from './http';
+import { readBody, send } from './http';
 import { CUSTOM, joinName, PROVIDERS } from './providers';
 import { type Addresses, type Connections, type Route, routeTo, serverAt } from './route';
 
@@ -127,7 +127,7 @@ async function get(route: Route, path: string, ms: number): Promise<string> {
   const signal = AbortSignal.timeout(ms);
   try {
     const response = await send(server, `${server.url.href.replace(/\/$/, '')}/${path}`, signal);
-    return await bodyOf(response);
+    return await readBody(response);
   } catch (error) {
     throw signal.aborted ? silence(server, ms) : error;
   }

@@ -1,11 +1,11 @@
 // Every way that an exchange fails, as one line: the host, the cause and the next step.
 import { errnoOf, messageOf } from '../support/errors';
-import { oneLine } from '../support/text';
 import { isRecord, parseJson } from '../support/json';
+import { oneLine } from '../support/text';
 import { ModelError, type ModelErrorCode } from './model';
 import type { Server } from './route';
 
-/** Something about a request that can be otherwise, should the server refuse it. */
+/** A part of a request that can be left out or changed if the server refuses it. */
 export type OptionalPart =
   | 'stream_options'
   | 'include'

@@ -1,6 +1,7 @@
 // One request to a model's server: its headers, its stream of events and its failures.
 import type OpenAI from 'openai';
 import { isRecord, parseJson } from '../support/json';
+import type { Attempt } from './attempt';
 import {
   broken,
   Failure,
@@ -13,7 +14,6 @@ import {
 } from './errors';
 import type { Server } from './route';
 import { discardRest, exchange, type HttpResponse } from './transport';
-import type { Attempt } from './attempt';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Several times the longest list of models, or the longest event. */
@@ -110,12 +110,12 @@ export async function send(
   });
   const { statusCode } = response;
   if (statusCode < 300) return response;
-  const said = await bodyOf(response);
+  const said = await readBody(response);
   throw refusal(server, said, statusCode, requestedWaitMs(response));
 }
 
-/** As much as came, where the connection is lost on the way or the body has no end. */
-export async function bodyOf({ body }: HttpResponse): Promise<string> {
+/** If the connection is lost or the body has no end, this is as much as has arrived. */
+export async function readBody({ body }: HttpResponse): Promise<string> {
   const pieces: Buffer[] = [];
   let length = 0;
   try {
@@ -146,7 +146,7 @@ async function requireStream(server: Server, response: HttpResponse): Promise<vo
   if (compressed) throw unreadable(server, `${compressed[0]} data, though none was asked for`);
   const type = /application\/json|text\/html/.exec(String(response.headers['content-type']));
   if (!type) return;
-  const [body] = [parseJson(await bodyOf(response))].flat();
+  const [body] = [parseJson(await readBody(response))].flat();
   if (isRecord(body) && body.error) throw refusalWithin(server, body.error);
   throw unreadable(server, `${type[0]} in place of a stream`);
 }

@@ -1,11 +1,11 @@
 // Anthropic's Messages API. Its imitation of Chat Completions cannot cache a prompt.
 import type { Reply, ToolCall } from '../ledger/messages';
 import { parseJson } from '../support/json';
+import { echoFor, type Attempt, usageOf } from './attempt';
 import { replayableArguments, withUniqueIds } from './calls';
 import { broken, filtered } from './errors';
 import { streamEvents } from './http';
 import type { Message } from './model';
-import { echoFor, type Attempt, usageOf } from './attempt';
 
 /** The API demands a limit. Every model since Claude 4 allows this one. */
 const OUTPUT_LIMIT = 32_000;

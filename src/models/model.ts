@@ -1,4 +1,4 @@
-import type { Echo, Reply, ToolCall, Usage } from '../ledger/messages';
+import type { Echo, Reply, ToolCall, ToolSpec, Usage } from '../ledger/messages';
 import { UserError } from '../support/errors';
 
 export interface Image {
@@ -14,13 +14,6 @@ export type Message =
   | { role: 'user'; text: string; images?: Image[] }
   | { role: 'assistant'; text: string; calls: ToolCall[]; echo?: Echo }
   | { role: 'tool'; call: string; text: string };
-
-export interface ToolSpec {
-  name: string;
-  description: string;
-  /** JSON Schema. */
-  parameters: Record<string, unknown>;
-}
 
 export interface ModelRequest {
   system: string;

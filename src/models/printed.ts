@@ -1,7 +1,6 @@
 // Local models print reasoning and tool calls as text when their server does not parse them.
-import type { ToolCall } from '../ledger/messages';
+import type { ToolCall, ToolSpec } from '../ledger/messages';
 import { isRecord, parseJson } from '../support/json';
-import type { ToolSpec } from './model';
 
 const OPEN = '<think>';
 const CLOSE = '</think>';

@@ -1,11 +1,11 @@
 // OpenAI's Responses API, used without server-side state: every request carries the whole context.
 import type * as Api from 'openai/resources/responses/responses';
 import type { Reply, ToolCall } from '../ledger/messages';
+import { echoFor, type Attempt, usageOf } from './attempt';
 import { replayableArguments, withUniqueIds } from './calls';
 import { broken, filtered, refusalWithin } from './errors';
 import { streamEvents } from './http';
 import { dataUrl, type Message } from './model';
-import { echoFor, type Attempt, usageOf } from './attempt';
 
 type Item = Api.ResponseReasoningItem | Api.ResponseOutputMessage | Api.ResponseFunctionToolCall;
 

@@ -16,9 +16,9 @@ export interface Connections {
 
 export interface Route {
   baseUrl: string;
-  /** Absent for a server that is none of theirs. */
+  /** Absent for a server that belongs to no known provider. */
   provider?: Provider;
-  /** By the host when absent. */
+  /** When absent, the server's host decides. */
   api?: Provider['api'];
   apiKey?: string;
   /** The next step for a bad key, such as "Set OPENAI_API_KEY." */

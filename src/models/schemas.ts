@@ -1,7 +1,6 @@
 // Tools' JSON Schemas: what of them a provider accepts, and arguments that miss their types.
-import type { ToolCall } from '../ledger/messages';
+import type { ToolCall, ToolSpec } from '../ledger/messages';
 import { isRecord, parseJson } from '../support/json';
-import type { ToolSpec } from './model';
 
 /**
  * Providers read `pattern` in different dialects, and refuse a whole request for a lookahead or a

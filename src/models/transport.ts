@@ -3,7 +3,7 @@
 import type { Dispatcher } from 'undici';
 import { unlessAborted } from '../support/concurrency';
 
-export interface HttpRequest {
+interface HttpRequest {
   headers: Record<string, string>;
   /** With none, the request is a GET. */
   body?: string;

@@ -14,7 +14,7 @@ const CONFIRM = {
 const FILLER = 'It is a day to go on as we do ';
 const FILLER_WORDS = 10;
 
-export interface Exchange {
+interface Exchange {
   reply: Reply;
   /** The reply is a call to the tool, with the code that was asked for. */
   confirmed: boolean;

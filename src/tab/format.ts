@@ -8,9 +8,9 @@ export function formatTab(tab: Tab): string {
   const items = [...tab.items.values()].map(
     (item) => `${item.id} (${describeClosure(item)}): ${oneLine(attributed(item), 240)}`,
   );
-  const reads = [...tab.reads].map(([path, { entry, from, to }]) => {
-    return `${path}:${from}-${to} (${entry})`;
-  });
+  const reads = [...tab.reads].map(
+    ([path, { entry, from, to }]) => `${path}:${from}-${to} (${entry})`,
+  );
   return [
     ...items,
     `Read: ${listSome(reads.reverse(), 40) || 'nothing'}`,

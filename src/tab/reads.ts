@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { EventOf, Read } from '../ledger/events';
 
 /** What a result showed of the project's files, through the read tool or the shell. */
@@ -8,7 +8,7 @@ export function readsOf({ facts }: EventOf<'tool-returned'>): readonly Read[] {
 
 /** Tells later whether a file still reads as it did. File times would misfire. */
 export function digestOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+  return hash('sha256', text).slice(0, 12);
 }
 
 /** The result of a read, an edit or a command, without the heading that is its first line. */

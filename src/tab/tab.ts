@@ -1,6 +1,7 @@
 // The tab: a running record, kept for the executor, of what is asked, read, edited and claimed.
 import {
   entryId,
+  entryNumber,
   type Claim,
   type Closure,
   type EventOf,
@@ -74,7 +75,7 @@ export const tab: Fold<Tab> = {
     } else if (event.type === 'flushed') {
       state.notes.push(...event.notes);
     } else if (event.type === 'undone' || event.type === 'rolled-back') {
-      reopenAfter(state, event.type === 'undone' ? 0 : Number(event.to.slice(1)));
+      reopenAfter(state, event.type === 'undone' ? 0 : entryNumber(event.to));
     } else if (event.type === 'fork-started') {
       state.branchClaims.clear();
     } else if (event.type === 'adopted') {
@@ -132,7 +133,7 @@ function applyFacts(state: Tab, event: EventOf<'tool-returned'>): void {
 /** A requirement is open again once the work that closed it has been taken back. */
 function reopenAfter({ items }: Tab, seq: number): void {
   for (const item of items.values()) {
-    if (item.closure?.type === 'done' && Number(item.closure.cite.slice(1)) > seq)
+    if (item.closure?.type === 'done' && entryNumber(item.closure.cite) > seq)
       item.closure = undefined;
   }
 }

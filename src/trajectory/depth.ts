@@ -3,7 +3,7 @@ import type { Fold, Ledger } from '../ledger/ledger';
 import { readsOf } from '../tab/reads';
 import { tab } from '../tab/tab';
 
-export type Intent = 'declarative' | 'procedural' | 'reasoning';
+type Intent = 'declarative' | 'procedural' | 'reasoning';
 
 /** A fact sits in one place, a cause takes comparing a few, and a procedure must reach them all. */
 const DEPTHS: Record<Intent, number> = { declarative: 15, reasoning: 30, procedural: 60 };

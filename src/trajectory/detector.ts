@@ -17,7 +17,7 @@ export const THRESHOLDS = {
   notes: 6,
   fruitless: 6,
 };
-export type Thresholds = typeof THRESHOLDS;
+type Thresholds = typeof THRESHOLDS;
 
 const SEVERAL = 3;
 const FEW = 12;

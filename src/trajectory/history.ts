@@ -3,12 +3,12 @@ import { hash } from 'node:crypto';
 import { Recent } from '../support/recent';
 import { oneLine } from '../support/text';
 import {
-  acts,
   failureOf,
   getsSomethingDone,
   gistOf,
   isUnfinished,
   linesOf,
+  needsExactMatch,
   novelty,
   onlyWaits,
   passes,
@@ -62,7 +62,7 @@ export class History {
   /** The latest step that edited a file for the first time, which makes old checks worth repeating. */
   lastNewFile = 0;
   /** The latest step that set a record. What came before it led somewhere. */
-  private gained = 0;
+  private lastRecord = 0;
   private edits = 0;
   private justWaited = false;
   private readonly edited = new Recent<string, true>(1000);
@@ -92,7 +92,7 @@ export class History {
       returns: this.countReturns(step),
     };
     const sameResult = this.traces.filter((old) => old.result === result);
-    const exactOnly = acts(step, gist);
+    const exactOnly = needsExactMatch(step, gist);
     const repeated = sameResult.filter(
       ({ action, query }) =>
         action === trace.action || (!exactOnly && isRewording(query, trace.query)),
@@ -109,9 +109,9 @@ export class History {
         (step.kind === 'run' && this.lastNewFile > last.number));
     const seen = this.hasShown(step, trace, gist);
     trace.trend = this.readings.add(step, trace, this.lastNewFile);
-    if (trace.trend?.record) this.gained = trace.number;
+    if (trace.trend?.record) this.lastRecord = trace.number;
 
-    trace.excused = this.gained === trace.number || polls || checks || movedOn;
+    trace.excused = this.lastRecord === trace.number || polls || checks || movedOn;
     if (!trace.excused) {
       trace.repeats = repeated.map(({ number }) => number);
       trace.stale = (repeated.length > 0 || seen) && (step.kind !== 'other' || step.error);
@@ -130,7 +130,7 @@ export class History {
 
   /** The latest steps, going back no further than the last record. */
   latest(count = MOST_TRACES): Trace[] {
-    return this.traces.slice(-count).filter(({ number }) => number > this.gained);
+    return this.traces.slice(-count).filter(({ number }) => number > this.lastRecord);
   }
 
   private noteEdit({ changed }: Step, { query, number }: Trace): void {

@@ -9,6 +9,7 @@ const CAUSES = new Map([
   ['EISDIR', 'it is a folder'],
 ]);
 
+/** Only `\n` ends a line. `readline` would also split at characters that a line of JSON may hold. */
 export async function* linesIn(file: string): AsyncGenerator<string> {
   let rest = '';
   try {

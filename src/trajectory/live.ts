@@ -21,6 +21,7 @@ const KINDS = new Map<string, Step['kind']>([
   ['move', 'edit'],
 ]);
 
+/** Tools whose arguments are the agent's own words, which must not reach its next context. */
 export const CARRY_OWN_WORDS = new Set(['note', 'tab', 'finish']);
 
 /** `calls` are those of the reply that the result answers. */
@@ -87,9 +88,9 @@ const watch: Fold<Watch> = {
       state.scoring = event.scoring;
     } else if (event.type === 'context-opened' && event.role === 'executor') {
       state.context = event.context;
-      startAfresh(state);
-    } else if (startsAfresh(event)) {
-      startAfresh(state);
+      resetDetector(state);
+    } else if (resetsDetector(event)) {
+      resetDetector(state);
     } else if (event.type === 'model-replied' && event.context === state.context) {
       state.calls = event.reply.calls;
       state.alarm = undefined;
@@ -101,7 +102,7 @@ const watch: Fold<Watch> = {
 };
 
 /** Earlier steps are forgotten, so that the next alarm takes a whole new loop. */
-function startAfresh(state: Watch): void {
+function resetDetector(state: Watch): void {
   state.detector = new Detector();
   state.alarm = undefined;
 }
@@ -127,7 +128,7 @@ export function chatAlarm(ledger: Ledger, context: string, seen: number): Alarm 
   const events = ledger.events.slice(-CHAT_WINDOW);
   const detector = new Detector();
   let alarm: Alarm | undefined;
-  for (const event of events.slice(events.findLastIndex(startsAfresh) + 1)) {
+  for (const event of events.slice(events.findLastIndex(resetsDetector) + 1)) {
     if (event.type !== 'tool-returned' || event.context !== context) continue;
     const step = stepOf(event, []);
     // Each process masks a secret in its own way, which would make the same result look new.
@@ -138,7 +139,7 @@ export function chatAlarm(ledger: Ledger, context: string, seen: number): Alarm 
   return alarm;
 }
 
-function startsAfresh({ type }: LedgerEvent): boolean {
+function resetsDetector({ type }: LedgerEvent): boolean {
   return type === 'stuck' || type === 'user-said' || type === 'flushed';
 }
 

@@ -1,7 +1,7 @@
 // How a run moved from step to step. These describe a run; detector.ts judges one.
 import { sharedCount, termsOf } from '../support/terms';
-import { isRewording, queryOf, type Query } from './query';
 import { gistOf, linesOf, novelty, overlap } from './observation';
+import { isRewording, queryOf, type Query } from './query';
 import type { Step } from './step';
 
 export type Move = 'specialising' | 'generalising' | 'exploring' | 'repeating';
@@ -12,7 +12,7 @@ export interface Adoption {
   allResults: number;
 }
 
-export interface StepMeasures {
+interface StepMeasures {
   /** For a search or a command, against the one before. */
   move?: Move;
   /** Missing where there is no move, or the move brought no new term. */

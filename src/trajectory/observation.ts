@@ -24,6 +24,8 @@ const CITED = /`([^`]{1,2000})`/g;
 const DIGITS = /\d+/g;
 const COMPLAINS =
   /error|exception|fail|assert|expected|undefined|invalid|missing|[✗✖×]|\b(?:actual|received|got|cannot|not|no)\b/i;
+/** A result of fewer characters is a status, and not content. */
+const SHORT = 300;
 
 export function complains(line: string): boolean {
   return COMPLAINS.test(line);
@@ -95,7 +97,6 @@ const UNFINISHED =
   /\b(?:pending|queued|in[ _-]progress|not (?:yet )?ready|still \w+ing)\b|(?:^|\b(?:is|status|state)\W+)(?:running|waiting|starting|building)\W*$/im;
 const PASSED =
   /\b(?:pass(?:ed|ing)?|ok|success\w*|succeeded|done|built|compiled|no (?:issues|errors|problems))\b/i;
-const SHORT = 300;
 
 export function waits({ kind, action }: Step): boolean {
   return kind !== 'edit' && WAITS.test(action);
@@ -118,7 +119,7 @@ export function passes({ error }: Step, gist: string): boolean {
 }
 
 /** Two edits, notes or silent commands that differ at all do different things, however alike they read. */
-export function acts({ kind, error }: Step, gist: string): boolean {
+export function needsExactMatch({ kind, error }: Step, gist: string): boolean {
   return !error && (kind === 'edit' || kind === 'other' || (gist === '' && kind !== 'search'));
 }
 

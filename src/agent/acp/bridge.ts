@@ -5,9 +5,9 @@ import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import type { McpServerStdio } from '@agentclientprotocol/sdk';
-import type { ToolResult } from '../tool';
-import type { ToolSpec } from '../../models/model';
+import type { ToolSpec } from '../../ledger/messages';
 import { createTempFolder } from '../../process/temporary';
+import type { ToolResult } from '../tool';
 
 /** Not `unprimed`, under which the agent may already know `unprimed mcp`. */
 export const BRIDGE = 'unprimed_task';

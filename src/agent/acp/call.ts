@@ -1,7 +1,7 @@
 // A tool call as the agent reports it: in pieces, and with each agent's own names for things.
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { HeadAndTail } from '../../process/head-and-tail';
 import { shellQuote } from '../../process/command';
+import { HeadAndTail } from '../../process/head-and-tail';
 import { BRIDGE } from './bridge';
 
 const KEPT_OUTPUT = 256 * 1024;

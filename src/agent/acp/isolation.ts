@@ -1,7 +1,7 @@
 // Starts an agent where it can see nothing of the task, and says how far that holds.
+import type { ToolSpec } from '../../ledger/messages';
 import { childEnvironment, EXECUTOR_MARK } from '../../process/environment';
 import { createTempFolder } from '../../process/temporary';
-import type { ToolSpec } from '../../models/model';
 import { isRecord, parseJson } from '../../support/json';
 import type { AcpAgent } from './agent';
 import { AgentLink } from './link';

@@ -3,7 +3,7 @@ import { delimiter } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { AgentSession } from '../../ledger/events';
-import type { ToolSpec } from '../../models/model';
+import type { ToolSpec } from '../../ledger/messages';
 import { Service } from '../../process/service';
 import { unlessAborted } from '../../support/concurrency';
 import { UserError } from '../../support/errors';
@@ -47,6 +47,7 @@ export class AgentLink {
   shownThrough = 0;
   /** How full its context is, where it says. */
   window: acp.UsageUpdate | undefined;
+  /** Whether it has reported a call to a tool of its own. Some agents never do. */
   reportsCalls = false;
   private listener: Listener | undefined;
   private readonly process: Service;

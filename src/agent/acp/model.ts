@@ -4,8 +4,13 @@ import { randomUUID } from 'node:crypto';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Reply, ToolCall } from '../../ledger/messages';
 import { withUniqueIds } from '../../models/calls';
-import { ModelError, type Message, type Model } from '../../models/model';
-import type { ModelRequest, ModelSession } from '../../models/model';
+import {
+  ModelError,
+  type Message,
+  type Model,
+  type ModelRequest,
+  type ModelSession,
+} from '../../models/model';
 import { readPrinted } from '../../models/printed';
 import { unlessAborted } from '../../support/concurrency';
 import { UserError } from '../../support/errors';
@@ -18,7 +23,7 @@ import { isolationCaveats, startIsolated } from './isolation';
 import { answerOnce, type AgentLink, type Listener } from './link';
 import { printCallsPrompt, RESULT_FOLLOWS, resultPrompt, toolsPrompt } from './prompt';
 
-export interface Patience {
+interface Patience {
   /** The longest silence from the agent. */
   silenceSeconds: number;
   /**

@@ -17,7 +17,7 @@ export interface Preset {
 }
 
 /** The agent's own switches, which leave a reviewer with as little as they can of its own. */
-export interface Isolation {
+interface Isolation {
   args?: string;
   /** An object is JSON, which is merged into the JSON that the variable already holds. */
   env?: Record<string, string | object>;

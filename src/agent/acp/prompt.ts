@@ -1,5 +1,5 @@
 // What an agent in an isolated role is told, besides the role's own prompt.
-import type { ToolSpec } from '../../models/model';
+import type { ToolSpec } from '../../ledger/messages';
 import { BRIDGE } from './bridge';
 
 export function toolsPrompt(tools: readonly ToolSpec[]): string {

@@ -2,9 +2,9 @@
 // from git, and who changed it from the files that calls name and the times at which they ran.
 import { lstat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Call } from '../../agent/acp/call';
 import type { TaskContext } from '../../agent/task-context';
-import { changedFiles } from '../../git/diff';
-import { resolveInside } from '../../files/paths';
+import { changedFiles, oldAndNewPaths } from '../../git/diff';
 import type { Snapshot } from '../../snapshot';
 import {
   changeBetween,
@@ -13,7 +13,6 @@ import {
   projectPath,
   type Tracked,
 } from '../track-change';
-import type { Call } from '../../agent/acp/call';
 
 /** A call has begun by the time that we hear of it, and file clocks are coarse. */
 const SLACK_MS = 1000;
@@ -25,7 +24,7 @@ export class Attribution {
   constructor(
     private readonly ctx: TaskContext,
     /** The files, with every change that has been accounted for. */
-    private mark: Snapshot,
+    private accounted: Snapshot,
   ) {}
 
   /** What `call` changed. The changes of the other calls in `unrecorded` wait for them. */
@@ -33,13 +32,11 @@ export class Attribution {
     const { repository, files } = this.ctx;
     const { snapshot: now, leftOut } = await files.capture();
     noticeLeftOut(this.ctx, leftOut);
-    if (now === this.mark) return { after: now };
+    if (now === this.accounted) return { after: now };
 
     const writers = unrecorded.filter(({ mayWrite }) => mayWrite);
     const names = await Promise.all(writers.map((writer) => pathsOf(this.ctx, writer)));
-    const paths = (await changedFiles(repository, this.mark, now)).flatMap(({ path, from }) =>
-      from ? [path, from] : [path],
-    );
+    const paths = (await changedFiles(repository, this.accounted, now)).flatMap(oldAndNewPaths);
     const [own, unclaimed]: [string[], string[]] = [[], []];
     for (const path of paths) {
       const at = await changedAt(join(repository.root, path));
@@ -51,23 +48,27 @@ export class Attribution {
     }
 
     for (const path of unclaimed) this.unclaimed.add(path);
-    const before = await heldOverlay(this.ctx, this.mark, now, unclaimed);
+    const before = await heldOverlay(this.ctx, this.accounted, now, unclaimed);
     const isAll = own.length + unclaimed.length === paths.length;
-    this.mark = isAll ? now : await heldOverlay(this.ctx, before, now, own);
-    return changeBetween(this.ctx, own.length > 0 ? before : this.mark, this.mark);
+    this.accounted = isAll ? now : await heldOverlay(this.ctx, before, now, own);
+    return changeBetween(this.ctx, own.length > 0 ? before : this.accounted, this.accounted);
   }
 
   /** Everything since the last call, for an agent that reports none. */
   async takeAll(): Promise<Tracked> {
-    const before = this.mark;
-    this.mark = await this.ctx.files.snapshot();
-    return changeBetween(this.ctx, before, this.mark);
+    const before = this.accounted;
+    this.accounted = await this.ctx.files.snapshot();
+    return changeBetween(this.ctx, before, this.accounted);
   }
 
   /** One of our own tools made this change, between snapshots of its own. */
   async skip({ after, files }: NonNullable<Tracked['changed']>): Promise<void> {
-    const paths = files.flatMap(({ path, from }) => (from ? [path, from] : [path]));
-    this.mark = await heldOverlay(this.ctx, this.mark, after, paths);
+    this.accounted = await heldOverlay(
+      this.ctx,
+      this.accounted,
+      after,
+      files.flatMap(oldAndNewPaths),
+    );
   }
 
   /** The editor saw the user save this file, so what it holds now is no call's doing. */
@@ -75,19 +76,14 @@ export class Attribution {
     const path = await projectPath(this.ctx, file);
     if (!path) return;
     const saved = await this.ctx.files.snapshot([path]);
-    this.mark = await heldOverlay(this.ctx, this.mark, saved, [path]);
+    this.accounted = await heldOverlay(this.ctx, this.accounted, saved, [path]);
   }
 }
 
 /** The project's files that a call names, from the repository's root. */
-export async function pathsOf({ repository }: TaskContext, call: Call): Promise<string[]> {
-  const inside = call.paths.map((path) =>
-    resolveInside(repository, path).then(
-      ({ relative }) => (relative === '.' ? [] : [relative]),
-      () => [],
-    ),
-  );
-  return (await Promise.all(inside)).flat();
+export async function pathsOf(ctx: TaskContext, call: Call): Promise<string[]> {
+  const paths = await Promise.all(call.paths.map((path) => projectPath(ctx, path)));
+  return paths.flatMap((path) => (path === undefined || path === '.' ? [] : path));
 }
 
 /** No program can set a ctime. A deleted file left its time on the nearest folder. */

@@ -1,18 +1,18 @@
 // Writes an agent's turn to the ledger, as the events that our own loop would have written.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import type { TaskContext } from '../../agent/task-context';
+import type { Call } from '../../agent/acp/call';
+import type { AgentLink } from '../../agent/acp/link';
 import { conversationOf } from '../../agent/conversation';
+import type { TaskContext } from '../../agent/task-context';
 import { resultLimit, type Tool, type ToolResult } from '../../agent/tool';
 import { entryId } from '../../ledger/events';
 import { Usage, type ToolCall } from '../../ledger/messages';
+import type { CommandResult } from '../../process/command';
 import { estimateTokens, listSome, oneLine } from '../../support/text';
 import { isRecordedFact } from '../../tab/citations';
-import type { CommandResult } from '../../process/command';
 import type { Finish } from '../tools/finish';
 import type { Attribution } from './attribution';
-import type { Call } from '../../agent/acp/call';
-import type { AgentLink } from '../../agent/acp/link';
 import { reportCall, type Report } from './report';
 
 const MOST_ENTRIES_SHOWN = 40;
@@ -36,7 +36,7 @@ export class Recorder {
     const limit = resultLimit(this.link.agent);
     this.step(call.id, said, await reportCall(this.ctx, call, ending, tracked, limit));
     if (call.command !== undefined && !call.permission) {
-      this.noticeOnce(
+      this.ctx.ledger.noticeOnce(
         `${this.link.agent.name} runs commands without asking. Its own settings decide what it asks about.`,
       );
     }
@@ -88,7 +88,7 @@ export class Recorder {
     if (said.trim() || usage) this.reply(said, [], usage);
     const unclaimed = [...this.attribution.unclaimed];
     if (unclaimed.length > 0) {
-      this.noticeOnce(
+      this.ctx.ledger.noticeOnce(
         `${name} reported no call that changed ${listSome(unclaimed, 3)}. That change counts as yours: it is reviewed, and undo leaves it.`,
       );
     }
@@ -123,12 +123,8 @@ export class Recorder {
       const line = `[${entryId(event)}] ${event.tool} ${oneLine(event.subject, 100)}`;
       return isRecordedFact(event) ? [event.failed ? `${line} (failed)` : line] : [];
     });
-    return lines[0] ? ['Your latest calls, to cite:', ...lines.slice(-MOST_ENTRIES_SHOWN)] : [];
-  }
-
-  private noticeOnce(text: string): void {
-    const { ledger } = this.ctx;
-    if (!ledger.all('noticed').some((event) => event.text === text))
-      ledger.append({ type: 'noticed', text });
+    return lines.length > 0
+      ? ['Your latest calls, to cite:', ...lines.slice(-MOST_ENTRIES_SHOWN)]
+      : [];
   }
 }

@@ -1,24 +1,29 @@
 // Lets another agent do the work, turn by turn, and records it as our own loop would.
+import type { AcpAgent } from '../../agent/acp/agent';
+import { BRIDGE } from '../../agent/acp/bridge';
+import { AgentLink } from '../../agent/acp/link';
 import { openContext } from '../../agent/conversation';
+import { MOST_NUDGES } from '../../agent/loop';
 import type { TaskContext } from '../../agent/task-context';
 import { resultLimit, type Tool } from '../../agent/tool';
 import type { Ledger } from '../../ledger/ledger';
 import { UserError } from '../../support/errors';
-import { catchUp, executorState, firstPrompt, type ReadDecisionLog } from '../briefing';
+import {
+  catchUp,
+  executorState,
+  firstPrompt,
+  hasUnheardWords,
+  type ReadDecisionLog,
+} from '../briefing';
 import { DENIED } from '../command';
 import type { ExternalProcesses } from '../external-processes';
 import { limitReached, type ExecutorOutcome } from '../outcome';
 import { agentPrompt } from '../prompt';
-import { finishTool, type Finish } from '../tools/finish';
-import { noteTool } from '../tools/note';
-import { tabTool } from '../tools/tab';
-import type { AcpAgent } from '../../agent/acp/agent';
-import { BRIDGE } from '../../agent/acp/bridge';
-import { AgentLink } from '../../agent/acp/link';
+import { bookkeepingTools } from '../tools';
+import type { Finish } from '../tools/finish';
 import { executorLaunch } from './launch';
 import { Turn } from './turn';
 
-const MOST_NUDGES = 2;
 const NUDGES = {
   denied: DENIED,
   'timed-out': 'Your command ran past the time limit, and was ended. Go on another way.',
@@ -33,8 +38,7 @@ export async function runAcpAgent(
 ): Promise<ExecutorOutcome> {
   const { ledger, signal } = ctx;
   const limit = resultLimit(agent);
-  const own = [...(ctx.settings.tab ? [tabTool(ctx, limit)] : []), noteTool(ctx), finishTool(ctx)];
-  const tools: Tool<Finish>[] = [...own, ...(await processes.serverTools(ctx, limit))];
+  const tools = [...bookkeepingTools(ctx, limit), ...(await processes.serverTools(ctx, limit))];
 
   for (let nudges = 0; !signal.aborted;) {
     let link: AgentLink | undefined;
@@ -54,8 +58,7 @@ export async function runAcpAgent(
     if (pause) return pause;
 
     const end = await Turn.take(ctx, link, context, tools, takeUntold(ledger, link, context));
-    const isSpokenTo = ledger.derive(executorState).unheardWords.length > 0;
-    if (end.kind === 'interrupted' || (end.kind === 'silent' && isSpokenTo)) continue;
+    if (end.kind === 'interrupted' || (end.kind === 'silent' && hasUnheardWords(ledger))) continue;
     if (end.kind !== 'cut') return end;
     if (nudges++ === MOST_NUDGES) return { kind: 'silent', text: '' };
     const text = NUDGES[end.why ?? 'other'];
@@ -106,25 +109,21 @@ async function startContext(
 
 /** All that the record holds for the agent and that it has not been sent, as one prompt. */
 function takeUntold(ledger: Ledger, link: AgentLink, context: string): string {
-  const untold = (): string[] =>
-    ledger.events.slice(link.toldThrough).flatMap((event) => {
-      if (!('context' in event) || event.context !== context) return [];
-      if (event.type === 'context-opened') return [event.system, event.prompt];
-      return event.type === 'context-told' ? [event.text] : [];
-    });
-  if (untold().length === 0)
+  const untold = ledger.events.slice(link.toldThrough).flatMap((event) => {
+    const isForAgent = event.type === 'context-opened' || event.type === 'context-told';
+    return isForAgent && event.context === context ? [event] : [];
+  });
+  const texts = untold.flatMap((event) =>
+    event.type === 'context-opened' ? [event.system, event.prompt] : [event.text],
+  );
+  if (texts.length === 0) {
     ledger.append({ type: 'context-told', context, about: 'nudge', text: NUDGES.other });
-  const hasImages = ledger.events
-    .slice(link.toldThrough)
-    .some(
-      (event) =>
-        'context' in event && event.context === context && 'images' in event && event.images,
-    );
-  if (hasImages) {
+    texts.push(NUDGES.other);
+  }
+  if (untold.some(({ images }) => images)) {
     const text = `Images are not passed to ${link.title}. Save them in the project, and name them in your words.`;
     ledger.append({ type: 'noticed', text });
   }
-  const text = untold().join('\n\n');
   link.toldThrough = ledger.events.length;
-  return text;
+  return texts.join('\n\n');
 }

@@ -1,26 +1,26 @@
 // One prompt and all that the agent does about it. ACP has no way to speak in the middle of a
 // turn, so a nudge, new words or a pause cancels it.
 import type * as acp from '@agentclientprotocol/sdk';
-import type { TaskContext } from '../../agent/task-context';
-import type { Tool, ToolResult } from '../../agent/tool';
-import { takingTurns } from '../../support/concurrency';
-import { UserError } from '../../support/errors';
-import type { CommandResult } from '../../process/command';
-import { executorState } from '../briefing';
-import { pauseFor, USABLE_WINDOW, type ExecutorOutcome } from '../outcome';
-import type { Finish } from '../tools/finish';
-import { Attribution } from './attribution';
 import { Call } from '../../agent/acp/call';
 import { silence } from '../../agent/acp/failure';
 import { answerOnce, type AgentLink, type Listener } from '../../agent/acp/link';
+import type { TaskContext } from '../../agent/task-context';
+import { NOT_RUN, type Tool, type ToolResult } from '../../agent/tool';
+import type { CommandResult } from '../../process/command';
+import { takingTurns } from '../../support/concurrency';
+import { UserError } from '../../support/errors';
+import { hasUnheardWords } from '../briefing';
+import { pauseFor, USABLE_WINDOW, type ExecutorOutcome } from '../outcome';
+import type { Finish } from '../tools/finish';
+import { Attribution } from './attribution';
 import { Recorder } from './recorder';
 import { requestOf } from './report';
 
-export type TurnEnd =
+type TurnEnd =
   | ExecutorOutcome
   /** We cancelled it, to say something. */
   | { kind: 'interrupted' }
-  /** It stopped short of its own accord, or over a call that did not go through. */
+  /** It stopped early, by itself or because a call was denied or timed out. */
   | { kind: 'cut'; why?: 'denied' | 'timed-out' };
 
 /** An agent that takes longer than this to obey a cancellation is ended. */
@@ -33,7 +33,7 @@ export class Turn implements Listener {
   private readonly inOrder = takingTurns();
   private readonly askInTurn = takingTurns();
   private readonly ending = new AbortController();
-  private readonly faults: unknown[] = [];
+  private readonly recordingErrors: unknown[] = [];
   private said = '';
   private heardAt = Date.now();
   /** How many of the agent's requests wait for us. Its silence is then no fault. */
@@ -41,6 +41,7 @@ export class Turn implements Listener {
   private cancelled: { at: number; end: TurnEnd } | undefined;
   private finish: Finish | undefined;
   private wasDenied = false;
+  /** The calls that reached our own tools, less those whose end the agent has reported. */
   private served = 0;
 
   private constructor(
@@ -96,7 +97,7 @@ export class Turn implements Listener {
     this.served = Math.max(this.served, 0) + 1;
     const invoke = async (): Promise<ToolResult> => {
       if (!tool) return { text: `There is no tool ${name}.`, failed: true };
-      if (signal.aborted) return { text: 'Not run: the turn had ended.', failed: true };
+      if (signal.aborted) return { text: NOT_RUN, failed: true };
       const { ends, ...result } = await this.recorder.ownCall(tool, args, said, signal);
       this.finish = ends ?? this.finish;
       this.afterStep();
@@ -109,11 +110,11 @@ export class Turn implements Listener {
     const { signal, ledger } = this.ctx;
     if (signal.aborted) return { kind: 'aborted' };
     this.ctx.onProgress({ type: 'activity', text: 'Working' });
-    const watch = setInterval(() => this.watch(), TICK_MS);
+    const timer = setInterval(() => this.checkTimeouts(), TICK_MS);
     const response = await this.link
       .prompt(text, this)
       .catch((error: UserError) => error)
-      .finally(() => clearInterval(watch));
+      .finally(() => clearInterval(timer));
     const failed = response instanceof UserError;
 
     this.ending.abort();
@@ -122,16 +123,16 @@ export class Turn implements Listener {
     for (const call of this.calls.values()) this.end(call, ending);
     const said = this.takeSaid();
     await this.inOrder(() => this.recorder.endTurn(said, response));
-    if (this.faults.length > 0) throw this.faults[0];
+    if (this.recordingErrors.length > 0) throw this.recordingErrors[0];
 
     if (signal.aborted) return { kind: 'aborted' };
     if (this.finish) {
-      const isSpokenTo = ledger.derive(executorState).unheardWords.length > 0;
-      return isSpokenTo ? { kind: 'interrupted' } : { kind: 'finished', value: this.finish };
+      if (hasUnheardWords(ledger)) return { kind: 'interrupted' };
+      return { kind: 'finished', value: this.finish };
     }
-    if (failed && !this.cancelled) return { kind: 'failed', error: response };
-    const stopReason = failed ? 'cancelled' : response.stopReason;
     if (this.cancelled) return this.cancelled.end;
+    if (failed) return { kind: 'failed', error: response };
+    const { stopReason } = response;
     if (stopReason === 'refusal')
       return { kind: 'finished', value: { status: 'blocked', summary: said || 'It refused.' } };
     // Agents end their turn on a denial, without asking their model.
@@ -189,7 +190,7 @@ export class Turn implements Listener {
   /** Queues the work without waiting for it. If it fails, so does the turn. */
   private record(work: () => Promise<void>): void {
     this.inOrder(work).catch((error: unknown) => {
-      this.faults.push(error);
+      this.recordingErrors.push(error);
       this.cancel({ kind: 'aborted' });
     });
   }
@@ -200,8 +201,7 @@ export class Turn implements Listener {
     const pause = pauseFor(this.ctx, this.context);
     const { used = 0, size = 0 } = this.link.window ?? {};
     const hasNews =
-      ledger.derive(executorState).unheardWords.length > 0 ||
-      (ledger.last('context-told')?.seq ?? 0) > this.link.toldThrough;
+      hasUnheardWords(ledger) || (ledger.last('context-told')?.seq ?? 0) > this.link.toldThrough;
     if (pause) this.cancel(pause);
     // Left alone, the agent would summarise its conversation.
     else if (size > 0 && used >= size * USABLE_WINDOW) this.cancel({ kind: 'full' });
@@ -209,7 +209,7 @@ export class Turn implements Listener {
     else this.ctx.onProgress({ type: 'activity', text: 'Working' });
   }
 
-  private watch(): void {
+  private checkTimeouts(): void {
     const { signal, settings } = this.ctx;
     const now = Date.now();
     if (signal.aborted) this.cancel({ kind: 'aborted' });

@@ -3,8 +3,8 @@ import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/t
 import * as z from 'zod';
 import type { TaskContext } from '../../agent/task-context';
 import { defineTool, type Tool } from '../../agent/tool';
-import { errnoOf, messageOf } from '../../support/errors';
 import { shellQuote, type CommandResult } from '../../process/command';
+import { errnoOf, messageOf } from '../../support/errors';
 import { runApproved } from '../command';
 import type { RunningServer } from './servers';
 

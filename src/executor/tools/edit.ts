@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { TaskContext } from '../../agent/task-context';
 import { defineTool, parseArguments, type Tool } from '../../agent/tool';
+import { inStyleOf } from '../../files/text-file';
 import type { Decoded } from '../../support/encoding';
 import { messageOf, UserError } from '../../support/errors';
 import { countLineNumbers, withoutLineNumbers } from '../../support/excerpt';
 import { mask, unmask } from '../../support/secrets';
 import { clipMiddle, listSome } from '../../support/text';
-import { inStyleOf } from '../../files/text-file';
 import { changeFile, hasPastedNumbers, NUMBERS_DROPPED, Serves } from '../change-file';
 import type { NewInstructions } from '../instructions';
 

@@ -5,7 +5,7 @@ import type { Closure } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import { closureOf, normaliseCite } from '../../tab/citations';
 import { tab } from '../../tab/tab';
-import { executorState } from '../briefing';
+import { hasUnheardWords } from '../briefing';
 import { isReadOnly } from '../dialogue';
 import { finalCheck, type Closing } from '../final-check';
 
@@ -28,7 +28,7 @@ export function finishTool(ctx: TaskContext): Tool<Finish> {
       'End your work. The user reads `summary` and never sees ids like R1, so name requirements in their words. When blocked, `question` asks the user what you need to know.',
     schema: settings.tab ? FinishAndClose : Finish,
     async run({ status, summary, question, closes: cited = [] }) {
-      if (ledger.derive(executorState).unheardWords.length > 0) {
+      if (hasUnheardWords(ledger)) {
         return { text: 'Not yet: the user has added words, which follow.' };
       }
       const closing = close(ledger, cited);

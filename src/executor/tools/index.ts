@@ -16,8 +16,13 @@ import { searchTool } from './search';
 import { tabTool } from './tab';
 import { writeTool } from './write';
 
+/** The tools that every executor gets, even an agent that brings its own for the work. */
+export function bookkeepingTools(ctx: TaskContext, limit: number): Tool<Finish>[] {
+  return [...(ctx.settings.tab ? [tabTool(ctx, limit)] : []), noteTool(ctx), finishTool(ctx)];
+}
+
 export function executorTools(ctx: TaskContext, model: Model): Tool<Finish>[] {
-  const { language, settings } = ctx;
+  const { language } = ctx;
   const limit = resultLimit(model);
   const instructions = folderInstructions(ctx, (block) => {
     const { context } = ctx.ledger.derive(executorState);
@@ -32,9 +37,7 @@ export function executorTools(ctx: TaskContext, model: Model): Tool<Finish>[] {
     editTool(ctx, instructions),
     writeTool(ctx, instructions),
     runTool(ctx, limit),
-    ...(settings.tab ? [tabTool(ctx, limit)] : []),
-    noteTool(ctx),
-    finishTool(ctx),
+    ...bookkeepingTools(ctx, limit),
   ];
   if (!language) return tools;
   const changesAFile = ({ spec }: Tool<Finish>): boolean =>

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { TaskContext } from '../../agent/task-context';
 import { defineTool, type Tool } from '../../agent/tool';
-import { clipMiddle, plural } from '../../support/text';
 import { IGNORED, selectFiles } from '../../files/select-files';
+import { clipMiddle, plural } from '../../support/text';
 import { dependenciesOf } from '../project-facts';
 
 /** Up to this many files are listed in full. Beyond it, subfolders are only counted. */

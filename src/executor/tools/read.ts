@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { TaskContext } from '../../agent/task-context';
 import { CUT_TO_FIT, defineTool, type Tool } from '../../agent/tool';
+import { resolveReadable } from '../../files/paths';
+import { learnSecretFiles } from '../../files/secret-files';
+import { readTextFile } from '../../files/text-file';
 import { UserError } from '../../support/errors';
 import { excerpt } from '../../support/excerpt';
 import { mask } from '../../support/secrets';
 import { digestOf } from '../../tab/reads';
-import { resolveReadable } from '../../files/paths';
-import { learnSecretFiles } from '../../files/secret-files';
-import { readTextFile } from '../../files/text-file';
 import type { NewInstructions } from '../instructions';
 import { dependenciesOf } from '../project-facts';
 

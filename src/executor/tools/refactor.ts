@@ -2,18 +2,18 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import * as z from 'zod';
+import type { LanguageService, Refactoring, Spot } from '../../agent/language';
 import type { TaskContext } from '../../agent/task-context';
 import { defineTool, type Tool, type ToolResult } from '../../agent/tool';
+import { resolveInside } from '../../files/paths';
+import { searchAllFiles, wholeWord } from '../../files/search-files';
+import { readTextFile } from '../../files/text-file';
+import { filesOf, formatHit, isIgnored, type Hit } from '../../git/search';
+import { revertChanges } from '../../snapshot/undo/revert';
 import { UserError } from '../../support/errors';
 import { within } from '../../support/git-paths';
 import { clipMiddle, listSome, oneLine, plural } from '../../support/text';
-import { resolveInside } from '../../files/paths';
-import { filesOf, formatHit, isIgnored, type Hit } from '../../git/search';
-import { searchAllFiles, wholeWord } from '../../files/search-files';
-import { readTextFile } from '../../files/text-file';
-import type { LanguageService, Refactoring, Spot } from '../../agent/language';
 import { asksBeforeEdits, confirmEdit } from '../confirm-edit';
-import { revertChanges } from '../../snapshot/undo/revert';
 import { moveFile } from '../move-file';
 import { trackStep } from '../track-change';
 
@@ -45,7 +45,7 @@ export function refactorTools(ctx: TaskContext, language: LanguageService, limit
       const refactoring = await language.rename(await spotOf(ctx, args), args.to);
       if (!refactoring)
         throw refusal(`The editor cannot rename ${args.name}. Use search and edit.`);
-      const result = await carryOut(ctx, refactoring);
+      const result = await applyRefactoring(ctx, refactoring);
       if (result.failed) return result;
       // A language server misses strings, docs and files outside its project.
       // The rename is done, and its result must not be lost to a search that fails or is stopped.
@@ -71,7 +71,7 @@ export function refactorTools(ctx: TaskContext, language: LanguageService, limit
       if (!existsSync(from.absolute)) throw refusal(`${args.path} does not exist.`);
       if (existsSync(to.absolute)) throw refusal(`${args.to} exists already. Pick another path.`);
       const importers = await language.followMove(from.absolute, to.absolute);
-      const result = await carryOut(ctx, {
+      const result = await applyRefactoring(ctx, {
         paths: [from.absolute, to.absolute, ...(importers?.paths ?? [])],
         async apply() {
           await moveFile(from, to);
@@ -121,7 +121,9 @@ export function withNewErrors<Ending>(
       if (!result.facts?.changed) return result;
       const fresh = (await errorsIn(call.arguments).catch(() => [])).filter(({ text }) => {
         const known = before.indexOf(text);
-        return known === -1 || !before.splice(known, 1);
+        // Each earlier error accounts for one, so a second with the same text is new.
+        if (known !== -1) before.splice(known, 1);
+        return known === -1;
       });
       if (fresh.length === 0) return result;
       const lines = fresh.slice(0, MOST_ERRORS).map(formatHit);
@@ -147,7 +149,10 @@ async function spotOf(ctx: TaskContext, { path, name, line }: Name): Promise<Spo
 }
 
 /** Every file passes the guards of an ordinary edit before any is touched. */
-async function carryOut(ctx: TaskContext, { paths, apply }: Refactoring): Promise<ToolResult> {
+async function applyRefactoring(
+  ctx: TaskContext,
+  { paths, apply }: Refactoring,
+): Promise<ToolResult> {
   const places = await Promise.all(paths.map((path) => resolveInside(ctx.repository, path)));
   for (const { relative: path } of places) {
     if (!ctx.files.has(path) && (await isIgnored(ctx.repository, path)))

@@ -7,11 +7,11 @@ import { searchFiles, wholeWord } from '../../files/search-files';
 import { selectFiles } from '../../files/select-files';
 import { readTextFile } from '../../files/text-file';
 import { filesOf, formatHit, type Hit } from '../../git/search';
-import { languageOf, parseSource } from '../../syntax';
-import { usesOf } from '../../syntax/uses';
 import { UserError } from '../../support/errors';
 import { groupBy } from '../../support/lists';
 import { clipMiddle, listSome, plural } from '../../support/text';
+import { languageOf, parseSource } from '../../syntax';
+import { usesOf } from '../../syntax/uses';
 import { askEditor } from './refactor';
 import { formatGaps } from './search';
 

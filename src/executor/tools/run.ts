@@ -26,7 +26,7 @@ const Arguments = z.object({
 export function runTool(ctx: TaskContext, limit: number): Tool {
   const { settings, sandbox, jobs } = ctx;
   let suites: Suite[] | undefined;
-  /** Commands that passed for readers. One that comes back with a reason needed more. */
+  /** The commands that ran unasked as read-only. One that is sent again with a reason needs more. */
   const ranAsReading = new Set<string>();
   return defineTool({
     name: 'run',
@@ -49,12 +49,12 @@ export function runTool(ctx: TaskContext, limit: number): Tool {
           ...options,
         });
 
-      const isRuled = isAllowed(command, settings.allow);
-      const strict = isRuled ? undefined : unaskedSandbox(ctx);
+      const isAllowedByRule = isAllowed(command, settings.allow);
+      const strict = isAllowedByRule ? undefined : unaskedSandbox(ctx);
       // Where the whole turn is read-only, there is nothing to ask a person about.
       const isHarmless = sandbox !== 'unconfined' && sandbox.readOnly && ctx.asksUser?.();
-      const isFree = Boolean(isRuled || strict || isHarmless);
-      const skipsTrial = isFree || background || (reason && ranAsReading.has(command));
+      const needsNoApproval = Boolean(isAllowedByRule || strict || isHarmless);
+      const skipsTrial = needsNoApproval || background || (reason && ranAsReading.has(command));
       const read = skipsTrial ? undefined : await runIfOnlyReading(ctx, command, run, reason);
       if (read) ranAsReading.add(command);
       const returnAfterMs = background ? START_UP_MS : undefined;
@@ -63,7 +63,7 @@ export function runTool(ctx: TaskContext, limit: number): Tool {
         command,
         { ...invocation, limit, reason },
         async () => read ?? run(command, { sandbox: strict ?? sandbox, jobs, returnAfterMs }),
-        isFree || read !== undefined,
+        needsNoApproval || read !== undefined,
       );
       const { tests, ending } = result.facts?.ran ?? {};
       const asItRan = { ...ctx, sandbox: strict ?? sandbox, signal: invocation.signal };

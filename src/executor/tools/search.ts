@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import type { TaskContext } from '../../agent/task-context';
 import { defineTool, resultLimit, type Tool } from '../../agent/tool';
-import type { Model } from '../../models/model';
-import { withLineNumber } from '../../support/excerpt';
-import { listSome, literally, oneLine, plural } from '../../support/text';
-import { groupBy } from '../../support/lists';
-import { searchDepth } from '../../trajectory/depth';
 import { compilePattern, searchFiles, type Found, type Match } from '../../files/search-files';
 import { IGNORED, selectFiles } from '../../files/select-files';
 import { filesOf, formatHit } from '../../git/search';
-import { triage, type Triage } from '../triage';
+import type { Model } from '../../models/model';
+import { withLineNumber } from '../../support/excerpt';
+import { groupBy } from '../../support/lists';
+import { listSome, literally, oneLine, plural } from '../../support/text';
+import { searchDepth } from '../../trajectory/depth';
 import { dependenciesOf } from '../project-facts';
+import { triage, type Triage } from '../triage';
 
 const MOST_FILES_KEPT = 5000;
 const MOST_CONTEXT = 20;

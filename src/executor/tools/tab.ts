@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { TaskContext } from '../../agent/task-context';
 import { defineTool, type Tool, type ToolResult } from '../../agent/tool';
+import { resolveInside } from '../../files/paths';
+import { readTextFile } from '../../files/text-file';
 import type { Read } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import { UserError } from '../../support/errors';
@@ -9,8 +11,6 @@ import { closureOf, faultInCite, normaliseCite } from '../../tab/citations';
 import { formatTab } from '../../tab/format';
 import { digestOf, readsOf } from '../../tab/reads';
 import { tab, type TabItem } from '../../tab/tab';
-import { resolveInside } from '../../files/paths';
-import { readTextFile } from '../../files/text-file';
 
 const Arguments = z.object({
   action: z.enum(['show', 'add', 'done', 'unavailable', 'recall']),

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { TaskContext } from '../../agent/task-context';
 import { defineTool, type Tool } from '../../agent/tool';
+import { inStyleOf } from '../../files/text-file';
 import { withoutLineNumbers } from '../../support/excerpt';
 import { unmask } from '../../support/secrets';
-import { inStyleOf } from '../../files/text-file';
 import { changeFile, hasPastedNumbers, NUMBERS_DROPPED, Serves } from '../change-file';
 import type { NewInstructions } from '../instructions';
 import { requireRestSeen, requireUnchanged } from '../last-seen';

@@ -1,8 +1,8 @@
-import type { LedgerEvent } from '../../ledger/events';
-import { mapConcurrently } from '../../support/concurrency';
 import { diffFiles } from '../../git/diff';
 import type { Repository } from '../../git/repository';
+import type { LedgerEvent } from '../../ledger/events';
 import type { Snapshot } from '../../snapshot';
+import { mapConcurrently } from '../../support/concurrency';
 import { type Attempt, type Course, courseOf } from './attempts';
 import { distance, type Sketch, sketchOf } from './likeness';
 import { planeOf, type Point } from './plane';

@@ -1,7 +1,7 @@
 // The basin map again, placed by a model's sense of which attempts share an idea.
+import { askModel } from '../../agent/ask-model';
 import { spentAllowance } from '../../agent/budget';
 import { openContext } from '../../agent/conversation';
-import { askModel } from '../../agent/ask-model';
 import type { TaskContext } from '../../agent/task-context';
 import { diffFiles, formatDiff } from '../../git/diff';
 import type { Repository } from '../../git/repository';
@@ -25,7 +25,7 @@ export interface Question {
   text: string;
 }
 
-export interface Agreement {
+interface Agreement {
   model: string;
   /** The judgements that placed the attempts. */
   used: number;

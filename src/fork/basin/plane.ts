@@ -7,7 +7,7 @@ export interface Point {
   y: number;
 }
 
-export interface Plane {
+interface Plane {
   points: Point[];
   /** Kruskal's stress: the typical error of a distance on the plane, as a share. 0 is exact. */
   stress: number;
@@ -31,7 +31,7 @@ export function planeOf(distances: Matrix): Plane {
   return { points, stress: size === 0 ? 0 : length(errors.flat()) / size };
 }
 
-/** Of the points as vectors from their centre. */
+/** The inner products of the points, taken as vectors from their centre. */
 function innerProducts(distances: Matrix): Matrix {
   const squares = mapCells(distances, (cell) => cell ** 2);
   const means = squares.map(mean);

@@ -3,7 +3,7 @@ import type { ModelInfo } from '@pydantic/genai-prices';
 import type { Pricing } from '../model';
 import type { Provider } from '../providers';
 
-export interface Catalogued {
+interface Catalogued {
   window?: number;
   pricing?: Pricing;
   /** What was taken from another model, because the catalogue lacks it for this one. */
@@ -34,13 +34,13 @@ export async function lookUp(provider: Provider | undefined, name: string): Prom
   const { calcPrice, findProvider } = await import('./sdk');
   const options = { providerId: maker };
   const own = calcPrice({}, model, options)?.model;
-  const relatives = nearestFirst(model, findProvider(options)?.models ?? []);
+  const catalogProvider = findProvider(options);
+  const relatives = nearestFirst(model, catalogProvider?.models ?? []);
   const sized = [own, ...relatives].find((entry) => entry?.context_window);
   const priced = own ?? relatives.find(({ id }) => lineOf(id) === lineOf(model));
 
   const total = sized?.context_window;
   const reserves = maker === 'openai' && total && total >= OPENAI_RESERVE.from;
-  const catalogProvider = findProvider(options);
   return {
     window: reserves ? total - OPENAI_RESERVE.tokens : total,
     pricing:
