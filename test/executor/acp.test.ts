@@ -107,6 +107,16 @@ test("what the user edits during a turn is not the agent's, and a denial does no
   expect(repo.git('status', '--porcelain')).toBe('?? while-asked.txt\n?? while-thinking.txt\n');
 });
 
+test("an agent's read is recorded whatever the file is called, and with a NUL in it", async () => {
+  const files = { 'routes/$id.js': 'a\n', 'say "hi".js': 'b\n', 'nul.js': "const nul = '\0';\n" };
+  const reads = Object.keys(files).map((read) => ({ read }));
+  const { task, host, all } = await agentTask({ turns: [[...reads, giveUp]] }, {}, files);
+  await task.run(host);
+
+  const recorded = all('tool-returned').flatMap(({ facts }) => facts?.read?.path ?? []);
+  expect(recorded).toEqual(Object.keys(files));
+});
+
 test('a loop is nudged, then flushed to a new process that gets notes and no story', async () => {
   const loop = Array.from({ length: 12 }, () => ({ run: 'cat missing' }));
   const note = { tool: 'note', args: { kind: 'constraint', text: 'KEPT', cite: 'R1' } };

@@ -1,18 +1,18 @@
 // An agent's call, in the terms of our own tools.
+import type { Call } from '../../agent/acp/call';
 import type { TaskContext } from '../../agent/task-context';
-import { type ToolResult } from '../../agent/tool';
+import type { ToolResult } from '../../agent/tool';
+import { decodeSource } from '../../files/text-file';
+import { readFileAt } from '../../git/trees';
 import type { Read } from '../../ledger/events';
-import { decode } from '../../support/encoding';
-import { clipMiddle, listSome, oneLine } from '../../support/text';
-import { digestOf } from '../../tab/reads';
 import { shellQuote, type CommandResult } from '../../process/command';
 import { holdSnapshots } from '../../snapshot';
-import { readFileAt } from '../../git/trees';
+import { clipMiddle, listSome, oneLine } from '../../support/text';
+import { digestOf } from '../../tab/reads';
 import { denial, describeInterruption, reportCommand } from '../command';
 import { shellFacts, type Reader } from '../shell-facts';
 import type { Tracked } from '../track-change';
 import { pathsOf } from './attribution';
-import type { Call } from '../../agent/acp/call';
 
 export type Report = ToolResult & { tool: string; subject: string; arguments: string };
 
@@ -44,7 +44,7 @@ export async function reportCall(
   // By now the agent may have edited the file that it read.
   const asItWas: Reader = async (path) => {
     const bytes = await readFileAt(ctx.repository, tracked.after, path);
-    return bytes && decode(bytes);
+    return bytes && decodeSource(bytes);
   };
 
   if (call.permission === 'denied') return { ...head, ...denial(requestOf(call)) };
@@ -96,7 +96,7 @@ async function readBy(
   read: Reader,
 ): Promise<Read | undefined> {
   if (!path) return undefined;
-  const { printed } = await shellFacts(ctx, `"${path}"`, call.output, read);
+  const { printed } = await shellFacts(ctx, shellQuote(path), call.output, read);
   if (printed || call.output || call.isPartial) return printed?.[0];
   const file = await read(path);
   const to = file?.text.replace(/\n$/, '').split('\n').length ?? 0;
