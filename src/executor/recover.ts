@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { conversationOf } from '../agent/conversation';
 import type { TaskContext } from '../agent/task-context';
+import { NOT_RUN } from '../agent/tool';
 import { changedFiles } from '../git/diff';
 import { objectSizes } from '../git/objects';
 import { asideOf } from '../ledger/aside';
@@ -78,7 +79,7 @@ function answerOpenCalls(ledger: Ledger, found: Facts | undefined): void {
   for (const [index, call] of calls.entries()) {
     const facts = index === 0 ? found : undefined;
     const subject = (index === 0 && isUnanswered && started?.command) || '';
-    const text = index === 0 ? describe(facts) : 'Not run: the turn had ended.';
+    const text = index === 0 ? describe(facts) : NOT_RUN;
     ledger.append({ type: 'tool-returned', ...call, subject, text, failed: true, facts });
   }
 }
@@ -96,5 +97,6 @@ function endOpenFork(ledger: Ledger): void {
   const started = ledger.last('fork-started')?.seq ?? 0;
   if (started <= (ledger.last('fork-ended')?.seq ?? 0)) return;
   const adopted = ledger.all('adopted').find(({ seq }) => seq > started);
-  ledger.append({ type: 'fork-ended', winner: adopted?.branch ?? null });
+  const outcome = adopted ? { winner: adopted.branch } : { winner: null, cutShort: true };
+  ledger.append({ type: 'fork-ended', ...outcome });
 }

@@ -58,7 +58,7 @@ export function scoreboardsOf(events: readonly LedgerEvent[]): Scoreboard[] {
   return boards;
 }
 
-/** For a fork whose end does not say, as after a crash. It has no winner then, too. */
+/** For a fork whose end does not say so, as in a ledger that an earlier release wrote. */
 function wasCutShort({ started, contenders }: Scoreboard, next?: LedgerEvent): boolean {
   const halted = next?.type === 'work-ended' && ['stopped', 'failed'].includes(next.ending);
   return halted || contenders.length <= started.branches.length;
