@@ -7,7 +7,7 @@ import { conversationOf } from './conversation';
 import type { TaskContext } from './task-context';
 import type { Tool } from './tool';
 
-export interface Agent<Ending> extends Asker {
+interface Agent<Ending> extends Asker {
   tools: readonly Tool<Ending>[];
   /** What to say to a reply that calls no tool. */
   nudge: string;

@@ -20,7 +20,7 @@ export function asks(text: string): boolean {
   return QUESTION_MARK.test(prose) || WAITING.test(prose);
 }
 
-export interface Circumstances {
+interface Circumstances {
   /** The user's latest message. */
   request: string;
   /** Whether the files differ from the task's base. */

@@ -23,7 +23,7 @@ export type Tracked = { after: Snapshot; leftOut?: string[] } & Pick<
   'changed' | 'terms' | 'aside'
 >;
 
-export interface Step<Result> {
+interface Step<Result> {
   /** The one file that it writes. Without this, it may change any. */
   file?: string;
   /** It saves files through the editor, so a save during it is not the user's. */

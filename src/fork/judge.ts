@@ -12,7 +12,7 @@ import { tab } from '../tab/tab';
 import { summarizeReview } from './ranking';
 import { openScorer } from './score';
 
-export type Judged = Pick<Branch, 'score' | 'disqualified' | 'review'>;
+type Judged = Pick<Branch, 'score' | 'disqualified' | 'review'>;
 
 /** `ctx.ledger` is the branch's own. The trunk must be judged first. */
 type JudgeBranch = (ctx: TaskContext, id: string, snapshot: Snapshot) => Promise<Judged>;

@@ -14,7 +14,7 @@ import { lastNumber } from '../support/numbers';
 import { oneLine } from '../support/text';
 import { withCopy, type Copy } from './copy';
 
-export type Scored = { score: number } | { failure: string };
+type Scored = { score: number } | { failure: string };
 
 interface Scorer {
   /** The scorer's files that a branch has changed. */

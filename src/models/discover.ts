@@ -7,7 +7,7 @@ import { readBody, send } from './http';
 import { CUSTOM, joinName, PROVIDERS } from './providers';
 import { type Addresses, type Connections, type Route, routeTo, serverAt } from './route';
 
-export interface Listed {
+interface Listed {
   id: string;
   window?: number;
   price?: Price;
