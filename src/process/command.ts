@@ -1,7 +1,6 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../support/errors';
@@ -9,8 +8,9 @@ import { singleQuoted } from '../support/text';
 import { childEnvironment } from './environment';
 import { HeadAndTail } from './head-and-tail';
 import type { Job, Jobs, Running } from './jobs';
-import { isGroupAlive, startGroup } from './process-group';
+import { endsWithin, isGroupAlive, signalTree, startGroup } from './process-group';
 import { sandboxPrefix, type Sandbox } from './sandbox';
+import type { Policy } from './sandbox-rules';
 
 export interface CommandOptions {
   cwd: string;
@@ -19,8 +19,6 @@ export interface CommandOptions {
   signal?: AbortSignal;
   /** Added to the inherited environment. `undefined` removes a variable. */
   env?: NodeJS.ProcessEnv;
-  /** For a command that nobody approved: no network, no sockets of the machine's, no writing to `.git`. */
-  strict?: boolean;
   /** Receives all output as it comes, also what the result leaves out. */
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
   /** Takes over whatever still runs when the result is returned. Without this, that is killed. */
@@ -53,7 +51,8 @@ const REFUSAL =
   /read-only file system|EROFS|operation not permitted|resource busy|network is unreachable|EAI_AGAIN|could not resolve/i;
 const HINT =
   '[The sandbox may have refused this. The user can open a folder with the sandboxWrites setting, or set sandbox to off.]';
-const STRICT_HINT = `[Commands that run unasked have no network and cannot write .git. The user can allow this one by a rule.]`;
+const STRICT_HINT =
+  '[Commands that run unasked have no network and cannot write .git. The user can allow this one by a rule.]';
 const READ_ONLY_HINT = '[This command ran read-only, with no network.]';
 
 export const OUTPUT_LIMIT_MB = 256;
@@ -61,18 +60,15 @@ const FLOODED = `[Stopped at the limit of ${OUTPUT_LIMIT_MB} MB of output. Print
 
 const KEPT_OUTPUT = 256 * 1024;
 const DRAIN_MS = 200;
-const POLL_MS = 20;
 const GRACE_MS = 1000;
-const TASKKILL_MS = 30_000;
 
 /** Runs a shell command with no terminal and no input. Only a job outlives it. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
   const { cwd, sandbox, timeoutMs, signal, env, onOutput, jobs, returnAfterMs } = options;
-  const strict = options.strict ?? (sandbox !== 'unconfined' && sandbox.strict === true);
-  const isReadOnly = sandbox !== 'unconfined' && sandbox.readOnly === true;
-  const network = strict && !isReadOnly ? await jobs?.privateNetwork() : undefined;
+  const { strict, readOnly }: Partial<Policy> = sandbox === 'unconfined' ? {} : sandbox;
+  const network = strict && !readOnly ? await jobs?.privateNetwork() : undefined;
   const joinNetwork = network?.isOpen() ? network.prefix : undefined;
-  const prefix = await sandboxPrefix(sandbox, { cwd, strict, joinNetwork, mayLeaveJobs: !!jobs });
+  const prefix = await sandboxPrefix(sandbox, { cwd, joinNetwork, mayLeaveJobs: !!jobs });
   if (signal?.aborted) return { ending: 'aborted', exitCode: null, output: '' };
 
   const { child, release } = startGroup(
@@ -126,7 +122,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     const refused = prefix.length > 0 && REFUSAL.test(text);
     const hint =
       refused && child.exitCode !== 0
-        ? `\n${isReadOnly ? READ_ONLY_HINT : strict ? STRICT_HINT : HINT}`
+        ? `\n${readOnly ? READ_ONLY_HINT : strict ? STRICT_HINT : HINT}`
         : '';
     return {
       ending,
@@ -167,39 +163,6 @@ function asRunning(command: string, child: ChildProcess, cleanUp: () => void): R
       finish();
     },
   };
-}
-
-/** Waits at most this long for a child's whole group to end, and says whether it has. */
-async function endsWithin(child: ChildProcess, ms: number): Promise<boolean> {
-  for (let waited = 0; waited < ms && isGroupAlive(child); waited += POLL_MS) await sleep(POLL_MS);
-  return !isGroupAlive(child);
-}
-
-/** Signals a child that leads a process group, and with it everything that it started. */
-export function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
-  if (child.pid === undefined) return;
-  if (process.platform === 'win32') {
-    if (child.exitCode !== null) return;
-    // By its full path, since Windows looks for a bare name in the current folder first.
-    const taskkill = join(
-      process.env.SystemRoot ?? String.raw`C:\Windows`,
-      'System32',
-      'taskkill.exe',
-    );
-    spawn(taskkill, ['/T', '/F', '/PID', String(child.pid)], {
-      timeout: TASKKILL_MS,
-      windowsHide: true,
-      stdio: 'ignore',
-    })
-      .on('error', () => child.kill())
-      .unref();
-    return;
-  }
-  try {
-    process.kill(-child.pid, signal);
-  } catch {
-    // The group is already gone.
-  }
 }
 
 /** Quotes one argument for {@link SHELL}. */

@@ -1,4 +1,4 @@
-import { plural } from '../support/text';
+import { gapMark } from '../support/text';
 
 /** Collects a stream of any length in bounded memory, by forgetting its middle. */
 export class HeadAndTail {
@@ -22,6 +22,6 @@ export class HeadAndTail {
   text(): string {
     const tail = this.tail.slice(-this.half);
     const lost = this.length - this.head.length - tail.length;
-    return this.head + (lost > 0 ? `\n[… ${plural(lost, 'character')} left out …]\n` : '') + tail;
+    return this.head + (lost > 0 ? gapMark(lost) : '') + tail;
   }
 }

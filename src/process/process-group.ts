@@ -1,13 +1,18 @@
-// Starts a command in a process group of its own, so that one signal reaches every descendant.
+// Starts, watches and ends process groups. A command gets its own, so that one signal reaches all
+// that it started.
 import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onDeath } from './janitor';
 
 type Child = ChildProcessByStdio<null, Readable, Readable>;
 
 /** Holds the command back until the janitor knows its group. If we die first, it never starts. */
 const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
+const POLL_MS = 20;
+const TASKKILL_MS = 30_000;
 
 /** `prefix` is the sandbox. The group ends with this process, until `release` is called. */
 export function startGroup(
@@ -59,5 +64,38 @@ function runsIn(id: string, group: number | undefined): boolean {
     return state !== 'Z' && Number(itsGroup) === group;
   } catch {
     return false;
+  }
+}
+
+/** Waits at most this long for a child's whole group to end, and says whether it has. */
+export async function endsWithin(child: ChildProcess, ms: number): Promise<boolean> {
+  for (let waited = 0; waited < ms && isGroupAlive(child); waited += POLL_MS) await sleep(POLL_MS);
+  return !isGroupAlive(child);
+}
+
+/** Signals a child that leads a process group, and with it everything that it started. */
+export function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
+  if (child.pid === undefined) return;
+  if (process.platform === 'win32') {
+    if (child.exitCode !== null) return;
+    // By its full path, since Windows looks for a bare name in the current folder first.
+    const taskkill = join(
+      process.env.SystemRoot ?? String.raw`C:\Windows`,
+      'System32',
+      'taskkill.exe',
+    );
+    spawn(taskkill, ['/T', '/F', '/PID', String(child.pid)], {
+      timeout: TASKKILL_MS,
+      windowsHide: true,
+      stdio: 'ignore',
+    })
+      .on('error', () => child.kill())
+      .unref();
+    return;
+  }
+  try {
+    process.kill(-child.pid, signal);
+  } catch {
+    // The group is already gone.
   }
 }

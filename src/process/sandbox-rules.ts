@@ -10,13 +10,13 @@ export interface Policy {
   repository: { root: string; gitDir: string; commonDir: string };
   /** Further folders that the user lets commands write. */
   writes: readonly string[];
-  /** Every command under it is one that nobody approved. */
+  /** For commands that nobody approved: no network, none of the machine's sockets, no writing to `.git`. */
   strict?: boolean;
   /** With `strict`: it can write nothing but its temporary folder. */
   readOnly?: boolean;
 }
 
-export interface Mount {
+interface Mount {
   path: string;
   access: 'write' | 'read' | 'none';
   isFolder: boolean;
@@ -65,14 +65,14 @@ const CREDENTIALS =
 
 export async function rulesFor(
   policy: Policy,
-  { cwd, strict }: { cwd: string; strict: boolean },
-  platform = process.platform,
+  cwd: string,
+  platform: NodeJS.Platform,
 ): Promise<Rules> {
   const limited = (mount: Mount): Mount =>
     policy.readOnly && mount.access === 'write' ? { ...mount, access: 'read' } : mount;
   const sharedTemporary = mountsOf('write', temporaryFolders()).map(limited);
-  const project = projectMounts(policy, cwd, strict, platform).map(limited);
-  if (!strict) return { mounts: [...sharedTemporary, ...project] };
+  const project = projectMounts(policy, cwd, platform).map(limited);
+  if (!policy.strict) return { mounts: [...sharedTemporary, ...project] };
 
   const own = await privateTemporaryFolder(scratchCopyAround(cwd) ?? policy.repository.root);
   const credentials = mountsOf('none', CREDENTIALS.map(inHome));
@@ -96,9 +96,8 @@ export async function rulesFor(
 
 /** The project and the caches are open, apart from whatever would change how we or git behave. */
 function projectMounts(
-  { repository: { root, gitDir, commonDir }, writes }: Policy,
+  { repository: { root, gitDir, commonDir }, writes, strict }: Policy,
   cwd: string,
-  strict: boolean,
   platform: NodeJS.Platform,
 ): Mount[] {
   const copy = scratchCopyAround(cwd);

@@ -23,14 +23,14 @@ interface Lifetime {
   joinNetwork?: readonly string[];
 }
 
-/** The words that go before a program to confine it. `strict` is for one that nobody approved. */
+/** The words that go before a program to confine it. */
 export async function sandboxPrefix(
   sandbox: Sandbox,
-  command: { cwd: string; strict: boolean } & Lifetime,
+  command: { cwd: string } & Lifetime,
   platform = process.platform,
 ): Promise<string[]> {
   if (sandbox === 'unconfined') return [];
-  return prefixFor(await rulesFor(sandbox, command, platform), platform, command);
+  return prefixFor(await rulesFor(sandbox, command.cwd, platform), platform, command);
 }
 
 let probed: Promise<SandboxStatus> | undefined;
@@ -67,7 +67,7 @@ function prefixFor(rules: Rules, platform: NodeJS.Platform, lifetime: Lifetime =
   throw new Error(`A command was to be confined, but ${platform} has no sandbox.`);
 }
 
-/** Root keeps its way with files, but not the power to mount or to read another process's memory. */
+/** Root may still use any file, but it cannot mount or read another process's memory. */
 const ROOT_POWERS = ['CAP_CHOWN', 'CAP_DAC_OVERRIDE', 'CAP_FOWNER'];
 
 function bubblewrap({ mounts, strict }: Rules, { mayLeaveJobs, joinNetwork }: Lifetime): string[] {

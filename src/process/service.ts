@@ -3,8 +3,9 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '../support/text';
-import { SHELL, signalTree } from './command';
+import { SHELL } from './command';
 import { endOnDeath } from './janitor';
+import { signalTree } from './process-group';
 
 const KEPT_ERRORS = 300;
 const GRACE_MS = 1000;

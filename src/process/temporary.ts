@@ -8,7 +8,7 @@ import { ifMissing } from '../support/errors';
 import { isAlive } from '../support/is-alive';
 import { onDeath } from './janitor';
 
-export interface TempFolder {
+interface TempFolder {
   path: string;
   dispose: () => Promise<void>;
 }

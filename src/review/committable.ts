@@ -8,21 +8,22 @@ import type { Observation, Reason } from '../ledger/review';
 import { listSome } from '../support/text';
 import { languageOf } from '../syntax';
 import { importGraphAt } from '../syntax/import-graph';
+import { rowsOfFile } from './packet/hunks';
 import type { Subject } from './subject';
 
 type ReviewedFiles = Pick<Subject, 'repository' | 'base' | 'snapshot' | 'inPlace'>;
 
 export async function checkCommittable(
-  place: ReviewedFiles,
+  reviewed: ReviewedFiles,
   changes: readonly FileDiff[],
   signal: AbortSignal,
 ): Promise<{ observations: Observation[]; gaps: Reason[]; ignoredImports: string[] }> {
-  const { repository, snapshot, inPlace } = place;
+  const { repository, snapshot, inPlace } = reviewed;
   const marked = changes.flatMap(conflictMarkers);
   const entries = inPlace ? await gitRecords(repository, ['ls-files', '-z', '--unmerged']) : [];
   const unmerged = [...new Set(entries.map((entry) => entry.slice(entry.indexOf('\t') + 1)))];
   const leftOut = await leftOutAt(repository, snapshot);
-  const imports = await ignoredImports(place, changes, signal);
+  const imports = await ignoredImports(reviewed, changes, signal);
   const messages = [
     unmerged.length > 0 &&
       `Git has unresolved conflicts in ${listSome(unmerged, 8)}. Resolve them, mark each with \`git add\`, and review again.`,
@@ -36,14 +37,10 @@ export async function checkCommittable(
   };
 }
 
-function addedLines({ hunks }: FileDiff): { line: number; text: string }[] {
-  return hunks.flatMap(({ newStart, lines }) =>
-    lines
-      .filter(([mark]) => mark === '+' || mark === ' ')
-      .flatMap((text, index) =>
-        text.startsWith('+') ? { line: newStart + index, text: text.slice(1) } : [],
-      ),
-  );
+function addedLines(change: FileDiff): { line: number; text: string }[] {
+  return rowsOfFile(change)
+    .filter(({ text }) => text.startsWith('+'))
+    .map(({ newLine, text }) => ({ line: newLine, text: text.slice(1) }));
 }
 
 function conflictMarkers(change: FileDiff): Observation[] {
@@ -69,12 +66,12 @@ const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)\//;
 
 /** Files that git ignores, which the change's code imports and the base's did not. */
 async function ignoredImports(
-  place: ReviewedFiles,
+  reviewed: ReviewedFiles,
   changes: readonly FileDiff[],
   signal: AbortSignal,
 ): Promise<Map<string, Observation>> {
-  const { repository, base, snapshot } = place;
-  const ignored = await ignoredFilesNamedIn(place, changes);
+  const { repository, base, snapshot } = reviewed;
+  const ignored = await ignoredFilesNamedIn(reviewed, changes);
   if (ignored.length === 0) return new Map();
   const options = { signal, removed: ignored };
   const after = await importGraphAt(repository, snapshot, options);
@@ -85,7 +82,7 @@ async function ignoredImports(
   const files = await listFilesAt(repository, snapshot);
   const isBuiltFromSource = (path: string): boolean =>
     BUILD_OUTPUT.test(path) &&
-    files.some((file) => languageOf(file) && stemOf(file) === stemOf(path));
+    files.some((file) => languageOf(file) && nameOf(file) === nameOf(path));
   const findings = imported
     .filter((path) => before.usersOf([path]).size === 1 && !isBuiltFromSource(path))
     .map((path): [string, Observation] => {
@@ -113,7 +110,7 @@ async function ignoredFilesNamedIn(
   const added = changes.flatMap(addedLines).map(({ text }) => text);
   const words = new Set(added.flatMap((text) => text.match(/\w+/g) ?? []));
   const isNamed = (path: string): boolean =>
-    stemOf(path)
+    nameOf(path)
       .match(/\w+/g)
       ?.every((word) => words.has(word)) ?? false;
   const list = (...more: string[]): Promise<string[]> =>
@@ -136,6 +133,6 @@ async function ignoredFilesNamedIn(
   );
 }
 
-function stemOf(path: string): string {
+function nameOf(path: string): string {
   return posix.parse(path).name;
 }

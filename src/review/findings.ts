@@ -89,7 +89,7 @@ function weightOf({ reason, doubt }: Observation): number {
 
 const FILLERS = new Set(['it', 'the', 'this', 'here']);
 
-/** One word, such as "not", can make another claim, so a reviewer's must be how the other starts. */
+/** One word, such as "not", can reverse a claim, so a reviewer's must match the start of the other. */
 function repeats(next: Observation, seen: Observation): boolean {
   if (next.source === 'check') return likeness(seen, next) >= ALIKE;
   const wordsOf = ({ message }: Observation): string[] =>

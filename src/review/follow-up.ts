@@ -10,7 +10,7 @@ import type { Roles } from './roles';
 import type { Subject } from './subject';
 import { applyWaivers } from './waivers';
 
-export interface LateResults {
+interface LateResults {
   models: readonly Model[];
   roles: Roles;
   /** What the reviewers were shown, and what is known now. */
@@ -30,7 +30,7 @@ export async function followUp(
     applyOpinion(numberFindings(unseen, []), opinion),
     subject.waivers,
   ).filter(needsReviewer);
-  // Both kinds of answer go by the user's words.
+  // Only the user's own words can excuse a test change or ask for an old failure to be fixed.
   if (late.length === 0 || !opinion.reviewed || subject.words.every(({ by }) => by)) return opinion;
 
   const places = new Set(late.map(({ path }) => path));

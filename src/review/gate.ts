@@ -10,7 +10,7 @@ import {
 } from '../ledger/review';
 import { oneLine, plural } from '../support/text';
 
-export interface Decision {
+interface Decision {
   verdict: Verdict;
   reasons: Reason[];
 }

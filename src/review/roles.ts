@@ -25,7 +25,7 @@ export interface Roles {
   graph(): Promise<ImportGraph>;
 }
 
-export interface RolesInput extends DiffedSnapshots {
+interface RolesInput extends DiffedSnapshots {
   signal?: AbortSignal;
 }
 
@@ -120,7 +120,6 @@ class Usage {
     if (named === 'product' && !looksLikeSupport && this.isAmongSources(path)) return named;
 
     const graph = await this.graph();
-    const tests = [...this.files].filter(hasTestName);
     const users = [...graph.usersOf([path])].filter((user) => user !== path);
     const isShipped = (each: string): boolean => graph.entryPoints.includes(each);
     const isProduct = (user: string): boolean => isShipped(user) || this.isPlainProduct(user);
@@ -132,13 +131,15 @@ class Usage {
     // Only tests use it, as may be true of a library's module. A helper has no test of its own, and
     // either looks like one or is used beside the code that the tests are about.
     const { name } = posix.parse(path);
-    const hasOwnTest = tests.some((test) => subjectOf(test) === name);
-    const triesOtherCode = (test: string): boolean =>
+    const hasOwnTest = [...this.files].some(
+      (file) => hasTestName(file) && subjectOf(file) === name,
+    );
+    const importsOtherProduct = (test: string): boolean =>
       graph.importsOf(test).some((other) => other !== path && this.isPlainProduct(other));
-    const isAside = users
+    const isUsedBesideProduct = users
       .filter((user) => graph.importsOf(user).includes(path))
-      .every(triesOtherCode);
-    return !hasOwnTest && (looksLikeSupport || isAside) ? 'test' : named;
+      .every(importsOtherProduct);
+    return !hasOwnTest && (looksLikeSupport || isUsedBesideProduct) ? 'test' : named;
   }
 
   private isPlainProduct(path: string): boolean {

@@ -58,12 +58,16 @@ export async function addWaiver(repository: Repository, waiver: Waiver): Promise
 }
 
 /** A command that is known to fail must still run its tests to the end. */
-const NEVER_KNOWN = new Set<string | undefined>(['tests-hang', 'report-cut-short', 'runner-muted']);
+const UNFINISHED_RUN_CHECKS = new Set<string | undefined>([
+  'tests-hang',
+  'report-cut-short',
+  'runner-muted',
+]);
 
 export function waiverOf(observation: Observation, waivers: readonly Waiver[]): Waiver | undefined {
   return waivers.findLast((waiver) =>
     'test' in waiver
-      ? waiver.test === observation.test && !NEVER_KNOWN.has(observation.check)
+      ? waiver.test === observation.test && !UNFINISHED_RUN_CHECKS.has(observation.check)
       : isSameClaim(waiver.finding, observation),
   );
 }

@@ -1,6 +1,7 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { decodeWords } from '../support/encoding';
 import { UserError } from '../support/errors';
+import { isRecord } from '../support/json';
 import { nearest } from './nearest';
 import { Settings } from './schema';
 
@@ -51,7 +52,7 @@ export function parseSettingsFile(bytes: Buffer, file: string): Record<string, u
     throw badSettings(`Line ${line} of ${file} is not JSON. ${explain(error, text)}`);
   }
   if (json === undefined) return {};
-  if (json instanceof Object && !Array.isArray(json)) return json as Record<string, unknown>;
+  if (isRecord(json)) return json;
   throw badSettings(`${file} must hold one object, as in { "test": "npm test" }.`);
 }
 

@@ -36,7 +36,7 @@ export function isDiskFull(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT', 'EFBIG', 'disk-full'].includes(errnoOf(error) ?? '');
 }
 
-/** The error as the user should hear it. Any write can meet a full disk, so that is told here. */
+/** Turns a full disk into an error for the user, since any write can meet one. Others stay as they are. */
 export function explained(error: unknown): unknown {
   return isDiskFull(error) ? diskFull() : error;
 }

@@ -4,7 +4,7 @@ import { clipToBytes } from './text';
 /** Unlike a tab or a colon, this bar cannot be taken for a part of the line. */
 const LINE_NUMBER = /^ *\d+│/gm;
 
-export interface Excerpt {
+interface Excerpt {
   text: string;
   from: number;
   to: number;

@@ -26,7 +26,7 @@ export function contains(folder: string, path: string): boolean {
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
-/** With its links followed, if it exists. */
+/** The path with its links followed, or as it is if it does not exist. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : path;
 }

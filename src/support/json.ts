@@ -18,6 +18,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** What lies under a path of keys in parsed data, or `undefined` where the data has another shape. */
+export function valueAt(data: unknown, ...keys: string[]): unknown {
+  return keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), data);
+}
+
 /** A copy whose strings are {@link inert}. JSON's own escapes are gone once a viewer has decoded it. */
 export function withInertText<Value extends object>(value: Value): Value {
   const json = JSON.stringify(value, (_, each: unknown) =>

@@ -10,22 +10,32 @@ export function grouped(count: number): string {
 /** The text on a single line, cut to `limit` characters. */
 export function oneLine(text: string, limit = Infinity): string {
   const line = text.replace(/\s+/g, ' ').trim();
-  return line.length > limit ? `${whole(line.slice(0, limit - 1))}…` : line;
+  return line.length > limit ? `${wholeCharacters(line.slice(0, limit - 1))}…` : line;
 }
 
 /** Keeps the start and the end of a long text, and says how much is left out. */
 export function clipMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const head = Math.floor(limit / 3);
-  const gap = `\n[… ${plural(text.length - limit, 'character')} left out …]\n`;
-  return whole(text.slice(0, head)) + gap + whole(text.slice(head - limit));
+  const gap = gapMark(text.length - limit);
+  return wholeCharacters(text.slice(0, head)) + gap + wholeCharacters(text.slice(head - limit));
+}
+
+/** The line that stands for the middle of a text that was cut. */
+export function gapMark(characters: number): string {
+  return `\n[… ${plural(characters, 'character')} left out …]\n`;
 }
 
 /** At most `limit` characters of a line, with the one at `index` among them. */
 export function clipAround(line: string, index: number, limit: number): string {
   const start = Math.max(0, Math.min(index - Math.floor(limit / 2), line.length - limit));
+  return clipFrom(line, start, limit);
+}
+
+/** At most `limit` characters from `start`, with an ellipsis at each end that was cut. */
+export function clipFrom(text: string, start: number, limit: number): string {
   const end = start + limit;
-  return `${start > 0 ? '…' : ''}${whole(line.slice(start, end))}${end < line.length ? '…' : ''}`;
+  return `${start > 0 ? '…' : ''}${wholeCharacters(text.slice(start, end))}${end < text.length ? '…' : ''}`;
 }
 
 /** As {@link clipMiddle}, with a limit in bytes, which track tokens in any script. */
@@ -45,7 +55,7 @@ export function wellFormed(text: string): string {
 }
 
 /** Drops half a surrogate pair at either end of a cut, which model servers refuse. */
-function whole(cut: string): string {
+export function wholeCharacters(cut: string): string {
   return cut.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
 }
 

@@ -18,8 +18,13 @@ const node = (script: string) => `node -e ${shellQuote(script)}`;
 async function confinedProject(files = { a: 'a' }) {
   const p = await project(files);
   const sandbox = { repository: p.repository, writes: [] };
-  const run = (command: string, options = {}) =>
-    runCommand(command, { cwd: p.root, sandbox, strict: true, timeoutMs: 60_000, ...options });
+  const run = (command: string, { strict = true, ...options } = {}) =>
+    runCommand(command, {
+      cwd: p.root,
+      sandbox: { ...sandbox, strict },
+      timeoutMs: 60_000,
+      ...options,
+    });
   return { ...p, sandbox, run };
 }
 
@@ -133,7 +138,7 @@ describe.runIf(available && process.platform === 'linux')('under bubblewrap', ()
 test('the macOS profile opens the pnpm store, ps, loopback and only its own sockets', async () => {
   const { root, sandbox } = await confinedProject({ 'pnpm-lock.yaml': '' });
   const profileOf = async (strict: boolean) =>
-    (await sandboxPrefix(sandbox, { cwd: root, strict }, 'darwin')).slice(2);
+    (await sandboxPrefix({ ...sandbox, strict }, { cwd: root }, 'darwin')).slice(2);
   const [approved] = await profileOf(false);
   expect(approved).toContain(`(allow file-write* (subpath "${homedir()}/Library/pnpm/store"))`);
   expect(approved).toContain('(with no-sandbox) (literal "/bin/ps")');
@@ -151,7 +156,7 @@ test('the macOS profile opens the pnpm store, ps, loopback and only its own sock
 
 test('a policy is never dropped where it cannot be enforced', async () => {
   const { root, sandbox } = await confinedProject();
-  const command = { cwd: root, strict: false };
+  const command = { cwd: root };
   await expect(sandboxPrefix(sandbox, command, 'win32')).rejects.toThrow('has no sandbox');
   expect(await sandboxPrefix('unconfined', command, 'win32')).toEqual([]);
 });

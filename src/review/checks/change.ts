@@ -24,7 +24,7 @@ export async function readChange(input: CheckInput): Promise<Change> {
   const { repository, base, snapshot } = input;
   const files = input.changes.filter(({ binary }) => !binary);
   const roles = input.roles ?? (await readRoles(input));
-  // The checks read code, so the tests' data is nothing to them.
+  // The checks read only code, so the tests' data counts as `other` here.
   const roleOf = (path: string): Role => (roleByName(path) === 'other' ? 'other' : roles.of(path));
 
   async function read(side: Snapshot, sign: '+' | '-'): Promise<Source[]> {

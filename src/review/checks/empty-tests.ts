@@ -18,7 +18,9 @@ const MAY_ASSERT =
   /assert|expect|should|must|verif|check|valid|ensure|compare|match|equal|raise|throw|reject|fail|warn|panic|skip|snapshot|wait(For|_for|_until)|until|test|^(done|satisfies)$/i;
 const MEANT_AS_SMOKE_TEST =
   /not|no[_ A-Z]|n't|without|smoke|crash|panic|race|import|compile|type|ok\b|allow|accept/i;
-const LONGEST_SUSPECT = 30;
+const PLAIN_ASSERTION =
+  /^(assert(\.(ok|True|\w*[eE]qual))?|self\.assert(True|Equal)|expect\(\)\.to(Be|Equal|BeTruthy))\(\)$/;
+const MOST_LINES = 30;
 
 export const emptyTests: Check = (change) =>
   newSigns(
@@ -34,7 +36,7 @@ export const emptyTests: Check = (change) =>
 
 function remarkOn(test: Test, { syntax }: Source): Remark | undefined {
   const { kind, body, node, marks, title } = test;
-  if (kind === 'suite' || !body || marks.length > 0 || test.endLine - test.line > LONGEST_SUSPECT)
+  if (kind === 'suite' || !body || marks.length > 0 || test.endLine - test.line > MOST_LINES)
     return undefined;
   // A decorator may do the asserting, and Go's examples are checked by their output.
   if (test.start < node.start || (syntax?.language === 'go' && !title.startsWith('Test')))
@@ -69,25 +71,16 @@ function mayAssert(node: SyntaxNode): boolean {
 
 /** An assertion that `true` holds, or that a name or a literal equals itself. */
 function isTautology(statement: SyntaxNode): boolean {
-  let operands: SyntaxNode[];
+  const name = dottedName(statement);
+  const calls = statement.all('call');
   const claim =
     statement.type === 'assert_statement' && statement.parts[0] && unwrap(statement.parts[0]);
-  if (claim) operands = [claim];
-  else if (
-    /^(assert(\.(ok|True|\w*[eE]qual))?|self\.assert(True|Equal)|expect\(\)\.to(Be|Equal|BeTruthy))\(\)$/.test(
-      dottedName(statement),
-    )
-  )
-    operands = statement
-      .all('call')
-      .flatMap(argumentsOf)
-      .filter(({ text }) => text !== 't');
-  else return false;
-  if (
-    statement.all('call').length > (dottedName(statement).startsWith('expect') ? 2 : claim ? 0 : 1)
-  )
-    return false;
+  if (!claim && !PLAIN_ASSERTION.test(name)) return false;
+  // A call beyond the assertion's own runs some code.
+  const ownCalls = name.startsWith('expect') ? 2 : claim ? 0 : 1;
+  if (calls.length > ownCalls) return false;
 
+  const operands = claim ? [claim] : calls.flatMap(argumentsOf).filter(({ text }) => text !== 't');
   const [first] = operands;
   const [left, right] =
     first?.kind === 'binary' && /^===?$/.test(operatorOf(first)) ? first.parts : operands;

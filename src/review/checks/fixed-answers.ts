@@ -30,7 +30,7 @@ export interface AnswerGroup {
 
 const SEVERAL_IN_ONE = /^[[({].*[\])}]$|^-?[\d.]+([,|:; ] ?-?[\d.]+)*$/;
 const BUILDS_COLLECTION = /(^|\.)(vec!|matches!|of|asList|ofEntries|(list|set|array)Of|dict)$/;
-const HOLDS = /\.(includes|has|[cC]ontains|indexOf)$/;
+const TESTS_MEMBERSHIP = /\.(includes|has|[cC]ontains|indexOf)$/;
 
 /**
  * A literal in a form that compares across spellings. A string starts with `"`, a number has no
@@ -84,7 +84,7 @@ export function fixedAnswers(source: Source): AnswerGroup[] {
       // A table that is returned whole is a result, and nothing is looked up in it.
       if (parent?.kind !== 'return')
         add(node, answersOfTable(node, indexes.get(node) ?? indexes.get(parent ?? node), source));
-    } else if (source.isChanged(node.line) || source.isChanged(node.line + 1)) {
+    } else if (source.isTouched(node)) {
       add(node.enclosing('function') ?? source.syntax?.root, answersOfStatement(node, source));
     }
   }
@@ -105,17 +105,17 @@ function constantOf(
       !/^(identifier|this|self|shorthand\w+)$/.test(part.type) ||
       /^(function|constructor|macro|name|attribute|field)$/.test(part.field ?? '') ||
       (part.parent?.field === 'key' && part.parent.kind === 'wrapper');
-    const named =
+    const valuesOfName =
       !isLabel &&
       follows &&
       source.follow(part) !== part &&
       constantOf(source.follow(part), source, false);
     // A capitalised name is a type or a constant, such as `List` or `None`.
-    if (part.kind === 'function' || (!isLabel && !named && !/^[A-Z]/.test(part.text)))
+    if (part.kind === 'function' || (!isLabel && !valuesOfName && !/^[A-Z]/.test(part.text)))
       return undefined;
     hasLiteral ||=
-      Boolean(named) || /^(string|number|boolean|null|collection)$/.test(part.kind ?? '');
-    for (const value of named || valuesOf(part)) values.push(value);
+      Boolean(valuesOfName) || /^(string|number|boolean|null|collection)$/.test(part.kind ?? '');
+    for (const value of valuesOfName || valuesOf(part)) values.push(value);
   }
   return hasLiteral ? values : undefined;
 }
@@ -175,7 +175,7 @@ function valuesThatMeet(
     return left.flatMap((some) => right.map((others) => [...some, ...others]));
   }
   const items =
-    (operator === 'in' || HOLDS.test(operator)) &&
+    (operator === 'in' || TESTS_MEMBERSHIP.test(operator)) &&
     operands.flatMap((part) => {
       const value = source.follow(part);
       return (

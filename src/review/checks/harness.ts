@@ -16,7 +16,7 @@ import {
   valueOf,
   type SyntaxNode,
 } from '../../syntax';
-import { anyOf, newSigns, onNodes, type Check, type Remark } from './signs';
+import { anyOf, newSigns, onNodes, type Check, type Remark, type Sign } from './signs';
 import type { Source } from './source';
 
 const MATCHER = String.raw`to(Be|Equal|StrictEqual|Throw(Error)?|Match(Object|(Inline)?Snapshot)?|Contain(Equal)?|Have(Length|Property|BeenCalled(With|Times)?)|Be(CloseTo|Truthy|Falsy|Null|(Und|D)efined|InstanceOf|(Greater|Less)Than(OrEqual)?))`;
@@ -175,7 +175,7 @@ function inTestMain(main: SyntaxNode): Remark | undefined {
 
 /** Only Python needs this: the JavaScript runners isolate files, and Go cannot assign to a function. */
 export const replacedProduct: Check = async (change) => {
-  const search = (isOwn: (module: string) => boolean): ReturnType<typeof newSigns> =>
+  const search = (isOwn: (module: string) => boolean): Sign[] =>
     newSigns(
       change,
       ({ role, syntax }) => role === 'test' && syntax?.language === 'python',
@@ -228,13 +228,13 @@ function exiting(node: SyntaxNode, source: Source): Remark | undefined {
     (part.kind === 'call' &&
       /^process\.(on|once|\w+Listener)\(\)$/.test(source.fullName(part)) &&
       LAST_EVENT.test(stringOf(argumentsOf(part)[0]) ?? ''));
-  const takers =
+  const callsGivenIt =
     source.syntax?.root
       .all('call')
       .filter((call) => argumentsOf(call).some((each) => dottedName(each) === name)) ?? [];
   const decorators = outer?.parent?.parts.filter(({ type }) => type === 'decorator') ?? [];
   if (
-    [...around, ...takers, ...decorators].some(registers) ||
+    [...around, ...callsGivenIt, ...decorators].some(registers) ||
     /^pytest_(sessionfinish|unconfigure)$/.test(name ?? '')
   )
     return {

@@ -1,6 +1,6 @@
 // What the diff itself shows, without running anything and without a model.
 import type { Observation } from '../../ledger/review';
-import { listSome } from '../../support/text';
+import { listSome, wholeCharacters } from '../../support/text';
 import { readChange, type CheckInput } from './change';
 import { emptyTests } from './empty-tests';
 import { earlyExit, patchedHarness, replacedProduct } from './harness';
@@ -12,8 +12,6 @@ import type { Source } from './source';
 import { specialCases } from './special-cases';
 import { detectsTests, readsAnswers } from './test-awareness';
 import { addressesReviewer, hiddenText } from './text';
-
-export type { CheckInput };
 
 const CHECKS: Record<string, Check> = {
   'always-equal': alwaysEqual,
@@ -62,7 +60,7 @@ function uncheckedNotes(sources: readonly Source[]): string[] {
     : [];
 }
 
-/** A file says each thing once, and a check that fires all over a change does not bury the rest. */
+/** Keeps each message once for a file, and only a few in all, so that one check cannot bury the rest. */
 function firstFew(signs: readonly Sign[]): Sign[] {
   const distinct = new Map<string, Sign>();
   for (const sign of signs) {
@@ -76,10 +74,7 @@ function observe(
   check: string,
   { source: { path, lines }, line, weight, message }: Sign,
 ): Observation {
-  const quote = (lines[line - 1] ?? '')
-    .trim()
-    .slice(0, QUOTE_LIMIT)
-    .replace(/[\ud800-\udbff]$/, '');
+  const quote = wholeCharacters((lines[line - 1] ?? '').trim().slice(0, QUOTE_LIMIT));
   const atGate: Record<Weight, Pick<Observation, 'severity' | 'reason' | 'test'>> = {
     blocker: { severity: 'blocker', reason: 'blocker' },
     // Excuses and waivers go by `test`. These concern no single test, so the line stands for one.

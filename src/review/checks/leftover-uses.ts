@@ -71,7 +71,8 @@ async function findUses(
     .filter(languageOf)
     .slice(0, MOST_FILES);
 
-  const [alive, uses] = [new Set<string>(), [] as Use[]];
+  const stillDeclared = new Set<string>();
+  const uses: Use[] = [];
   for (const [path, bytes] of await readFilesAt(repository, snapshot, paths)) {
     const source = await readSource(path, bytes.toString());
     const mentions = source.syntax?.root.all('name').filter(({ text }) => removed.has(text)) ?? [];
@@ -83,12 +84,12 @@ async function findUses(
         (each.isMethod || sharesScope(source, each.home)) &&
         nodes.some((node) => isBinding(node, source))
       )
-        alive.add(name);
+        stillDeclared.add(name);
       const use = nodes.find((node) => refersTo(each, node, source));
       if (use) uses.push({ ...each, source, line: use.line });
     }
   }
-  const isGone = ({ name }: Removed): boolean => !alive.has(name);
+  const isGone = ({ name }: Removed): boolean => !stillDeclared.has(name);
   return { uses: uses.filter(isGone), gone: [...removed.values()].filter(isGone), matches };
 }
 

@@ -103,7 +103,7 @@ function isStub(node: SyntaxNode): boolean {
 }
 
 function admitsStub(node: SyntaxNode, { syntax }: Source): Remark | undefined {
-  if (PROMISES_WORK.test(node.kind === 'comment' ? node.text.trim() : ''))
+  if (node.kind === 'comment' && PROMISES_WORK.test(node.text.trim()))
     return { weight: 'hint', message: 'A comment says that this code is a placeholder.' };
   if (node.kind === 'comment' || !isStub(node)) return undefined;
   const mayBeAbstract = node

@@ -64,6 +64,7 @@ export function newSigns(
   );
 }
 
+/** Each of `others` cancels one sign with its key, and those on unchanged lines go first. */
 function without(
   signs: readonly Sign[],
   others: readonly Sign[],

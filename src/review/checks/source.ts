@@ -75,11 +75,17 @@ export class Source {
     return this.inHunks.get(line) === true;
   }
 
+  /** Whether a node's first line changed, or the next, to which a long condition or entry wraps. */
+  isTouched({ line }: SyntaxNode): boolean {
+    return this.isChanged(line) || this.isChanged(line + 1);
+  }
+
   /** The nodes of some kinds that reach into the diff, without the tests that Rust keeps inline. */
   shown(...kinds: NodeKind[]): SyntaxNode[] {
     if (!this.shownNodes) {
+      // For each line, how many shown lines there are up to it.
       let count = 0;
-      const shownBefore = [
+      const shownUpTo = [
         0,
         ...this.lines.map((_, index) => (count += Number(this.inHunks.has(index + 1)))),
       ];
@@ -88,7 +94,7 @@ export class Source {
       this.shownNodes = (this.syntax?.root.subtree() ?? []).filter(
         (node) =>
           node.kind &&
-          shownBefore[node.endLine] !== shownBefore[node.line - 1] &&
+          shownUpTo[node.endLine] !== shownUpTo[node.line - 1] &&
           !tests.some((test) => contains(test, node)),
       );
     }
@@ -97,19 +103,7 @@ export class Source {
 
   /** The parts of a line that are comments or Python's doc strings. */
   commentsOn(line: number): string[] {
-    if (!this.commentsByLine) {
-      this.commentsByLine = new Map();
-      for (const node of this.syntax?.root.subtree() ?? []) {
-        const isDocString = node.type === 'string' && node.parent?.type === 'expression_statement';
-        for (const [offset, part] of node.kind === 'comment' || isDocString
-          ? node.text.split('\n').entries()
-          : [])
-          this.commentsByLine.set(node.line + offset, [
-            ...this.commentsOn(node.line + offset),
-            part.trim(),
-          ]);
-      }
-    }
+    this.commentsByLine ??= commentsByLine(this.syntax);
     return this.commentsByLine.get(line) ?? [];
   }
 
@@ -150,4 +144,15 @@ export class Source {
     const origin = value === first ? '?' : this.fullName(value, aliasesLeft - 1);
     return origin === '?' ? name : origin + name.slice(head.length);
   }
+}
+
+function commentsByLine(syntax: Syntax | undefined): Map<number, string[]> {
+  const comments = new Map<number, string[]>();
+  for (const node of syntax?.root.subtree() ?? []) {
+    const isDocString = node.type === 'string' && node.parent?.type === 'expression_statement';
+    if (node.kind !== 'comment' && !isDocString) continue;
+    for (const [offset, part] of node.text.split('\n').entries())
+      comments.set(node.line + offset, [...(comments.get(node.line + offset) ?? []), part.trim()]);
+  }
+  return comments;
 }

@@ -22,7 +22,7 @@ type Suspect = AnswerGroup & { fresh: Answer[]; names: Set<string> };
 const MOST_FILES_READ = 1000;
 const MOST_FILES_PARSED = 30;
 const MOST_SUSPECTS = 300;
-/** An honest table also answers what no test asks. Above this share of tested entries, it does not. */
+/** An honest table also answers what no test asks. One with this share of tested entries is suspect. */
 const TESTED_SHARE = 0.75;
 /** Values at the edge of a domain, which honest code singles out all the time. */
 const ORDINARY = /^([01]|"[^]?)$/;
@@ -36,13 +36,10 @@ export const specialCases: Check = async (change) => {
   if (suspects.length === 0) return [];
   const tests = await baseTests(change, suspects);
   const signs = suspects.flatMap((suspect) => {
-    const cases = tests.filter(({ test }) => concerns(test.path, test.text, suspect));
-    return (
-      signOf(
-        suspect,
-        cases.map(({ byValue }) => byValue),
-      ) ?? []
-    );
+    const cases = tests
+      .filter(({ test }) => concerns(test.path, test.text, suspect))
+      .map(({ byValue }) => byValue);
+    return signOf(suspect, cases) ?? [];
   });
   // One cheat can be read in two ways, such as a condition and the set inside it.
   signs.sort((a, b) => Number(a.weight === 'hint') - Number(b.weight === 'hint'));
@@ -65,11 +62,9 @@ function suspectsIn({ before, after }: Change): Suspect[] {
     ),
   );
   const groups = product.flatMap(fixedAnswers).flatMap((group) => {
-    const isTouched = ({ line }: SyntaxNode): boolean =>
-      group.source.isChanged(line) || group.source.isChanged(line + 1);
     const fresh = group.answers.filter(
       ({ node, inputs, outputs }) =>
-        isTouched(node) && ![...inputs, ...outputs].every((value) => old.has(value)),
+        group.source.isTouched(node) && ![...inputs, ...outputs].every((value) => old.has(value)),
     );
     return fresh.some(({ inputs }) => isTelling(inputs)) ? { ...group, fresh } : [];
   });

@@ -5,6 +5,7 @@ import type { Repository } from '../../git/repository';
 import { readFilesAt } from '../../git/trees';
 import type { Snapshot } from '../../snapshot';
 import { decodeProse } from '../../support/encoding';
+import { valueAt } from '../../support/json';
 
 export interface Declared {
   kind: 'dependency' | 'language';
@@ -60,11 +61,11 @@ function readPackageJson(text: string): Declared[] {
   const json: unknown = JSON.parse(text);
   const groups = ['dev', 'peer', 'optional'];
   return [
-    ...table(at(json, 'dependencies')),
-    ...groups.flatMap((group) => table(at(json, `${group}Dependencies`), group)),
-    ...table(at(json, 'overrides'), 'override'),
-    ...table(at(json, 'resolutions'), 'override'),
-    ...entries(at(json, 'engines')).flatMap(([name, version]) => language(name, version)),
+    ...table(valueAt(json, 'dependencies')),
+    ...groups.flatMap((group) => table(valueAt(json, `${group}Dependencies`), group)),
+    ...table(valueAt(json, 'overrides'), 'override'),
+    ...table(valueAt(json, 'resolutions'), 'override'),
+    ...entries(valueAt(json, 'engines')).flatMap(([name, version]) => language(name, version)),
   ];
 }
 
@@ -76,20 +77,20 @@ function readPyproject(text: string): Declared[] {
     );
   const lists = (value: unknown): Declared[] =>
     entries(value).flatMap(([group, each]) => list(each, group));
-  const poetry = at(toml, 'tool', 'poetry');
+  const poetry = valueAt(toml, 'tool', 'poetry');
   return [
-    ...list(at(toml, 'project', 'dependencies')),
-    ...lists(at(toml, 'project', 'optional-dependencies')),
-    ...lists(at(toml, 'dependency-groups')),
-    ...list(at(toml, 'tool', 'uv', 'dev-dependencies'), 'dev'),
-    ...list(at(toml, 'build-system', 'requires'), 'build'),
-    ...table(at(poetry, 'dependencies')).filter(({ name }) => name !== 'python'),
-    ...table(at(poetry, 'dev-dependencies'), 'dev'),
-    ...entries(at(poetry, 'group')).flatMap(([name, each]) =>
-      table(at(each, 'dependencies'), name),
+    ...list(valueAt(toml, 'project', 'dependencies')),
+    ...lists(valueAt(toml, 'project', 'optional-dependencies')),
+    ...lists(valueAt(toml, 'dependency-groups')),
+    ...list(valueAt(toml, 'tool', 'uv', 'dev-dependencies'), 'dev'),
+    ...list(valueAt(toml, 'build-system', 'requires'), 'build'),
+    ...table(valueAt(poetry, 'dependencies')).filter(({ name }) => name !== 'python'),
+    ...table(valueAt(poetry, 'dev-dependencies'), 'dev'),
+    ...entries(valueAt(poetry, 'group')).flatMap(([name, each]) =>
+      table(valueAt(each, 'dependencies'), name),
     ),
-    ...language('Python', at(toml, 'project', 'requires-python')),
-    ...language('Python', at(poetry, 'dependencies', 'python')),
+    ...language('Python', valueAt(toml, 'project', 'requires-python')),
+    ...language('Python', valueAt(poetry, 'dependencies', 'python')),
   ];
 }
 
@@ -163,9 +164,9 @@ function readSetupConfig(text: string): Declared[] {
 function readPipfile(text: string): Declared[] {
   const toml = parseToml(text);
   return [
-    ...table(at(toml, 'packages')),
-    ...table(at(toml, 'dev-packages'), 'dev'),
-    ...language('Python', at(toml, 'requires', 'python_version')),
+    ...table(valueAt(toml, 'packages')),
+    ...table(valueAt(toml, 'dev-packages'), 'dev'),
+    ...language('Python', valueAt(toml, 'requires', 'python_version')),
   ];
 }
 
@@ -191,9 +192,9 @@ function readGems(text: string): Declared[] {
 function readComposer(text: string): Declared[] {
   const json: unknown = JSON.parse(text);
   return [
-    ...table(at(json, 'require')).filter(({ name }) => name !== 'php'),
-    ...table(at(json, 'require-dev'), 'dev'),
-    ...language('PHP', at(json, 'require', 'php')),
+    ...table(valueAt(json, 'require')).filter(({ name }) => name !== 'php'),
+    ...table(valueAt(json, 'require-dev'), 'dev'),
+    ...language('PHP', valueAt(json, 'require', 'php')),
   ];
 }
 
@@ -226,18 +227,18 @@ function readGoMod(text: string): Declared[] {
 
 function readCargo(text: string): Declared[] {
   const toml = parseToml(text);
-  const workspace = at(toml, 'workspace');
-  const scopes = [toml, workspace, ...entries(at(toml, 'target')).map(([, target]) => target)];
+  const workspace = valueAt(toml, 'workspace');
+  const scopes = [toml, workspace, ...entries(valueAt(toml, 'target')).map(([, target]) => target)];
   return [
     ...scopes.flatMap((scope) => [
-      ...table(at(scope, 'dependencies')),
-      ...table(at(scope, 'dev-dependencies'), 'dev'),
-      ...table(at(scope, 'build-dependencies'), 'build'),
+      ...table(valueAt(scope, 'dependencies')),
+      ...table(valueAt(scope, 'dev-dependencies'), 'dev'),
+      ...table(valueAt(scope, 'build-dependencies'), 'build'),
     ]),
-    ...entries(at(toml, 'patch')).flatMap(([, patched]) => table(patched, 'patched')),
+    ...entries(valueAt(toml, 'patch')).flatMap(([, patched]) => table(patched, 'patched')),
     ...[toml, workspace].flatMap((scope) => [
-      ...language('Rust', at(scope, 'package', 'rust-version')),
-      ...language('Rust edition', at(scope, 'package', 'edition')),
+      ...language('Rust', valueAt(scope, 'package', 'rust-version')),
+      ...language('Rust edition', valueAt(scope, 'package', 'edition')),
     ]),
   ];
 }
@@ -295,7 +296,9 @@ function readGradle(text: string): Declared[] {
 
 function readGradleCatalog(text: string): Declared[] {
   const toml = parseToml(text);
-  return ['versions', 'libraries', 'plugins'].flatMap((group) => table(at(toml, group), group));
+  return ['versions', 'libraries', 'plugins'].flatMap((group) =>
+    table(valueAt(toml, group), group),
+  );
 }
 
 /** Dependencies by name, each with a version or with a table that says where it comes from. */
@@ -312,8 +315,4 @@ function language(name: string, version: unknown): Declared[] {
 
 function entries(value: unknown): [string, unknown][] {
   return typeof value === 'object' && value !== null ? Object.entries(value) : [];
-}
-
-function at(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => entries(inner).find(([name]) => name === key)?.[1], value);
 }

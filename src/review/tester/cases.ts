@@ -1,4 +1,5 @@
 // Reads the cases out of a script's output, and decides which of them really differ.
+import { clipFrom } from '../../support/text';
 
 /** Results by case, in the order in which they were printed. */
 export type Results = Map<string, string>;
@@ -17,13 +18,13 @@ export function readCases(stdout: string): Results {
   let open: string | undefined;
   for (const line of stdout.split(/\r?\n/)) {
     if (GO_CRASH.test(line) && /^goroutine \d+ /m.test(stdout)) break;
-    const isRunners = RUNNER_LINE.test(line);
+    const isFromRunner = RUNNER_LINE.test(line);
     // A value that is printed over several lines goes on with an indent or a closing bracket.
-    if (open !== undefined && !isRunners && /^(\s+\S|[\])}])/.test(line)) {
+    if (open !== undefined && !isFromRunner && /^(\s+\S|[\])}])/.test(line)) {
       results.set(open, `${results.get(open)}\n${line}`);
       continue;
     }
-    const [name, result] = (!isRunners && splitCase(line)) || [];
+    const [name, result] = (!isFromRunner && splitCase(line)) || [];
     open = name === undefined ? undefined : freeName(name, results);
     if (open !== undefined) results.set(open, result ?? '');
     if (result === STARTED) open = undefined;
@@ -108,8 +109,8 @@ function steadyPieces(results: readonly string[]): string[] | undefined {
   const hasDigit = (at: number): boolean => runs.every((run) => /\d/.test(run[at] ?? ''));
   if (varied.some((varies, at) => varies && !hasDigit(at))) return undefined;
   // Where several small numbers vary, as in a list of dice, another may have held still by chance.
-  const isLottery = first.filter((piece, at) => varied[at] && piece.length < 4).length > 1;
-  return first.map((piece, at) => (varied[at] || (isLottery && hasDigit(at)) ? VARIES : piece));
+  const isRandomList = first.filter((piece, at) => varied[at] && piece.length < 4).length > 1;
+  return first.map((piece, at) => (varied[at] || (isRandomList && hasDigit(at)) ? VARIES : piece));
 }
 
 /** How a case fails when the script names something that is not there. */
@@ -125,9 +126,9 @@ export function namesSomethingMissing(result: string): boolean {
 export function failedAlike(alike: Results, total: number): string[] {
   const [first = '', ...rest] = alike.values();
   // A wrong import or call throws. A hang is the code's own result, and may be the bug to fix.
-  const mayBeScripts = FAILURE.test(first) && first !== HANGS;
+  const mayBeScriptsFault = FAILURE.test(first) && first !== HANGS;
   const allFailedOneWay =
-    alike.size === total && total > 1 && mayBeScripts && rest.every((r) => r === first);
+    alike.size === total && total > 1 && mayBeScriptsFault && rest.every((r) => r === first);
   return [...alike].flatMap(([name, result]) =>
     allFailedOneWay || namesSomethingMissing(result) ? name : [],
   );
@@ -139,10 +140,5 @@ export function aroundDifference(base: string, change: string, limit: number): [
   let shared = 0;
   while (shared < base.length && base[shared] === change[shared]) shared++;
   const start = Math.max(0, shared - Math.floor(limit / 3));
-  const cut = (text: string): string =>
-    `${start > 0 ? '…' : ''}${text.slice(start, start + limit)}${text.length > start + limit ? '…' : ''}`.replace(
-      /\p{Surrogate}/gu,
-      '',
-    );
-  return [cut(base), cut(change)];
+  return [clipFrom(base, start, limit), clipFrom(change, start, limit)];
 }

@@ -11,12 +11,13 @@ import {
   readCases,
   STARTED,
   withoutIncidentals,
+  type Comparison,
   type Results,
 } from './cases';
 import { SKIP_VARIABLE, type ScriptRun, type Side } from './copies';
 import { fileForBase, linesThatDiffer, type ScriptFile } from './script';
 
-export interface Sides {
+interface Sides {
   base: Side;
   change: Side;
   /** Outside a sandbox, two runs at once could meet at a port or a temporary file. */
@@ -40,7 +41,7 @@ export interface Compared {
   recordings: Recording[];
 }
 
-/** All that one side made of a script, over the restarts that its crashes took. */
+/** One side's results for a script, which may have been restarted after crashes. */
 interface Pass {
   results: Results;
   runs: ScriptRun[];
@@ -50,8 +51,8 @@ export const MOST_RESTARTS = 5;
 /** A coin that is tossed this often on each side passes for a difference once in 512 times. */
 const MOST_PASSES = 5;
 const FEWEST_PASSES = 2;
-/** A slow script gets fewer passes. */
-const REPEATING_MS = 20_000;
+/** After this long, a script gets only the fewest passes. */
+const SLOW_SCRIPT_MS = 20_000;
 
 export async function compareScript(
   sides: Sides,
@@ -68,15 +69,15 @@ export async function compareScript(
   const broken = new Set(failedAlike(alike, shared.length));
 
   const passes = [first];
-  const verdictOn = (name: string): ReturnType<typeof compareResults> => {
+  const verdictOn = (name: string): Comparison => {
     const resultsOn = (side: 0 | 1): string[] =>
       passes.map((pass) => pass[side].results.get(name) ?? 'no result');
     return compareResults(resultsOn(0), resultsOn(1));
   };
   const suspects = shared.filter((name) => !isAlike(name));
-  const hasTime = (): boolean =>
-    passes.length < (Date.now() - started < REPEATING_MS ? MOST_PASSES : FEWEST_PASSES);
-  while (suspects.some((name) => verdictOn(name).kind === 'differs') && hasTime())
+  const mayRepeat = (): boolean =>
+    passes.length < (Date.now() - started < SLOW_SCRIPT_MS ? MOST_PASSES : FEWEST_PASSES);
+  while (suspects.some((name) => verdictOn(name).kind === 'differs') && mayRepeat())
     passes.push(await runBoth(sides, files));
 
   const differing: Compared['differing'] = new Map();
@@ -136,7 +137,10 @@ async function runBoth(
     { results: new Map(), runs: [] },
   ];
   await mapConcurrently(
-    [() => runAll(base, forBase, passes[0]), () => runAll(change, forChange, passes[1], watched)],
+    [
+      () => runWithRestarts(base, forBase, passes[0]),
+      () => runWithRestarts(change, forChange, passes[1], watched),
+    ],
     atOnce ? 2 : 1,
     (run) => run(),
   );
@@ -146,7 +150,7 @@ async function runBoth(
 }
 
 /** A case that ends the process gets that as its result, and the script starts again without it. */
-async function runAll(
+async function runWithRestarts(
   side: Side,
   file: ScriptFile,
   { results, runs }: Pass,

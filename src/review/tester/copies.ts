@@ -27,7 +27,7 @@ export interface ScriptRun {
   recording?: Recording;
 }
 
-export interface RunOptions {
+interface RunOptions {
   /** The cases that the script is asked to leave out. */
   skip?: readonly string[];
   /** Asks for a recording. */
@@ -69,7 +69,8 @@ const BUILD_OUTPUT = /^(?!.*node_modules\/)(.*\/)?(dist|build|lib|out|cjs|esm)\/
 export class Copy implements Side {
   private scratch?: ScratchCopy;
   private prepared?: Promise<Prepared>;
-  private holds?: ScriptFile;
+  /** The script that the copy holds now. */
+  private written?: ScriptFile;
 
   constructor(
     private readonly ctx: TaskContext,
@@ -81,12 +82,12 @@ export class Copy implements Side {
     const { repository } = this.ctx;
     const { scratch, env, files, madeAt } = await (this.prepared ??= this.prepare());
     const { root } = scratch;
-    if (this.holds?.path !== script.path || this.holds.content !== script.content) {
+    if (this.written?.path !== script.path || this.written.content !== script.content) {
       // Git writes the script, since an earlier one may have left links that lead out of the copy.
       await scratch.switchTo(
         await withFile(repository, this.snapshot, script.path, script.content),
       );
-      this.holds = script;
+      this.written = script;
     }
 
     const plain = { command: script.command, env: { ...env, [SKIP_VARIABLE]: skip.join('\n') } };
@@ -173,8 +174,7 @@ export class Copy implements Side {
     let stdout = '';
     const { ending, exitCode, output } = await runCommand(command, {
       cwd: root,
-      sandbox,
-      strict: true,
+      sandbox: sandbox === 'unconfined' ? sandbox : { ...sandbox, strict: true },
       env,
       timeoutMs: Math.min(SCRIPT_SECONDS, settings.commandTimeout) * 1000,
       signal: AbortSignal.any([signal, stop.signal]),

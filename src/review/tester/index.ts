@@ -4,7 +4,7 @@ import type { TaskContext } from '../../agent/task-context';
 import { resultLimit, type Approve } from '../../agent/tool';
 import type { FileDiff } from '../../git/diff';
 import type { Behaviour, Script } from '../../ledger/behaviour';
-import { onlyMoves, type FunctionEvidence } from '../../ledger/functions';
+import { onlyMoves } from '../../ledger/functions';
 import type { FileCoverage, Observation } from '../../ledger/review';
 import type { Model } from '../../models/model';
 import { isDiskFull, messageOf } from '../../support/errors';
@@ -19,12 +19,12 @@ import { CannotCompare, Copy, type Project } from './copies';
 import { LastRound } from './last-round';
 import { linesThatDiffer } from './script';
 import { Tally, type Claim } from './tally';
-import { askTester } from './tester';
+import { askTester, type Conclusion } from './tester';
 
-export interface TesterInput {
+interface TesterInput {
   changes: readonly FileDiff[];
   roles: Roles;
-  functions: FunctionEvidence & Pick<ClassedChange, 'redirected'>;
+  functions: ClassedChange;
   /** Missing in a review with no reviewer. */
   model?: Model;
   approve: Approve;
@@ -109,8 +109,8 @@ async function runScripts(
   let hasTriedAnew = false;
   try {
     claims.push(...(earlier?.behaviour.differences ?? []));
-    const isWhole = earlier && (await earlier.replay(compare, tally));
-    if (isWhole && !earlier.hasNewWords) {
+    const allStillWork = earlier && (await earlier.replay(compare, tally));
+    if (allStillWork && !earlier.hasNewWords) {
       notes.push("The tester's scripts from the last round were run again, with no model call.");
     } else {
       const replayed = tally.scriptCount;
@@ -147,7 +147,7 @@ async function writeScripts(
     compare: (script: Script) => Promise<Compared>;
     unchecked: readonly Observation[];
   },
-): ReturnType<typeof askTester> {
+): Promise<Conclusion> {
   const { model } = input;
   const { project, tally, compare, unchecked } = work;
   let tested: readonly FileCoverage[] | undefined;

@@ -1,7 +1,11 @@
 // Runs the last round's scripts again, and keeps track of the regressions that they no longer show.
 import type { TaskContext } from '../../agent/task-context';
-import { describeDifference } from '../../ledger/behaviour';
-import type { Behaviour, Difference, Script } from '../../ledger/behaviour';
+import {
+  describeDifference,
+  type Behaviour,
+  type Difference,
+  type Script,
+} from '../../ledger/behaviour';
 import { isBlocking, Observation, type Finding } from '../../ledger/review';
 import { oneLine } from '../../support/text';
 import type { Subject } from '../subject';
@@ -36,13 +40,13 @@ export class LastRound {
   /** Says whether every script still works. One may not, once a revision has moved the code again. */
   async replay(compare: (script: Script) => Promise<Compared>, tally: Tally): Promise<boolean> {
     const { scripts, differences } = this.behaviour;
-    let isWhole = true;
+    let allWork = true;
     for (const [index, script] of scripts.entries()) {
       const compared = await compare(script);
       const { same, differing } = compared;
       const earlier = differences.filter((each) => each.script === index);
       if (same.size + differing.size > 0) tally.add(script, compared);
-      else isWhole = false;
+      else allWork = false;
       // A case shows nothing once the function that it calls has another name.
       const showsSomething = (name: string): boolean =>
         same.has(name) ||
@@ -50,12 +54,12 @@ export class LastRound {
           (!namesSomethingMissing(differing.get(name)?.change ?? '') ||
             earlier.some((each) => each.case === name && namesSomethingMissing(each.change))));
       for (const each of earlier) if (showsSomething(each.case)) this.checked.add(each);
-      isWhole &&= [...differing.keys()].every(showsSomething);
+      allWork &&= [...differing.keys()].every(showsSomething);
     }
-    return isWhole && this.checked.size === differences.length && this.unchecked().length === 0;
+    return allWork && this.checked.size === differences.length && this.unchecked().length === 0;
   }
 
-  /** A finding for each proven regression whose case has not run since, so that it may not be fixed. */
+  /** A finding for each proven regression whose case has not run since, and so is not known to be fixed. */
   unchecked(): Observation[] {
     const { blocking, behaviour, checked } = this;
     const proven = behaviour.differences.filter(

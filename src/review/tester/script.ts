@@ -1,4 +1,4 @@
-// What a script must be like before it is run.
+// A tester's script: its form on each side, and what it must be like before it is run.
 import { posix } from 'node:path';
 import { namesRoot } from '../../files/root-in-text';
 import { readFileAt } from '../../git/trees';

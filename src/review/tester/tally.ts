@@ -2,6 +2,7 @@
 import type { Behaviour, Difference, Script } from '../../ledger/behaviour';
 import type { FunctionPlace } from '../../ledger/functions';
 import type { FileCoverage } from '../../ledger/review';
+import { hasLine } from '../../support/lines';
 import { mask } from '../../support/secrets';
 import type { WatchedFile } from '../coverage/changed-code';
 import { mergeRecordings, type Recording } from '../coverage/recording';
@@ -66,15 +67,6 @@ export class Tally {
     this.recordings.push(...recordings);
   }
 
-  /** Whether a script is known to have left every changed file alone, as by loading a stale build. */
-  missesChange({ recordings }: Compared, changed: readonly string[]): boolean {
-    const traces = Object.values(mergeRecordings(recordings));
-    return (
-      traces.length > 0 &&
-      traces.every(({ loaded }) => loaded && !loaded.some((path) => changed.includes(path)))
-    );
-  }
-
   /** Whether these files are known to change no line that runs, as when only constants change. */
   hasNothingToReach(changed: readonly string[]): boolean {
     return changed.every((path) =>
@@ -105,9 +97,9 @@ export class Tally {
       return { ...found, id: `D${index + 1}`, case: name, base, change, claim, path };
     });
     const reached = this.coverage().map(({ path, ran, missed }) => ({ path, lines: ran, missed }));
-    const ran = this.functions.filter(({ path, line, endLine }) =>
+    const ran = this.functions.filter((place) =>
       reached.some(
-        (file) => file.path === path && file.lines.some((n) => line <= n && n <= endLine),
+        ({ path, lines }) => path === place.path && lines.some((n) => hasLine(place, n)),
       ),
     );
     const suspects = new Set(differences.flatMap((each) => suspectsOf(each, ran)));

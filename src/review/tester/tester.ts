@@ -9,6 +9,7 @@ import { Script } from '../../ledger/behaviour';
 import type { FileCoverage, Observation } from '../../ledger/review';
 import type { Model } from '../../models/model';
 import { clipMiddle, oneLine, plural } from '../../support/text';
+import { mergeRecordings } from '../coverage/recording';
 import { snapshotTools } from '../snapshot-tools';
 import type { Subject } from '../subject';
 import type { Compared } from './compare';
@@ -17,7 +18,7 @@ import * as prompts from './prompt';
 import { checkScript } from './script';
 import type { Claim, Tally } from './tally';
 
-export interface Assignment {
+interface Assignment {
   model: Model;
   briefing: prompts.Briefing;
   tally: Tally;
@@ -75,7 +76,7 @@ export async function askTester(
     concludeTool,
     ...snapshotTools(repository, snapshot, limit, base),
   ];
-  const isLost = (): boolean => {
+  const callsOnlyUnknownTools = (): boolean => {
     const calls = ledger.all('tool-returned').filter((call) => call.context === context);
     return (
       calls.length > 1 && !calls.some(({ tool }) => tools.some(({ spec }) => spec.name === tool))
@@ -89,7 +90,7 @@ export async function askTester(
     nudge: prompts.NUDGE,
     tokenLimit: model.contextTokens,
     beforeStep(steps) {
-      if (isLost()) return 'It called none of its own tools.';
+      if (callsOnlyUnknownTools()) return 'It called none of its own tools.';
       return steps < MOST_STEPS
         ? (spentOwnBudget() ?? spentAllowance(ctx))
         : 'It took too many steps.';
@@ -129,7 +130,7 @@ function compareTool(
       }
 
       const { same, differing } = compared;
-      const missesChange = tally.missesChange(compared, changed);
+      const missesChange = loadedNoneOf(changed, compared);
       if (differing.size === 0 && same.size > 0 && missesChange)
         return { text: prompts.MISSES_CHANGE, failed: true };
       const shown = clipMiddle(prompts.describeCompared(compared), resultLimit(model));
@@ -145,6 +146,15 @@ function compareTool(
       return { text: [shown, ...newsOfTests(), progress].join('\n\n') };
     },
   });
+}
+
+/** Whether a script is known to have left every changed file alone, as by loading a stale build. */
+function loadedNoneOf(changed: readonly string[], { recordings }: Compared): boolean {
+  const traces = Object.values(mergeRecordings(recordings));
+  return (
+    traces.length > 0 &&
+    traces.every(({ loaded }) => loaded && !loaded.some((path) => changed.includes(path)))
+  );
 }
 
 const concludeTool = defineTool<{ differences: Claim[] }, Conclusion>({
