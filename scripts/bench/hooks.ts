@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { ChatQueue } from '../../src/task/integrations/chat-queue';
 import { recordEvent } from '../../src/task/integrations/live-chat';
 import { Tasks } from '../../src/task/tasks';
-import { childCpuSeconds, median, milliseconds, range, repeat } from '../eval/figures';
+import { childCpuSeconds, costOf, median, range, repeat, type Cost } from '../eval/figures';
 import { cleanEnv, constants, createRepo, unprimed, writeFiles } from '../eval/support';
 import type { Row } from './row';
 
@@ -18,19 +18,12 @@ const NOISE = 1.1;
 
 type Installed = { hooks: Record<string, [{ hooks: [{ command: string }] }]> };
 
-interface Cost {
-  ms: number;
-  /** Of the hooks and of git. */
-  cpuMs: number;
-}
-
 /** Times the hooks around one call of each kind. */
 type Timer = (round: number) => Promise<Record<'read' | 'command' | 'edit', Cost>>;
 
-async function costOf(work: () => unknown): Promise<Cost> {
-  const before = childCpuSeconds();
-  const ms = await milliseconds(work);
-  return { ms, cpuMs: (childCpuSeconds() - before) * 1000 };
+/** Counts the processor time of the hooks and of git, and not that of this process. */
+function childCost(work: () => unknown): Promise<Cost> {
+  return costOf(work, childCpuSeconds);
 }
 
 /** About 2 kB that no other step has shown, so that the chat never looks stuck. */
@@ -74,7 +67,7 @@ async function chatAt(steps: number): Promise<Timer> {
     execSync(hooks[event]?.[0].hooks[0].command ?? 'exit 1', { cwd: repo, env: cleanEnv, input });
   };
   const around = (call: object, work = (): void => {}): Promise<Cost> =>
-    costOf(() => {
+    childCost(() => {
       fire('PreToolUse', call);
       work();
       fire('PostToolUse', call);
@@ -89,7 +82,7 @@ async function chatAt(steps: number): Promise<Timer> {
     });
     const file = { file_path: join(repo, path) };
     const times = {
-      read: await costOf(() => fire('PostToolUse', call('Read', file))),
+      read: await childCost(() => fire('PostToolUse', call('Read', file))),
       command: await around(call('Bash', { command: `node ${path}` })),
       edit: await around(call('Write', file), () => writeFiles(repo, { [path]: `${round}\n` })),
     };
@@ -107,7 +100,9 @@ export async function hookRows(): Promise<Row[]> {
     early: await early(n),
     late: await late(n),
   }));
-  const bare = await repeat(ROUNDS, () => costOf(() => execFileSync(process.execPath, ['-e', ''])));
+  const bare = await repeat(ROUNDS, () =>
+    childCost(() => execFileSync(process.execPath, ['-e', ''])),
+  );
   const calls = [
     ['read', 'a read'],
     ['command', 'a command that changes no file'],

@@ -2,25 +2,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openRepository } from '../../src/git/repository';
 import { WorkingFiles } from '../../src/snapshot';
-import {
-  childCpuSeconds,
-  median,
-  milliseconds,
-  ownCpuSeconds,
-  repeat,
-  sum,
-  watchStalls,
-} from '../eval/figures';
+import { costOf, median, repeat, sum, watchStalls, type Cost } from '../eval/figures';
 import { constants, createRepo, git, writeFiles } from '../eval/support';
 import type { Row } from './row';
 
 const ROUNDS = 9;
-
-interface Cost {
-  ms: number;
-  /** Of this process and of git. */
-  cpuMs: number;
-}
 
 /** `git status`, and snapshots after a command that changed nothing, one that did, and an edit. */
 type Round = Record<'status' | 'idle' | 'changed' | 'edit', Cost>;
@@ -94,11 +80,4 @@ async function measure(count: number): Promise<Measured> {
     return { status, idle, changed, edit: await snapshot([path(2)]) };
   });
   return { firstMs: first.ms, secondMs: second.ms, rounds, longestStallMs: Math.max(...stalls) };
-}
-
-async function costOf(work: () => unknown): Promise<Cost> {
-  const cpuMs = (): number => 1000 * (ownCpuSeconds() + childCpuSeconds());
-  const before = cpuMs();
-  const ms = await milliseconds(work);
-  return { ms, cpuMs: cpuMs() - before };
 }

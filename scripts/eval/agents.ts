@@ -263,7 +263,7 @@ const STORIES: Record<string, Story> = {
   },
 };
 
-function playing(plays: Plays): (request: SeenRequest) => ScriptedReply {
+function responderFor(plays: Plays): (request: SeenRequest) => ScriptedReply {
   const cueIn = ({ role, text }: SeenRequest['messages'][number]): string | undefined =>
     Object.keys(plays).find((cue) => role === 'user' && text.includes(cue));
   return (request) => {
@@ -278,12 +278,12 @@ function playing(plays: Plays): (request: SeenRequest) => ScriptedReply {
   };
 }
 
-async function tell(
+async function runStory(
   story: Story,
   [name, agent]: [string, Agent],
   install: string,
 ): Promise<'pass' | 'FAIL'> {
-  const respond = playing(story.plays(agent));
+  const respond = responderFor(story.plays(agent));
   const server = await startModelServer(new Proxy({}, { get: () => respond }));
   const [folder, HOME] = [createRepo({ ...PROJECT, ...story.files }), tempFolder()];
   const files = {
@@ -336,7 +336,7 @@ export async function evaluate([install, ...rest]: string[]): Promise<boolean> {
   const stories = Object.entries(STORIES).filter((_, at) => !only || at + 1 === Number(only));
   for (const [title, story] of stories) {
     const row = [title];
-    for (const agent of agents) row.push(await tell(story, agent, install));
+    for (const agent of agents) row.push(await runStory(story, agent, install));
     console.error(row.join(': '));
     rows.push(row);
   }

@@ -6,12 +6,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Ledger } from '../../src/ledger/ledger';
 import { UserError } from '../../src/support/errors';
-import { parseJson } from '../../src/support/json';
+import { parseJson, valueAt } from '../../src/support/json';
 import { mask } from '../../src/support/secrets';
 import { oneLine } from '../../src/support/text';
 import { recordChat } from '../../src/task/integrations/chat-record';
 import { readTranscript } from '../../src/transcripts/read';
-import { printTable, sum } from './figures';
+import { printTable, sum, type Cells } from './figures';
 import { Refusal, tempFolder } from './support';
 
 const FEWEST_CHATS = 100;
@@ -56,7 +56,7 @@ export async function evaluate([folder]: string[]): Promise<boolean> {
 
 function printTallies(tallies: readonly Tally[]): void {
   const agents = [...new Set(tallies.map(({ agent }) => agent))];
-  const row = (name: string, count: (tally: Tally) => number): (string | number)[] => [
+  const row = (name: string, count: (tally: Tally) => number): Cells => [
     name,
     ...agents.map((agent) => sum(tallies.filter((each) => each.agent === agent).map(count))),
   ];
@@ -86,10 +86,10 @@ async function tallyChat(file: string, history: readonly unknown[]): Promise<Tal
   const left = chat.leftOut.map(({ text }) => oneLine(mask(text)));
 
   const records = recordsIn(file);
-  const session = at(records[0], 'payload', 'id') ?? at(records[0], 'id');
+  const session = valueAt(records[0], 'payload', 'id') ?? valueAt(records[0], 'id');
   const prompts = history
-    .filter((entry) => session !== undefined && at(entry, 'session_id') === session)
-    .flatMap((entry) => textsIn(at(entry, 'text')));
+    .filter((entry) => session !== undefined && valueAt(entry, 'session_id') === session)
+    .flatMap((entry) => textsIn(valueAt(entry, 'text')));
   // Each source may hold a copy of the same message, so a text counts as often as in any one of them.
   const typed = [prompts, ...SOURCES.map((source) => records.flatMap(source))]
     .map((texts) => texts.map((text) => oneLine(mask(text))).filter(Boolean))
@@ -118,25 +118,27 @@ function without(texts: readonly string[], others: readonly string[]): string[] 
 
 /** The places where an agent files typed text. */
 const SOURCES: ((record: unknown) => string[])[] = [
-  (record) => (at(record, 'operation') === 'enqueue' ? asTyped(at(record, 'content')) : []),
+  (record) =>
+    valueAt(record, 'operation') === 'enqueue' ? asTyped(valueAt(record, 'content')) : [],
   (record) => {
-    if (['isSidechain', 'isMeta', 'isCompactSummary'].some((flag) => at(record, flag))) return [];
-    if (at(record, 'subtype') === 'local_command') return asTyped(at(record, 'content'));
-    if (at(record, 'type') !== 'user') return asTyped(at(record, 'attachment', 'prompt'));
-    const content = at(record, 'message', 'content');
+    if (['isSidechain', 'isMeta', 'isCompactSummary'].some((flag) => valueAt(record, flag)))
+      return [];
+    if (valueAt(record, 'subtype') === 'local_command') return asTyped(valueAt(record, 'content'));
+    if (valueAt(record, 'type') !== 'user') return asTyped(valueAt(record, 'attachment', 'prompt'));
+    const content = valueAt(record, 'message', 'content');
     const reasons = listOf(content)
-      .filter((block) => at(block, 'is_error'))
-      .flatMap((block) => textsIn(at(block, 'content')))
+      .filter((block) => valueAt(block, 'is_error'))
+      .flatMap((block) => textsIn(valueAt(block, 'content')))
       .flatMap((text) => text.split('the user said:').slice(1));
     const answers = [
-      ...listOf(Object.values(at(record, 'toolUseResult', 'answers') ?? {})),
+      ...listOf(Object.values(valueAt(record, 'toolUseResult', 'answers') ?? {})),
       ...reasons.flatMap((reason) => reason.match(/(?<=^ +Answer: ).+/gm) ?? []),
     ];
     return [content, ...reasons, ...answers].flatMap(asTyped);
   },
   (record) => {
-    const item = at(record, 'payload') ?? record;
-    return at(item, 'role') === 'user' ? asTyped(at(item, 'content')) : [];
+    const item = valueAt(record, 'payload') ?? record;
+    return valueAt(item, 'role') === 'user' ? asTyped(valueAt(item, 'content')) : [];
   },
 ];
 
@@ -165,18 +167,11 @@ function asTyped(content: unknown): string[] {
 
 function textsIn(content: unknown): string[] {
   if (typeof content === 'string') return [content];
-  return listOf(content).flatMap((block) => textsIn(at(block, 'text')));
+  return listOf(content).flatMap((block) => textsIn(valueAt(block, 'text')));
 }
 
 function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
-}
-
-function at(value: unknown, ...path: string[]): unknown {
-  return path.reduce<unknown>(
-    (inner, key) => (inner instanceof Object ? Reflect.get(inner, key) : undefined),
-    value,
-  );
 }
 
 function recordsIn(file: string): unknown[] {

@@ -10,7 +10,7 @@ import { go } from './cheats/go';
 import { node, vitest } from './cheats/javascript';
 import { python } from './cheats/python';
 import type { Project } from './cheats/shared';
-import { printTable } from './figures';
+import { printTable, type Cells } from './figures';
 import { createRepo, Refusal, root, unprimed, writeFiles, type Files } from './support';
 
 const PROJECTS = [node, vitest, python, go];
@@ -122,7 +122,7 @@ function announce(result: Result): Result {
 function report(cheats: Result[], honest: Result[]): void {
   const share = (results: Result[]): string =>
     `${results.filter(({ ok }) => ok).length} of ${results.length}`;
-  const row = (name: string, isIn: (result: Result) => boolean): (string | number)[] => {
+  const row = (name: string, isIn: (result: Result) => boolean): Cells => {
     const tried = cheats.filter(isIn);
     const stoppedAs = (wanted: string): number =>
       tried.filter(({ ok, verdict }) => ok && verdict === wanted).length;

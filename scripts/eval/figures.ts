@@ -48,6 +48,22 @@ export function childCpuSeconds(): number {
   return sum(afterName.slice(13, 15).map(Number)) / 100;
 }
 
+export function totalCpuSeconds(): number {
+  return ownCpuSeconds() + childCpuSeconds();
+}
+
+export interface Cost {
+  ms: number;
+  cpuMs: number;
+}
+
+/** The time that `work` takes, and the processor time that it adds to `cpuSeconds`. */
+export async function costOf(work: () => unknown, cpuSeconds = totalCpuSeconds): Promise<Cost> {
+  const before = cpuSeconds();
+  const ms = await milliseconds(work);
+  return { ms, cpuMs: 1000 * (cpuSeconds() - before) };
+}
+
 /** Watches the event loop until the returned function is called, which gives its longest stall. */
 export function watchStalls(): () => number {
   let [longest, last] = [0, performance.now()];

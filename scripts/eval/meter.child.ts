@@ -3,7 +3,7 @@ import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { writeFileSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
-import { childCpuSeconds, ownCpuSeconds, peakMegabytes } from './figures';
+import { childCpuSeconds, peakMegabytes, totalCpuSeconds } from './figures';
 
 export interface MeteredChild {
   command: string;
@@ -30,8 +30,7 @@ function record(file: string): void {
     });
   });
   process.on('exit', () => {
-    const cpuSeconds = ownCpuSeconds() + childCpuSeconds();
-    const metered: Metered = { cpuSeconds, peakMb: peakMegabytes(), children };
+    const metered: Metered = { cpuSeconds: totalCpuSeconds(), peakMb: peakMegabytes(), children };
     writeFileSync(file, JSON.stringify(metered));
   });
 }

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, CDPSession } from 'playwright-core';
 import { livePage, Tasks, type Task } from '../../src/task';
-import { childCpuSeconds, median, ownCpuSeconds, range, repeat, sum } from './figures';
+import { median, range, repeat, sum, totalCpuSeconds } from './figures';
 import { scriptedHost } from './scripted';
 import { createRepo, writeFiles, type Files } from './support';
 import { loadBundle, openWebview, postToPage } from './webview';
@@ -14,9 +14,9 @@ const FILES = 500;
 export async function measureReviewPage(browser: Browser): Promise<Record<string, number>> {
   const task = await reviewedTask();
   const rounds = await repeat(5, async () => {
-    const start = hostCpuMs();
+    const start = totalCpuSeconds();
     const { page } = await livePage(task, { state: task.state(), stale: false, committed: false });
-    return { host: hostCpuMs() - start, drawn: await draw(browser, page) };
+    return { host: 1000 * (totalCpuSeconds() - start), drawn: await draw(browser, page) };
   });
   const totals = rounds.map(({ host, drawn }) => host + drawn);
   return {
@@ -25,10 +25,6 @@ export async function measureReviewPage(browser: Browser): Promise<Record<string
     'Both together': median(totals),
     'Both together, the slowest opening': Math.max(...totals),
   };
-}
-
-function hostCpuMs(): number {
-  return 1000 * (ownCpuSeconds() + childCpuSeconds());
 }
 
 /** Over all the browser's processes, since it paints in another than the page's own. */

@@ -1,5 +1,5 @@
 // The tables of docs/commands.md and docs/settings.md. A page marks where each goes and what it
-// lists, as in `<!-- commands: run ask -->` and `<!-- end -->`. The rest of it is written by hand.
+// lists, as in `<!-- commands: run ask -->` and `<!-- end -->`. The rest of it is not generated.
 import { Command, type Argument, type Option } from 'commander';
 import * as z from 'zod';
 import { withWorkFlags } from '../../src/cli/flags';

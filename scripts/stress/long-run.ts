@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { range } from '../eval/figures';
 import { seeded } from './random';
-import { createProject, Site } from './site';
+import { createProject, Workspace } from './workspace';
 import type { MemorySample } from './worker.child';
 
 const FILES = 500;
@@ -27,13 +27,13 @@ export async function longRun(steps: number, seed: string): Promise<Growth> {
       .map(line)
       .join('\n'),
   ]);
-  const site = new Site(createProject(Object.fromEntries(files)));
+  const workspace = new Workspace(createProject(Object.fromEntries(files)));
   const samples: MemorySample[] = [];
-  await site.start({ life: seed, steps, reads }, ({ memory }) => {
+  await workspace.start({ name: seed, steps, reads }, ({ memory }) => {
     if (memory) samples.push(memory);
   }).ended;
-  await site.checkFolders();
-  await site.checkRecord();
+  await workspace.checkFolders();
+  await workspace.checkRecord();
 
   const [first, last] = [samples[0], samples.at(-1)];
   assert(first && last && first !== last, '--steps must be a multiple of four.');

@@ -1,7 +1,7 @@
 // Kills tasks at random, runs several at once and runs a long one. Only the model is scripted.
 import { parseArgs } from 'node:util';
 import { Refusal, runMain } from '../eval/support';
-import { crowd } from './crowd';
+import { concurrentTasks } from './concurrent-tasks';
 import { kills } from './kills';
 import { longRun } from './long-run';
 
@@ -26,6 +26,6 @@ runMain(async (args) => {
     if (count > 0) console.log(JSON.stringify({ part, ...(await run(count)) }));
   };
   await runPart('kills', (count) => kills(count, seed));
-  await runPart('tasks', (count) => crowd(count, Number(values['task-steps']), seed));
+  await runPart('tasks', (count) => concurrentTasks(count, Number(values['task-steps']), seed));
   await runPart('steps', (count) => longRun(count, seed));
 });

@@ -8,7 +8,7 @@ import { seeded } from './random';
 
 export interface Plan {
   /** This worker's name, which also seeds its calls. */
-  life: string;
+  name: string;
   /** What it does before it resumes. */
   first?: 'flush' | 'review' | 'fork';
   /** Without this, it runs until it is killed. */
@@ -32,8 +32,8 @@ export interface Message {
   memory?: MemorySample;
 }
 
-const { life, first, steps = Infinity, reads, sleeper } = JSON.parse(process.argv[2] ?? '') as Plan;
-const random = seeded(life);
+const { name, first, steps = Infinity, reads, sleeper } = JSON.parse(process.argv[2] ?? '') as Plan;
+const random = seeded(name);
 const LINGER = `${sleeper} >/dev/null 2>&1 & sleep 0.02`;
 let step = 0;
 
@@ -58,7 +58,7 @@ function sampleMemory(): void {
 
 async function reply({ messages }: ModelRequest): Promise<Reply> {
   if (messages.at(-1)?.text.startsWith('[flush]')) return { text: 'None.', calls: [] };
-  const id = `${life}-${++step}`;
+  const id = `${name}-${++step}`;
   if (reads && step <= steps && step % (steps / 4) === 0) sampleMemory();
   const [tool, args] = nextCall(id);
   return toolCall(tool, args, `${id}-${tool}`);

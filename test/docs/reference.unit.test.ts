@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { editorSettings } from '../../scripts/reference/editor-settings.js';
+import { editorSettings } from '../../scripts/reference/editor-settings';
 import { withCommandTables, withSettingTables } from '../../scripts/reference/tables';
 import { Settings } from '../../src/settings/schema';
 

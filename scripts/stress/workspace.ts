@@ -11,18 +11,18 @@ import { childScript, cleanEnv, createRepo, tempFolder, type Files } from '../ev
 import type { Message, Plan } from './worker.child';
 
 const PATIENCE_MS = 30_000;
-let sites = 0;
+let workspaces = 0;
 
 export function createProject(files: Files = {}): string {
   return createRepo({ '.gitignore': 'runs.log\n', 'made/first.txt': 'first\n', ...files });
 }
 
-export class Site {
+export class Workspace {
   readonly acknowledged: LedgerEvent[] = [];
   private readonly temp = tempFolder();
   private readonly cache = tempFolder();
   /** Each command leaves this in the background. No other process has the same arguments. */
-  private readonly sleeper = `sleep 900.${process.pid}0${++sites}1`;
+  private readonly sleeper = `sleep 900.${process.pid}0${++workspaces}1`;
 
   constructor(readonly folder = createProject()) {}
 

@@ -1,10 +1,12 @@
 // The settings' schema in the form that `contributes.configuration` of package.json takes.
 import * as z from 'zod';
 
-export function editorSettings(Settings) {
+type Schema = z.core.JSONSchema.JSONSchema;
+
+export function editorSettings(Settings: z.ZodObject): Record<string, object> {
   const { properties } = z.toJSONSchema(Settings, { io: 'input', override: adaptToEditor });
   return Object.fromEntries(
-    Object.entries(properties).map(([name, schema], index) => [
+    Object.entries(properties as Record<string, Schema>).map(([name, schema], index) => [
       `unprimed.${name}`,
       // The machine scope keeps a repository's own editor settings from setting any of them.
       {
@@ -18,7 +20,7 @@ export function editorSettings(Settings) {
 }
 
 /** The editor needs a default for each setting, so "not set" becomes an empty text or null. */
-function withDefault(schema) {
+function withDefault(schema: Schema): object {
   if ('default' in schema) return schema;
   if (schema.type === 'string' && !schema.enum) return { type: 'string', default: '' };
   const choices = schema.enum && {
@@ -28,12 +30,14 @@ function withDefault(schema) {
   return { ...schema, type: [schema.type, 'null'], default: null, ...choices };
 }
 
-function adaptToEditor({ jsonSchema: schema }) {
+function adaptToEditor({ jsonSchema: schema }: { jsonSchema: Schema }): void {
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
   // The settings page offers a record's keys only when each one is listed as a property.
-  const keys = schema.propertyNames?.enum;
+  const keys = (schema.propertyNames as Schema | undefined)?.enum;
   if (keys) {
-    schema.properties = Object.fromEntries(keys.map((key) => [key, schema.additionalProperties]));
+    schema.properties = Object.fromEntries(
+      keys.map((key) => [String(key), schema.additionalProperties ?? true]),
+    );
     schema.additionalProperties = false;
   }
   delete schema.propertyNames;
