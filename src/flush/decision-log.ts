@@ -100,10 +100,14 @@ function lastReview(ledger: Ledger): Evidence | undefined {
   return review && !isTakenBack(ledger, review) ? review.evidence : undefined;
 }
 
-/** Whether the files that an event measured have since been undone or rolled back. */
+/** Whether the files that an event measured have since been undone or rolled back, and not redone. */
 function isTakenBack(ledger: Ledger, { seq }: LedgerEvent): boolean {
-  const undone = ledger.last('undone');
-  const rolled = ledger.last('rolled-back');
+  const stands = (event: LedgerEvent): boolean =>
+    !ledger
+      .all('redone')
+      .some(({ undo, conflicts }) => undo === entryId(event) && conflicts.length === 0);
+  const undone = ledger.all('undone').findLast(stands);
+  const rolled = ledger.all('rolled-back').findLast(stands);
   const isRolledBack = rolled && rolled.seq > seq && entryNumber(rolled.to) < seq;
   return isRolledBack || (undone?.seq ?? 0) > seq;
 }

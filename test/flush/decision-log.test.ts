@@ -132,6 +132,15 @@ test.each([
   expect(await logOf(said('Go'), tests, done, review, back)).toMatch(expected);
 });
 
+test.each([{ type: 'undone' }, { type: 'rolled-back', to: 'E1' }])(
+  'once %j is redone, the log tells of the last test run again',
+  async (event) => {
+    const back = { ...event, change, conflicts: [] };
+    const redo = { type: 'redone', undo: 'E3', change, conflicts: [] };
+    expect(await logOf(said('Go'), tests, back, redo)).toContain('## Last test run');
+  },
+);
+
 test("another log pasted into the user's words withholds nothing of this one", async () => {
   const note = result({
     claim: { type: 'note', note: { kind: 'constraint', text: 'KEPT', cite: 'R1' } },
