@@ -30,6 +30,8 @@ export type EvidenceRef =
   | { kind: 'none' }
   | { kind: 'requirement'; id: string }
   | { kind: 'finding'; id: string }
+  /** A difference in behaviour, in the latest verdict. */
+  | { kind: 'difference'; id: string }
   | { kind: 'branch'; id: string }
   /** The reviewer's answer on a requirement. */
   | { kind: 'answer'; id: string }
@@ -99,6 +101,8 @@ function find(ledger: Ledger, ref: EvidenceRef): Exhibit | undefined {
       return requirementExhibit(ledger, ref.id);
     case 'finding':
       return findingExhibit(ledger, ref.id);
+    case 'difference':
+      return differenceExhibit(ledger, ref.id);
     case 'answer':
       return answerExhibit(ledger, ref.id);
     case 'test':
@@ -240,6 +244,21 @@ function findingExhibit(ledger: Ledger, id: string): Exhibit | undefined {
     return { kind: 'document', title: 'The finding', text: formatFinding(finding), place };
   }
   return undefined;
+}
+
+function differenceExhibit(ledger: Ledger, id: string): Exhibit | undefined {
+  const { differences = [], scripts = [] } = ledger.last('verdict-given')?.evidence.behaviour ?? {};
+  const difference = differences.find((each) => each.id === id);
+  if (!difference) return undefined;
+  const script = scripts[difference.script];
+  const text = paragraphs(
+    `${difference.case}\nBefore: ${difference.base}\nNow: ${difference.change}`,
+    difference.claim && `The tester says: ${difference.claim}`,
+    difference.why && `The reviewer says: ${difference.why}`,
+    difference.excuse && `You asked for this: “${difference.excuse.quote}”`,
+    script && `The script that shows it, run with ${script.command}:\n${script.content}`,
+  );
+  return document('The difference', text);
 }
 
 function formatFinding(finding: Finding): string {

@@ -1,6 +1,6 @@
 // A difference becomes a test, with real git and real test runs. Only the model is scripted.
 import { expect, test } from 'vitest';
-import { Tasks } from '../../src/task';
+import { evidenceRef, Tasks } from '../../src/task';
 import { createRepo } from '../support/repo';
 
 const testFile = (assertion: string, from = 'sum.js') => `import assert from 'node:assert/strict';
@@ -65,7 +65,7 @@ async function judged(calls, { allowed = true, moves = true, settings = {} } = {
   const host = { settings, hints: {}, models, approve: async () => allowed };
   const told = () =>
     task.events.flatMap(({ type, text }) => (type === 'tool-returned' ? text : []));
-  return { repo, add: (id: string) => task.addProbe(id, host), told };
+  return { repo, task, add: (id: string) => task.addProbe(id, host), told };
 }
 
 const MOVED = { oldNames: [{ now: 'src/sum.js', before: 'src/cart.js' }] };
@@ -121,4 +121,12 @@ test('a test that the user does not allow to run is not added, and an unknown id
   await expect(add('D1')).rejects.toThrow(/must run before it is added/);
   await expect(add('D2')).rejects.toThrow(/D2 has no test to add/);
   expect(repo.exists(PATH)).toBe(false);
+});
+
+test('the id of a difference opens its two results and the script that shows it', async () => {
+  const { task } = await judged([]);
+  expect(task.evidence(evidenceRef('d1')).text).toBe(
+    'total([])\nBefore: 0\nNow: throws\n\nThe script that shows it, run with node try.js:\n// The script.',
+  );
+  expect(() => task.evidence(evidenceRef('D2'))).toThrow('This task has no D2.');
 });

@@ -1,4 +1,5 @@
 import type { Repository } from '../../git/repository';
+import type { Snapshot } from '../../git/snapshot-format';
 import { WorkingFiles } from './working-files';
 
 const KEPT_MS = 5 * 60_000;
@@ -23,6 +24,11 @@ export async function withWorkingFiles<Result>(
     takeIdle();
     idle = { files, root: repository.root, expiry: setTimeout(takeIdle, KEPT_MS).unref() };
   }
+}
+
+/** The working files as they are now. Nothing holds this snapshot. */
+export function snapshotWorkingFiles(repository: Repository): Promise<Snapshot> {
+  return withWorkingFiles(repository, (files) => files.snapshot());
 }
 
 function takeIdle(): WorkingFiles | undefined {

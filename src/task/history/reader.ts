@@ -18,7 +18,7 @@ import { UserError } from '../../support/errors';
 import { changedFiles, diffFiles, formatDiff } from '../../git/diff';
 import type { Repository } from '../../git/repository';
 import type { Snapshot } from '../../snapshot';
-import { withWorkingFiles } from '../../snapshot/capture/with-working-files';
+import { snapshotWorkingFiles } from '../../snapshot/capture/with-working-files';
 import { readFileAt } from '../../git/trees';
 import { betterCheckpoint, checkpointsOf, type Checkpoint } from './checkpoints';
 import { stateOf, type TaskState } from './state';
@@ -149,15 +149,16 @@ export class TaskReader {
 
   private async current(): Promise<string> {
     const { fixed } = this.created;
-    return fixed?.snapshot ?? withWorkingFiles(this.repository, (files) => files.snapshot());
+    return fixed?.snapshot ?? snapshotWorkingFiles(this.repository);
   }
 }
 
-/** From an id that the user sees, such as E12, F1, R2 or B3, or from an event's number. */
+/** From an id that the user sees, such as E12, F1, D4, R2 or B3, or from an event's number. */
 export function evidenceRef(name: string | number): EvidenceRef {
   const id = typeof name === 'number' ? entryId({ seq: name }) : name.toUpperCase();
   if (id.startsWith('E')) return { kind: 'entry', entry: id };
   if (id.startsWith('B')) return { kind: 'branch', id: id.slice(1) };
+  if (id.startsWith('D')) return { kind: 'difference', id };
   return { kind: id.startsWith('F') ? 'finding' : 'requirement', id };
 }
 
