@@ -1,10 +1,11 @@
 // Questions about a project's files that need no task. The extension loads this file at start,
 // so it must import little.
-import { isAbsolute, relative } from 'node:path';
+import { relative, sep } from 'node:path';
 import { followLinks } from '../files/paths';
 import { searchAllFiles } from '../files/search-files';
 import { openRepository, tasksFolder, type Repository } from '../git/repository';
 import { listFiles, type Hit } from '../git/search';
+import { contains } from '../support/folders';
 import { signalFile } from './integrations/chat-signals';
 
 export interface Project {
@@ -27,8 +28,8 @@ export async function findProject(folder: string): Promise<Project> {
 
 /** A file's path from the root, or `undefined` if it lies outside. It may be named through a link. */
 export async function pathInProject(root: string, file: string): Promise<string | undefined> {
-  const path = relative(root, await followLinks(file)).replaceAll('\\', '/');
-  return path.startsWith('../') || isAbsolute(path) ? undefined : path;
+  const real = await followLinks(file);
+  return contains(root, real) ? relative(root, real).replaceAll(sep, '/') : undefined;
 }
 
 /** The files that git does not ignore. */
