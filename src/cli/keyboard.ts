@@ -38,6 +38,11 @@ export function ask(question: string): Promise<string> {
   });
 }
 
+/** Anything but a yes counts as no. */
+export async function confirm(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+}
+
 /** Whether the next command would be put to the user. */
 export function asksToRun(): boolean {
   return !allowsAll.commands && !inputEnded;

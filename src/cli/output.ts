@@ -1,6 +1,7 @@
 // Everything that reaches the terminal passes through here, so that a model's or a file's control
 // characters are shown and never obeyed.
 import { styleText } from 'node:util';
+import { messageOf } from '../support/errors';
 import type { Tone } from '../task';
 import { printableJson } from '../support/json';
 import { inert } from '../support/text';
@@ -25,7 +26,7 @@ const FORMATS = {
 
 function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
   const coloured = stream.isTTY && stream.hasColors();
-  const render = (piece: Exclude<Line, string>[number]): string => {
+  const render = (piece: string | Piece): string => {
     const [style, text] = typeof piece === 'string' ? [undefined, piece] : piece;
     return style && coloured && text ? styleText(FORMATS[style], inert(text)) : inert(text);
   };
@@ -58,6 +59,10 @@ export function print(...lines: Line[]): void {
 /** Progress and errors go to stderr. */
 export function log(...lines: Line[]): void {
   inOrder(() => logNow(lines));
+}
+
+export function logError(error: unknown): void {
+  log(`unprimed: ${messageOf(error)}`);
 }
 
 /** Keeps this place in the output for lines that are not ready yet. `lines` must not reject. */

@@ -58,7 +58,7 @@ export function createProgram(listsAllInHelp = false): Command {
       .option(
         '--path <glob>',
         'Judge only the changed files that match, or that lie in this folder. Repeatable.',
-        (glob, earlier?: string[]) => [...(earlier ?? []), glob],
+        repeatable,
       )
       .option(
         '--requirements <file>',
@@ -179,8 +179,10 @@ export function createProgram(listsAllInHelp = false): Command {
 }
 
 function imageOption(): Option {
-  return new Option(
-    '--image <file>',
-    'Show the agent an image with your words. Repeatable.',
-  ).argParser((file, earlier?: string[]) => [...(earlier ?? []), file]);
+  const description = 'Show the agent an image with your words. Repeatable.';
+  return new Option('--image <file>', description).argParser(repeatable);
+}
+
+function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

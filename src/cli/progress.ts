@@ -37,7 +37,8 @@ export function showProgress(task: Task): () => void {
   let latest = '';
   // A reply that leaves the turn with the user is printed as the result, so it must not come twice.
   let showReply: (() => void) | undefined;
-  // So is the last verdict, whose reasons are therefore only given for a round that another follows.
+  // The last verdict is printed as the result too, so its reasons are shown here only when another
+  // round follows.
   let verdict: Step | undefined;
   const status = (text: string): void => setStatus(oneLine(inert(text)));
 
@@ -100,9 +101,8 @@ function showStep(task: Task, event: LedgerEvent, step: Step): void {
 
 export function stepLine({ kind, label, detail, tone }: Step): Line {
   const text = `${MARKS[kind]} ${clipMiddle(label, 1200).replaceAll('\n', '\n  ')}`;
-  const style = kind === 'message' ? 'dim' : tone;
   return [
-    [style, text],
+    [tone, text],
     ['dim', detail ? `  ${detail}` : ''],
   ];
 }

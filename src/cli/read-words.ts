@@ -12,6 +12,18 @@ const CAUSES: Record<string, string> = {
 /** The most that the longest text could take. */
 const MOST_BYTES = 4 * MOST_CHARACTERS;
 
+/** The words that were given as an argument, or in the file that `flag` names. */
+export async function wordsFrom(
+  text: string | undefined,
+  file: string | undefined,
+  flag: string,
+): Promise<string | undefined> {
+  if (file === undefined) return text;
+  if (text !== undefined)
+    throw new UserError('usage', `There is both a text and ${flag}. Give only one.`);
+  return readWords(file);
+}
+
 /** The words in a file that the user names. `-` is the standard input. */
 export async function readWords(file: string): Promise<string> {
   const bytes = await readStart(file, MOST_BYTES);

@@ -9,6 +9,7 @@ import {
   suggestedAction,
   toMarkdown,
   type FindingOverview,
+  type Overview,
   type ShownDifference,
   type Task,
   type TaskState,
@@ -16,8 +17,6 @@ import {
 import type { JsonFlag } from './flags';
 import { markdownLines } from './markdown';
 import { print, printJson, type Line } from './output';
-
-type Overview = ReturnType<typeof overviewOf>;
 
 const FORMATS = ['text', 'markdown', 'json', 'sarif'] as const;
 
@@ -48,7 +47,7 @@ export async function report(task: Task, { json, format }: FormatFlags): Promise
 }
 
 /** How much of a verdict is printed. `all` also gives every id that `show --open` takes. */
-export type Extent = 'screen' | 'usual' | 'all';
+type Extent = 'screen' | 'usual' | 'all';
 
 /** `examples` are the differences under one finding, and `cases` those that belong to none. */
 const LIMITS = {

@@ -1,10 +1,10 @@
 // Follows a task's work in the terminal.
-import { messageOf, UserError } from '../support/errors';
+import { UserError } from '../support/errors';
 import type { Ending, Host, Task, Turn } from '../task';
 import { EXIT } from './exit';
 import { hasKeyboard } from './footer';
 import { ask, listen } from './keyboard';
-import { log, print } from './output';
+import { log, logError, print } from './output';
 import { showProgress } from './progress';
 import { readImages } from './read-images';
 import { nextSteps, pauseLines, report, reportAnswer, type FormatFlags } from './report';
@@ -115,8 +115,4 @@ export function whenAwaitingNotes(task: Task, tell: () => void): () => void {
 
 export function stopped(nextStep: string): UserError {
   return new UserError('interrupted', `Stopped, with nothing lost. ${nextStep}`);
-}
-
-export function logError(error: unknown): void {
-  log(`unprimed: ${messageOf(error)}`);
 }

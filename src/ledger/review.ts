@@ -203,7 +203,12 @@ export function onlyWaits(judged: {
 
 /** Whether a finding still counts at the gate. */
 export function isBlocking(finding: Finding): boolean {
-  return finding.reason !== undefined && finding.waived === undefined && !finding.excuse;
+  return finding.reason !== undefined && !isSetAside(finding);
+}
+
+/** Whether the user waived a finding, or excused it by what they asked for. */
+export function isSetAside({ waived, excuse }: Pick<Finding, 'waived' | 'excuse'>): boolean {
+  return waived !== undefined || excuse !== undefined;
 }
 
 /** Whether words with this status were kept without being checked against the change. */

@@ -4,9 +4,8 @@ import { basinMap, type BasinMap, type Readings } from '../fork/basin/basin-map'
 import { questionsAbout, type JudgedMap } from '../fork/basin/judged-map';
 import { scoreboardsOf, type Contender, type Scoreboard } from '../fork/basin/scoreboard';
 import { TRUNK } from '../ledger/fork';
-import { UserError } from '../support/errors';
 import type { Host } from './host';
-import { modelFor } from './run/configure';
+import { requireModel } from './run/configure';
 import { settingsOf } from './setup/settings';
 import type { Task } from './task';
 
@@ -52,8 +51,7 @@ export class Attempts {
     const map = await this.map('model');
     if ('agreement' in map) return undefined;
     const settings = settingsOf(host);
-    const model = await modelFor('reviewer', settings, host);
-    if ('missing' in model) throw new UserError('no-model', model.missing);
+    const model = await requireModel('reviewer', settings, host);
 
     const { questions, tokens } = await questionsAbout(task.repository, task.base, map);
     const usage = { inputTokens: tokens, outputTokens: questions.length };

@@ -12,7 +12,6 @@ export { MOST_CHARACTERS, tooManyWords, type Amendment, type Turn } from './word
 export type { Checkpoint } from './history/checkpoints';
 export type { Cleaned } from './history/clean/clean';
 export type { Undone, UndoScope } from './history/undo';
-export type { Reverted } from '../snapshot/undo/revert';
 export type { Conflict } from '../snapshot/undo/file';
 
 // What a host supplies: settings, models, the user's consent and language features.
@@ -28,7 +27,7 @@ export type { LanguageService, Refactoring, Spot } from '../agent/language';
 
 // Where a task stands, and what the user can do next.
 export type { TaskState, TaskStatus } from './history/state';
-export { overviewOf, type FindingOverview } from './history/overview';
+export { overviewOf, type FindingOverview, type Overview } from './history/overview';
 export { shortResults, type ShownDifference } from '../provenance/answer';
 export {
   availableActions,
@@ -41,13 +40,13 @@ export { VERDICT_TITLES, type Verdict } from '../ledger/review';
 
 // A task's change, and the attempts that led to it.
 export {
+  changedParts,
   findPart,
   followLine,
   followLines,
   keysOfPart,
   partsBeyondMoves,
   planRevert,
-  undecidedParts,
   type ChangePart,
   type PartRef,
 } from './history/changes';
@@ -76,14 +75,19 @@ export type { LineReason } from '../provenance/why/explain';
 export { rowsOf as reasonRows } from '../provenance/why/rows';
 export { hoverOf as reasonMarkdown } from '../provenance/why/hover';
 export { describeStats } from '../provenance/stats';
-export { EXPORT_FORMATS, exportAs, reportOf, sarifOf, type ExportFormat } from './history/export';
+export { EXPORT_FORMATS, exportAs, sarifOf, type ExportFormat } from './history/export';
 export { livePage } from './page/load';
 export type { PagePlace } from './page/page';
 export { toMarkdown } from '../provenance/export/markdown';
 
 // Setting up: models, agents, the test command, the doctor and the sample.
-export { addressProblem, localModels, ModelServer, serverChoices } from './setup/servers';
-export type { ServerChoice } from './setup/servers';
+export {
+  addressProblem,
+  localModels,
+  ModelServer,
+  serverChoices,
+  type ServerChoice,
+} from './setup/servers';
 export { agentChoices, agentLabel, type AgentChoice } from './setup/agents';
 export { missingSetup } from './setup/readiness';
 export { missingReviewer } from './run/configure';
@@ -105,7 +109,13 @@ export { runToolHook, TOOL_HOOK_MS } from './integrations/hooks/tool-hook';
 export { runHook, type HookRun } from './integrations/hooks/agent';
 export { HOOK_AGENTS, type HookAgent } from './integrations/hooks/event';
 export { pushedChanges } from './integrations/hooks/push';
-export { HOOK_TARGETS, hookFile, isHookInstalled, planHook } from './integrations/hooks/install';
-export type { HookChange, HookTarget } from './integrations/hooks/install';
+export {
+  HOOK_TARGETS,
+  hookFile,
+  isHookInstalled,
+  planHook,
+  type HookChange,
+  type HookTarget,
+} from './integrations/hooks/install';
 export { collectBranches, runBranch } from './integrations/ci-fork';
 export { shellQuote } from '../process/command';

@@ -1,14 +1,15 @@
 // What a review could compare the working files with.
 import { gitLine, gitRecords } from '../git/git';
 import type { Repository } from '../git/repository';
+import { findCommit } from '../snapshot/commits';
 
-export interface Branch {
+interface Branch {
   name: string;
   /** The subject of its latest commit. */
   subject: string;
 }
 
-export interface ReviewBases {
+interface ReviewBases {
   hasUncommitted: boolean;
   /** Local and remote ones that are not at HEAD: the trunk, and then the latest first. */
   branches: Branch[];
@@ -22,7 +23,7 @@ const FIELDS = ['%(refname:lstrip=2)', '%(symref:lstrip=2)', '%(objectname)', '%
 export async function reviewBases(repository: Repository): Promise<ReviewBases> {
   const [changes, head, listing] = await Promise.all([
     gitRecords(repository, ['status', '--porcelain', '-z', '--untracked-files=normal']),
-    gitLine(repository, ['rev-parse', '--verify', '--quiet', 'HEAD'], { okCodes: [1] }),
+    findCommit(repository, 'HEAD'),
     gitLine(repository, [
       'for-each-ref',
       '--sort=-committerdate',

@@ -36,7 +36,7 @@ import { fixFinding } from './run/fix';
 import { bundleTask, collectJobs, runJob, type Job } from './run/jobs';
 import { judge, reviewersFor } from './run/judge';
 import { runRounds } from './run/run';
-import { Session, type Ending } from './run/session';
+import { Session, type Ending, type Work } from './run/session';
 import type { FlushOptions } from './run/unstick';
 import { checkAmendment, checkWords, recordTurn, type Amendment, type Turn } from './words';
 
@@ -111,12 +111,10 @@ export class Task extends TaskReader {
 
   /** Judges the working files as they are now, once. */
   review(host: Host): Promise<Ending> {
-    const once = (session: Session): Promise<Ending> =>
-      session.record('review', async () => {
-        const reviewers = await reviewersFor(session);
-        this.ledger.append(await session.withoutInterruption(() => judge(session, reviewers)));
-      });
-    return this.inSession(host, once);
+    return this.recordWork('review', host, async (session) => {
+      const reviewers = await reviewersFor(session);
+      this.ledger.append(await session.withoutInterruption(() => judge(session, reviewers)));
+    });
   }
 
   /** Adds the user's words. A running executor gets them before its next step. */
@@ -160,19 +158,19 @@ export class Task extends TaskReader {
     return latestFork(this.ledger);
   }
 
-  /** Flushes, and writes the task to a git bundle from which jobs can grow branches. */
+  /** Flushes, and writes the task to a git bundle that branches in other jobs start from. */
   bundle(host: Host, file: string): Promise<void> {
     return this.inSession(host, (session) => bundleTask(session, file));
   }
 
-  /** Grows one branch of a fork that is collected elsewhere. */
+  /** Runs one branch of a fork that is collected elsewhere. */
   branch(host: Host, job: Job): Promise<Ending> {
-    return this.forking(host, (session) => runJob(session, job));
+    return this.recordWork('fork', host, (session) => runJob(session, job));
   }
 
-  /** Judges branches that grew elsewhere, and adopts the best. */
+  /** Judges branches that ran elsewhere, and adopts the best. */
   async collect(host: Host, bundles: readonly Bundle[]): Promise<Forked> {
-    await this.forking(host, (session) => collectJobs(session, bundles));
+    await this.recordWork('fork', host, (session) => collectJobs(session, bundles));
     return latestFork(this.ledger);
   }
 
@@ -246,12 +244,12 @@ export class Task extends TaskReader {
 
   /**
    * Adds a test for a reproduced finding, or for a difference in behaviour, to the working files.
-   * Returns its path. A difference needs the host, whose reviewer writes the test.
+   * Returns its path. For a difference, the host's reviewer writes the test.
    */
-  addProbe(id: string, host?: Host): Promise<string> {
+  addProbe(id: string, host: Host): Promise<string> {
     const { dispatcher, repository, ledger } = this;
     return dispatcher.exclusively(() =>
-      addProbe(repository, ledger, id, host && ((work) => dispatcher.inSession(host, work))),
+      addProbe(repository, ledger, id, (work) => dispatcher.inSession(host, work)),
     );
   }
 
@@ -274,8 +272,12 @@ export class Task extends TaskReader {
     );
   }
 
-  private forking(host: Host, work: (session: Session) => Promise<void>): Promise<Ending> {
-    return this.inSession(host, (session) => session.record('fork', () => work(session)));
+  private recordWork(
+    work: Work,
+    host: Host,
+    perform: (session: Session) => Promise<void>,
+  ): Promise<Ending> {
+    return this.inSession(host, (session) => session.record(work, () => perform(session)));
   }
 
   private inSession<Result>(

@@ -12,7 +12,7 @@ import { openRepository } from '../git/repository';
 import { learnEnvironment, learnSecrets } from '../files/secret-files';
 import { holdSnapshots, type Snapshot } from '../snapshot';
 import { resolveTarget, type Target } from '../snapshot/targets';
-import { withWorkingFiles } from '../snapshot/capture/with-working-files';
+import { snapshotWorkingFiles } from '../snapshot/capture/with-working-files';
 import { addedTests } from './history/add-probe';
 import { clean, type Cleaned, type Wanted } from './history/clean/clean';
 import { TaskLedgers } from './history/ledgers';
@@ -187,7 +187,6 @@ export class Tasks extends TaskLedgers {
     const all = [...(created.earlier ?? []), ...found];
     const byId = new Map(all.map((f) => [f.id, { ...f, detail: undefined, probe: undefined }]));
     const ledger = new Ledger(join(this.folder, id));
-    ledger.refresh();
     return {
       earlier: [...byId.values()],
       testChoice: testChoiceState(ledger),
@@ -209,7 +208,7 @@ export class Tasks extends TaskLedgers {
 
   /** The working files as they are now. */
   snapshot(): Promise<Snapshot> {
-    return withWorkingFiles(this.repository, (files) => files.snapshot());
+    return snapshotWorkingFiles(this.repository);
   }
 
   /** A task on a base that the caller has chosen. */

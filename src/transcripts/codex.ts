@@ -11,6 +11,7 @@ import { place, rewind, type Call, type PlacedWords, type Reader, type Words } f
 
 const number = maybe(z.number());
 const Command = maybe(z.union([z.string(), z.array(z.string())]));
+const ReviewTarget = maybe(z.object({ instructions: text }));
 
 const Item = z.object({
   type: text,
@@ -23,7 +24,7 @@ const Item = z.object({
   exit_code: number,
   changes: maybe(z.record(z.string(), z.object({ unified_diff: text, content: text }))),
   stdout: text,
-  target: maybe(z.object({ instructions: text })),
+  target: ReviewTarget,
   stderr: text,
   server: text,
   tool: text,
@@ -40,7 +41,7 @@ const Payload = z.object({
   kind: text,
   role: text,
   content: z.unknown().optional(),
-  target: maybe(z.object({ instructions: text })),
+  target: ReviewTarget,
   action: maybe(z.object({ command: Command })),
   num_turns: number,
   item: maybe(Item),

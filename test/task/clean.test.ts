@@ -137,7 +137,7 @@ test("an old chat's snapshot is let go, and a recent one's is held", async () =>
 
   await tasks.clean({ days: 30 });
   const held = repo.git('ls-tree', '-rd', '--name-only', 'refs/unprimed/chats').match(/\w{40}$/gm);
-  expect([await old.bookmark(), held]).toEqual([{}, [(await recent.bookmark()).start]]);
+  expect([old.bookmark(), held]).toEqual([{}, [recent.bookmark().start]]);
 });
 
 test('a bookmark that cannot be read lets go of no snapshot', async () => {

@@ -1,4 +1,5 @@
 // The decisions that the editor and the command line leave to the task API.
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import * as api from '../../src/task';
 import { startModelServer } from '../support/model-server';
@@ -12,12 +13,13 @@ test('a kept hunk stays kept when it moves, and the other reverts to the base', 
   const task = await (await api.Tasks.open(repo.root)).create('Do it');
   const edited = LINES.replace('line 2\n', 'two\n').replace('line 25\n', 'late\n');
   repo.write({ 'a.txt': edited });
-  const [part] = (await api.undecidedParts(task, new Set())).parts;
-  const kept = new Set(api.keysOfPart({ ...part, hunks: [part.hunks[1]] }));
+  const [part] = (await api.changedParts(task)).parts;
+  task.keep(api.keysOfPart({ ...part, hunks: [part.hunks[1]] }));
 
   repo.write({ 'a.txt': `new\n${edited}` });
-  const [rest] = (await api.undecidedParts(task, kept)).parts;
-  const { edits } = api.planRevert(rest);
+  const [moved] = (await api.changedParts(task)).parts;
+  const keys = api.keysOfPart(moved).filter((key) => !task.kept().has(key));
+  const { edits } = api.planRevert(await api.findPart(task, { path: 'a.txt', keys }));
   expect(edits).toHaveLength(1);
   const [{ start, end, expected, replacement }] = edits;
   const lines = repo.read('a.txt').split(/(?<=\n)/);
@@ -29,7 +31,7 @@ test('a new file, or one that is not UTF-8, is reverted whole', async () => {
   const repo = createRepo({ 'latin.txt': Buffer.from('caf\xe9\nold\n', 'latin1') });
   const task = await (await api.Tasks.open(repo.root)).create('Do it');
   repo.write({ 'latin.txt': Buffer.from('caf\xe9\nnew\n', 'latin1'), 'new.txt': 'new\n' });
-  const { parts } = await api.undecidedParts(task, new Set());
+  const { parts } = await api.changedParts(task);
   expect(parts.map(api.planRevert)).toEqual([{ paths: ['latin.txt'] }, { paths: ['new.txt'] }]);
 });
 
@@ -73,4 +75,11 @@ test("the user's own server is listed first, and tells a wrong key from a right 
   expect(await server.tryKey()).toEqual({ accepted: true });
   expect(await server.tryKey('wrong')).toEqual({ accepted: false, refusal: expect.any(String) });
   expect(await server.models()).toEqual(['a', 'b']);
+});
+
+test("the folder above the project's root lies outside the project", async () => {
+  const { root } = await api.findProject(createRepo({ 'a.txt': 'a\n' }).root);
+  const files = [join(root, 'src', '..a'), dirname(root), join(dirname(root), 'b')];
+  const paths = await Promise.all(files.map((file) => api.pathInProject(root, file)));
+  expect(paths).toEqual(['src/..a', undefined, undefined]);
 });

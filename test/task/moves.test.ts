@@ -1,6 +1,6 @@
 // Hiding what only moved, on a real review with no model.
 import { expect, test } from 'vitest';
-import { baseWithMoves, followLines, Tasks, undecidedParts } from '../../src/task';
+import { baseWithMoves, changedParts, followLines, Tasks } from '../../src/task';
 import { createRepo } from '../support/repo';
 
 const HALF = '# Rounds down.\ndef half(n):\n    return n // 2\n';
@@ -13,7 +13,7 @@ async function reviewed(base, change) {
   const task = await (await Tasks.open(repo.root)).createReview({});
   await task.review({ settings: {}, hints: {}, noModel: true, approve: async () => false });
   const shown = async (hideMoves = true) =>
-    (await undecidedParts(task, new Set(), { hideMoves })).parts.map(({ file, hunks }) => [
+    (await changedParts(task, { hideMoves })).parts.map(({ file, hunks }) => [
       file.path,
       hunks.length,
     ]);

@@ -1,4 +1,4 @@
-import { plural } from '../../support/text';
+import { grouped, plural } from '../../support/text';
 import { analyzeRuns, type Analysis } from '../../task';
 import type { JsonFlag } from '../flags';
 import { print, printJson, type Line } from '../output';
@@ -8,7 +8,7 @@ export async function analyze(file: string, { json }: JsonFlag): Promise<void> {
   if (json) return printJson({ runs });
   for (const run of runs) print(...linesOf(run), '');
   const stuck = runs.filter(({ stuckAt }) => stuckAt !== null);
-  print(`Stuck: ${stuck.length.toLocaleString('en-US')} of ${plural(runs.length, 'run')}.`);
+  print(`Stuck: ${grouped(stuck.length)} of ${plural(runs.length, 'run')}.`);
 }
 
 function linesOf({ id, stuckAt, why, measures }: Analysis): Line[] {

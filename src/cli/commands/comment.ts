@@ -1,6 +1,7 @@
 import { UserError } from '../../support/errors';
 import { plural } from '../../support/text';
-import { commentOnPullRequest, refuseExecutor, Tasks } from '../../task';
+import { commentOnPullRequest, refuseExecutor } from '../../task';
+import { findTask } from '../find-tasks';
 import type { JsonFlag } from '../flags';
 import { print, printJson } from '../output';
 
@@ -18,7 +19,7 @@ export async function comment(id: string | undefined, flags: CommentFlags): Prom
   if (commit !== undefined && !/^[\da-f]{7,64}$/.test(commit))
     throw new UserError('usage', "--commit takes a commit's hash, as git rev-parse prints it.");
 
-  const task = failed ? undefined : await (await Tasks.open('.')).find(id);
+  const task = failed ? undefined : await findTask(id);
   const target = { pullRequest: Number(pullRequest), commit, env: process.env };
   const { url, lineComments } = await commentOnPullRequest(task, target);
   if (json) printJson({ task: task?.id ?? null, url, lineComments });

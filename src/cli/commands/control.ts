@@ -2,16 +2,13 @@
 import { UserError } from '../../support/errors';
 import { plural } from '../../support/text';
 import { refuseExecutor, Tasks, type Task } from '../../task';
+import { findTask } from '../find-tasks';
 import type { JsonFlag, WorkFlags } from '../flags';
 import { terminalHost } from '../host';
 import { print, printJson } from '../output';
 import { readImages, type ImageFlag } from '../read-images';
 import { report } from '../report';
 import { watch } from '../watch';
-
-export async function executedTask(id: string | undefined): Promise<Task> {
-  return (await Tasks.open('.')).find(id, 'resumable');
-}
 
 export function whatFollows(task: Task): string {
   return task.state().status === 'running' ? 'The task goes on.' : 'Continue with: unprimed resume';
@@ -23,7 +20,7 @@ export async function say(
   { json, image }: JsonFlag & ImageFlag,
 ): Promise<void> {
   refuseExecutor('add requirements');
-  const task = await executedTask(id);
+  const task = await findTask(id, 'resumable');
   await task.say(text, await readImages(text, image));
   const requirements = task.state().words.at(-1)?.requirements ?? [];
   if (json) printJson({ task: task.id, requirements });
@@ -46,7 +43,7 @@ export async function waive(
   if (reason === undefined && !again)
     throw new UserError('usage', 'A waiver goes on the record. Say why with --reason.');
   refuseExecutor('waive a finding');
-  const task = await (await Tasks.open('.')).find(id);
+  const task = await findTask(id);
   await task.waive(finding, reason?.trim() ?? earlierReason(task, finding));
   if (!json) print(`Waived ${finding}.`);
   await report(task, { json });
@@ -65,7 +62,7 @@ export async function addProbe(
   flags: WorkFlags,
 ): Promise<void> {
   const host = await terminalHost(flags);
-  const task = await (await Tasks.open('.')).find(id);
+  const task = await findTask(id);
   const path = await watch(task, () => task.addProbe(finding, host));
   if (flags.json) printJson({ task: task.id, path });
   else print(`Added ${path}. It fails until the defect is fixed.`);

@@ -2,7 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { Option } from 'commander';
 import { errnoOf, messageOf, UserError } from '../../support/errors';
-import { EXPORT_FORMATS, exportAs, Tasks, type ExportFormat } from '../../task';
+import { EXPORT_FORMATS, exportAs, type ExportFormat } from '../../task';
+import { findTask } from '../find-tasks';
 import type { JsonFlag } from '../flags';
 import { log, printJson } from '../output';
 
@@ -19,7 +20,7 @@ export function exportFormatOption(): Option {
 
 export async function exportTask(id: string | undefined, flags: ExportFlags): Promise<void> {
   const { json, output, format = json ? 'json' : 'markdown' } = flags;
-  const task = await (await Tasks.open('.')).find(id);
+  const task = await findTask(id);
   const text = await exportAs(task, format);
   if (output !== undefined) {
     const path = resolve(output);

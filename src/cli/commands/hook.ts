@@ -1,7 +1,7 @@
 // What other agents' hooks and git's call, and the way to install them.
 import { text as readText } from 'node:stream/consumers';
 import { Argument, Command, Option } from 'commander';
-import { messageOf, UserError } from '../../support/errors';
+import { UserError } from '../../support/errors';
 import {
   HOOK_AGENTS,
   HOOK_TARGETS,
@@ -20,13 +20,13 @@ import {
   type HookTarget,
   type Task,
 } from '../../task';
-import { ask } from '../keyboard';
+import { confirm } from '../keyboard';
 import { stopped, watch } from '../watch';
 import { EXIT } from '../exit';
 import { withWorkFlags, type JsonFlag, type WorkFlags } from '../flags';
 import { hasKeyboard } from '../footer';
 import { terminalHost } from '../host';
-import { log, print, printJson, type Line } from '../output';
+import { log, logError, print, printJson, type Line } from '../output';
 import { report } from '../report';
 
 type InstallFlags = JsonFlag & { yes?: boolean };
@@ -86,7 +86,7 @@ async function answer(
 /** Never fails, and never keeps the agent waiting for long. */
 async function duringWork(type: keyof typeof DURING_WORK, flags: AgentFlag): Promise<void> {
   setTimeout(() => process.exit(0), TOOL_HOOK_MS).unref();
-  await answer(type, flags).catch((error: unknown) => log(`unprimed: ${messageOf(error)}`));
+  await answer(type, flags).catch(logError);
 }
 
 async function stop(flags: WorkFlags & AgentFlag): Promise<void> {
@@ -158,7 +158,7 @@ async function offer(change: HookChange, { yes, json }: InstallFlags, done: stri
   if (diff) log([['bold', path]], ...diff.split('\n').map(diffLine));
   if (diff && !yes && !hasKeyboard())
     throw new UserError('not-confirmed', 'Nothing was changed. Pass --yes to make this change.');
-  const changed = diff !== '' && (yes || /^y(es)?$/i.test(await ask('Make this change? [y/N]')));
+  const changed = diff !== '' && (yes || (await confirm('Make this change?')));
   if (changed) await change.apply();
   if (json) printJson({ path, changed, diff });
   else print(changed ? `Changed ${path}. ${done}` : `${path} stays as it is.`);

@@ -5,14 +5,14 @@ import {
   lineCounts,
   overviewOf,
   resultOf,
-  Tasks,
   withLink,
   type ProvenanceNode,
   type Task,
   type TaskState,
 } from '../../task';
+import { findTask, listTasks, NO_TASKS } from '../find-tasks';
 import type { JsonFlag } from '../flags';
-import { log, print, printJson, type Line } from '../output';
+import { print, printJson, type Line } from '../output';
 import { fitted, nextSteps, pauseLines, report, verdictLines, type FormatFlags } from '../report';
 
 const MOST_UNOPENED = 10;
@@ -26,7 +26,7 @@ interface ShowFlags extends FormatFlags {
 }
 
 export async function show(id: string | undefined, flags: ShowFlags): Promise<void> {
-  const task = await (await Tasks.open('.')).find(id);
+  const task = await findTask(id);
   if (flags.format) return report(task, flags);
   const text = await evidenceText(task, flags);
   if (text !== undefined) return flags.json ? printJson({ task: task.id, text }) : print(text);
@@ -72,10 +72,10 @@ function changeLine({ events }: Task): string {
 }
 
 export async function list({ json }: JsonFlag): Promise<void> {
-  const tasks = await (await Tasks.open('.')).list(({ message }) => log(`unprimed: ${message}`));
+  const tasks = await listTasks();
   const states = tasks.map((task) => task.state());
   if (json) return printJson({ tasks: states.map(summaryOf) });
-  if (states.length === 0) return print('No tasks yet. Start one with: unprimed run "…"');
+  if (states.length === 0) return print(NO_TASKS);
   print(
     ...states.map((state): Line => {
       const { id, kind, status, title } = state;

@@ -1,18 +1,18 @@
 // The commands of a fork that runs as CI jobs.
 import { resolve } from 'node:path';
 import { collectBranches, refuseExecutor, runBranch, Tasks, type Task } from '../../task';
+import { findTask } from '../find-tasks';
+import { wordsFrom } from '../read-words';
 import { stopped, watch } from '../watch';
 import type { WorkFlags } from '../flags';
 import { terminalHost } from '../host';
 import { print, printJson } from '../output';
-import { executedTask } from './control';
 import { reportFork } from './unstick';
-import { wordsFrom } from './work';
 
 type Flags = WorkFlags & { output: string };
 
 export async function bundle(id: string | undefined, flags: Flags): Promise<void> {
-  const task = await executedTask(id);
+  const task = await findTask(id, 'resumable');
   await task.bundle(await terminalHost(flags), flags.output);
   reportBundle(task, flags);
 }

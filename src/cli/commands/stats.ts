@@ -1,16 +1,14 @@
 import { plural } from '../../support/text';
-import { describeStats, Task, Tasks } from '../../task';
+import { describeStats, Task } from '../../task';
+import { findTask, listTasks, NO_TASKS } from '../find-tasks';
 import type { JsonFlag } from '../flags';
-import { log, print, printJson, type Line } from '../output';
+import { print, printJson, type Line } from '../output';
 
 export async function stats(id: string | undefined, { json }: JsonFlag): Promise<void> {
-  const all = await Tasks.open('.');
-  const tasks = id
-    ? [await all.find(id)]
-    : await all.list(({ message }) => log(`unprimed: ${message}`));
+  const tasks = id ? [await findTask(id)] : await listTasks();
   const figures = Task.stats(tasks);
   if (json) return printJson(figures);
-  if (tasks.length === 0) return print('No tasks yet. Start one with: unprimed run "…"');
+  if (tasks.length === 0) return print(NO_TASKS);
   const rows = describeStats(figures);
   const width = Math.max(...rows.map(([name]) => name.length)) + 2;
   print(

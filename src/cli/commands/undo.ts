@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { plural } from '../../support/text';
-import { Tasks, type Conflict, type Task, type Undone, type UndoScope } from '../../task';
+import type { Conflict, Task, Undone, UndoScope } from '../../task';
 import { EXIT } from '../exit';
+import { findTask } from '../find-tasks';
 import type { JsonFlag } from '../flags';
-import { log, print, printJson, type Line, type Style } from '../output';
+import { log, print, printJson, type Line, type Piece, type Style } from '../output';
 
 const MOST_OVERLAPS = 5;
 const MOST_LINES = 12;
@@ -19,7 +20,7 @@ interface Wording {
 }
 
 export async function undo(id: string | undefined, flags: JsonFlag & UndoScope): Promise<void> {
-  const task = await (await Tasks.open('.')).find(id, 'undoable');
+  const task = await findTask(id, 'undoable');
   const file = flags.file === undefined ? undefined : resolve(flags.file);
   const reverted = await task.undo({}, { step: flags.step, file });
   report(task, reverted, flags, {
@@ -33,7 +34,7 @@ export async function undo(id: string | undefined, flags: JsonFlag & UndoScope):
 }
 
 export async function redo(id: string | undefined, flags: JsonFlag): Promise<void> {
-  const task = await (await Tasks.open('.')).find(id, 'undoable');
+  const task = await findTask(id, 'undoable');
   report(task, await task.redo(), flags, {
     done: 'Brought back the undone changes in',
     nothing: 'The files already are as they were before the undo.',
@@ -92,7 +93,7 @@ function conflictLines({ path, why, overlaps }: Conflict, wording: Wording): Lin
 }
 
 function sideLines(name: string, lines: readonly string[], style: Style): Line[] {
-  const row = (label: string, text: Exclude<Line, string>[number]): Line => [
+  const row = (label: string, text: string | Piece): Line => [
     [style, `    ${label.padStart(8)} │ `],
     text,
   ];

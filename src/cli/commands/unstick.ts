@@ -14,15 +14,16 @@ import {
   type Forked,
   type Task,
 } from '../../task';
-import { AWAITING_NOTES, logError, stopped, watch, whenAwaitingNotes } from '../watch';
+import { findTask } from '../find-tasks';
+import { AWAITING_NOTES, stopped, watch, whenAwaitingNotes } from '../watch';
 import { EXIT } from '../exit';
 import type { JsonFlag, WorkFlags } from '../flags';
 import { hasKeyboard } from '../footer';
 import { terminalHost } from '../host';
-import { ask } from '../keyboard';
-import { log, print, printJson, type Line } from '../output';
+import { confirm } from '../keyboard';
+import { log, logError, print, printJson, type Line } from '../output';
 import { stepLine } from '../progress';
-import { executedTask, whatFollows } from './control';
+import { whatFollows } from './control';
 
 const NEXT_CHAT =
   'Clear the chat or open a new one. It starts from the decision log, with nothing to paste.';
@@ -33,7 +34,7 @@ export async function flush(
 ): Promise<void> {
   const { json, edit, switchTo: model } = flags;
   if (edit || flags.rollBack || model) refuseExecutor('edit, roll back or switch models');
-  const task = await executedTask(id);
+  const task = await findTask(id, 'resumable');
   const better = task.state().chat && !flags.rollBack ? task.betterCheckpoint() : undefined;
   const asks = better !== undefined && !json && hasKeyboard();
   const rollBack = flags.rollBack ?? (asks ? await offerRollBack(better) : undefined);
@@ -68,8 +69,8 @@ function describeBetter({ entry, label }: Checkpoint): string {
 
 async function offerRollBack(better: Checkpoint): Promise<string | undefined> {
   log(describeBetter(better));
-  const answer = await ask('Roll the files back to it first? Your own edits are kept. [y/N]');
-  return /^y(es)?$/i.test(answer) ? better.entry : undefined;
+  const isWanted = await confirm('Roll the files back to it first? Your own edits are kept.');
+  return isWanted ? better.entry : undefined;
 }
 
 /** While the flush waits for the executor's last notes, Ctrl-C skips that wait. */
@@ -106,7 +107,7 @@ function editorFor(path: string): () => Promise<void> {
 
 export async function fork(id: string | undefined, flags: WorkFlags): Promise<void> {
   refuseExecutor('fork a task');
-  const task = await executedTask(id);
+  const task = await findTask(id, 'resumable');
   const host = await terminalHost(flags);
   const forked = await watch(task, () => task.fork(host));
   const last = task.events.at(-1);
@@ -120,7 +121,7 @@ export async function adopt(
   id: string | undefined,
   flags: JsonFlag,
 ): Promise<void> {
-  const task = await executedTask(id);
+  const task = await findTask(id, 'resumable');
   // The choice is the user's, so the ranking's reason does not apply.
   reportFork(task, { ...(await task.adopt(branch)), why: undefined }, flags);
 }

@@ -2,11 +2,12 @@
 import { relative, resolve, sep } from 'node:path';
 import { UserError } from '../../support/errors';
 import { refuseExecutor, Tasks, type ReviewRequest, type Turn } from '../../task';
+import { findTask } from '../find-tasks';
 import { runToVerdict } from '../watch';
 import type { WorkFlags } from '../flags';
 import { terminalHost } from '../host';
 import { readImages, type ImageFlag } from '../read-images';
-import { readWords } from '../read-words';
+import { wordsFrom } from '../read-words';
 
 export async function run(
   text: string | undefined,
@@ -40,7 +41,7 @@ export async function resume(
     );
   const images = await readImages(say, flags.image);
   const host = await terminalHost(flags);
-  const task = await (await Tasks.open('.')).find(id, 'resumable');
+  const task = await findTask(id, 'resumable');
   await runToVerdict(task, host, flags, 'run', { say, images, mode, approvePlan });
 }
 
@@ -63,15 +64,4 @@ export async function review(
     ? tasks.find(flags.task === true ? undefined : flags.task)
     : tasks.createReview({ ...request, paths }));
   await runToVerdict(task, host, flags, 'review');
-}
-
-export async function wordsFrom(
-  text: string | undefined,
-  file: string | undefined,
-  flag: string,
-): Promise<string | undefined> {
-  if (file === undefined) return text;
-  if (text !== undefined)
-    throw new UserError('usage', `There is both a text and ${flag}. Give only one.`);
-  return readWords(file);
 }

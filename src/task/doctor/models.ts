@@ -90,11 +90,14 @@ async function* checkModel(model: Model, signal: AbortSignal): AsyncGenerator<Di
   const first = await trial.firstCall();
   yield { check: 'model', status: 'ok', message: `${name} answers.` };
 
-  const tools = (status: Diagnosis['status'], what: string): Diagnosis => ({
-    check: 'tools',
-    status,
-    message: `${name} ${what}`,
-  });
+  const about =
+    (check: Diagnosis['check']) =>
+    (status: Diagnosis['status'], what: string): Diagnosis => ({
+      check,
+      status,
+      message: `${name} ${what}`,
+    });
+  const [tools, context] = [about('tools'), about('context')];
   if (!first.confirmed) {
     const fault = first.reply.calls.length > 0 ? 'made a wrong call' : 'called no tool';
     yield tools('failed', `${fault}. ${TOOL_ADVICE}`);
@@ -108,11 +111,6 @@ async function* checkModel(model: Model, signal: AbortSignal): AsyncGenerator<Di
   const { confirmed, reply } = await trial.longPrompt(sent);
   const read = reply.usage?.inputTokens;
   const prompt = `a prompt of ${plural(sent, 'token')}`;
-  const context = (status: Diagnosis['status'], what: string): Diagnosis => ({
-    check: 'context',
-    status,
-    message: `${name} ${what}`,
-  });
   if (confirmed || (read && read >= sent)) {
     const how = confirmed ? 'recalled the start of' : 'was given the whole of';
     yield context('ok', `${how} ${prompt}. ${describeLimits(model)}`);

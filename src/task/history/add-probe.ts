@@ -7,7 +7,7 @@ import type { Difference } from '../../ledger/behaviour';
 import type { Ledger } from '../../ledger/ledger';
 import { writeDifferenceTest } from '../../review/validator/difference-test';
 import { UserError } from '../../support/errors';
-import { modelFor } from '../run/configure';
+import { requireModel } from '../run/configure';
 import type { Session } from '../run/session';
 
 interface TestFile {
@@ -25,7 +25,7 @@ export async function addProbe(
   repository: Repository,
   ledger: Ledger,
   name: string,
-  inSession?: InSession,
+  inSession: InSession,
 ): Promise<string> {
   const id = name.toUpperCase();
   const findings = ledger.all('verdict-given').flatMap(({ evidence }) => evidence.findings);
@@ -35,8 +35,6 @@ export async function addProbe(
   const difference = differenceNamed(ledger, id);
   const earlier = addedSinceReview(ledger, difference.id);
   if (earlier && (await readTextFile(await resolveInside(repository, earlier)))) return earlier;
-  if (!inSession)
-    throw new UserError('no-model', `A model writes the test for ${id}, so pass a host.`);
   const test = await inSession((session) => testOf(session, difference));
   return writeTest(repository, ledger, difference.id, test);
 }
@@ -67,8 +65,7 @@ function addedSinceReview(ledger: Ledger, id: string): string | undefined {
 
 async function testOf({ ctx, host }: Session, difference: Difference): Promise<TestFile> {
   const { repository, ledger, base, settings } = ctx;
-  const model = await modelFor('reviewer', settings, host);
-  if ('missing' in model) throw new UserError('no-model', model.missing);
+  const model = await requireModel('reviewer', settings, host);
   const { snapshot = base, evidence } = ledger.last('verdict-given') ?? {};
   const script = evidence?.behaviour?.scripts[difference.script];
   return writeDifferenceTest(

@@ -6,10 +6,10 @@ import type { Ledger } from '../../ledger/ledger';
 import type { Snapshot } from '../../snapshot';
 import { hasChatWithoutSnapshots } from '../integrations/chat-record';
 
-export type Author = 'task' | 'user' | 'both';
+type Author = 'task' | 'user' | 'both';
 
 /** Without a hunk, who changed the file at all. */
-export type AuthorOf = (file: FileDiff, hunk?: Hunk) => Author;
+type AuthorOf = (file: FileDiff, hunk?: Hunk) => Author;
 
 /** The changed lines of each changed file, with their signs. */
 type ChangedLines = Map<string, Set<string>>;

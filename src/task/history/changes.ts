@@ -1,6 +1,5 @@
 // Going through a task's change: keeping or reverting its parts.
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { diffFiles, type FileDiff, type Hunk } from '../../git/diff';
 import type { Change } from '../../ledger/events';
@@ -8,10 +7,12 @@ import type { Ledger } from '../../ledger/ledger';
 import { align } from '../../provenance/why/align';
 import { UserError } from '../../support/errors';
 import { groupBy } from '../../support/lists';
+import { readIfThere, writeAtomically } from '../shared-files';
+import { newLength, textOfLine } from './hunk-lines';
 import { movesIn } from './moves';
 import type { TaskReader } from './reader';
 
-/** A file with the hunks that the user has yet to keep or revert, or a single one of those. */
+/** A changed file with some or all of its hunks, which the user can keep or revert. */
 export interface ChangePart {
   file: FileDiff;
   hunks: Hunk[];
@@ -20,22 +21,24 @@ export interface ChangePart {
   hidesMoves?: boolean;
 }
 
-/**
- * `kept` holds the {@link keysOfPart} of what the user has kept. `total` counts all changed files,
- * and `hidden` those that `hideMoves` leaves out.
- */
-export async function undecidedParts(
+/** The smallest part of a change: a hunk, or a file that has none. */
+export interface Piece {
+  key: string;
+  file: FileDiff;
+  hunk?: Hunk;
+}
+
+/** `total` counts all changed files, and `hidden` those that `hideMoves` leaves out. */
+export async function changedParts(
   task: TaskReader,
-  kept: ReadonlySet<string>,
   { hideMoves = false } = {},
 ): Promise<{ parts: ChangePart[]; total: number; hidden: number }> {
   // A review of the index or of a commit has no working files to revert.
   if (task.state().fixed) return { parts: [], total: 0, hidden: 0 };
   const { before, after } = await task.change();
   const files = await diffFiles(task.repository, before, after);
-  const undecided = partsWithout(files, kept);
-  const parts = hideMoves ? await withoutMoves(task, files, kept) : undecided;
-  return { parts, total: files.length, hidden: undecided.length - parts.length };
+  const parts = hideMoves ? await withoutMoves(task, files) : partsWithout(files, new Set());
+  return { parts, total: files.length, hidden: files.length - parts.length };
 }
 
 /** A changed file, or those of its hunks that have these {@link partKey}s. */
@@ -51,7 +54,7 @@ export async function findPart(task: TaskReader, { path, keys }: PartRef): Promi
   const { before, after } = await task.change();
   const files = await diffFiles(task.repository, before, after, { paths: [path] });
   const file = files.find((each) => each.path === path);
-  const known = file ? keysOfPart({ file, hunks: file.hunks }) : [];
+  const known = file ? keysOfPart({ file }) : [];
   if (!file || keys?.some((key) => !known.includes(key)))
     throw new UserError('no-part', `That part of ${path} has changed since. Look at it again.`);
   const hunks = file.hunks.filter((hunk) => keys?.includes(partKey(file, hunk)) ?? true);
@@ -64,16 +67,13 @@ function keptFile({ folder }: Ledger): string {
 }
 
 export function readKept(ledger: Ledger): Set<string> {
-  const file = keptFile(ledger);
-  return new Set(existsSync(file) ? readFileSync(file, 'utf8').match(/\w+/g) : []);
+  return new Set(readIfThere(keptFile(ledger))?.match(/\w+/g));
 }
 
 export function markKept(ledger: Ledger, keys: readonly string[], isKept: boolean): void {
   const kept = readKept(ledger);
   for (const key of keys) kept[isKept ? 'add' : 'delete'](key);
-  const draft = `${keptFile(ledger)}.${process.pid}`;
-  writeFileSync(draft, [...kept].join('\n'), { mode: 0o600 });
-  renameSync(draft, keptFile(ledger));
+  writeAtomically(keptFile(ledger), [...kept].join('\n'));
 }
 
 /** All of a change but the hunks that only move code. */
@@ -93,27 +93,22 @@ export function partsWithout(files: readonly FileDiff[], keys: ReadonlySet<strin
 }
 
 /** A key goes by a hunk's text, so a hunk that was edited after the review is shown again. */
-async function withoutMoves(
-  task: TaskReader,
-  files: readonly FileDiff[],
-  kept: Iterable<string> = [],
-): Promise<ChangePart[]> {
+async function withoutMoves(task: TaskReader, files: readonly FileDiff[]): Promise<ChangePart[]> {
   const moves = await movesIn(task);
-  return partsWithout(files, new Set([...kept, ...keysOfMoves(moves)])).map((part) => ({
+  return partsWithout(files, new Set(moves.flatMap(keysOfPart))).map((part) => ({
     ...part,
     hidesMoves: moves.some(({ file }) => file.path === part.file.path),
   }));
 }
 
-/** The keys of the parts that only move code. A file without hunks is one such part. */
-export function keysOfMoves(moves: readonly Pick<ChangePart, 'file' | 'hunks'>[]): string[] {
-  return moves.flatMap(({ file, hunks }) =>
-    file.hunks.length === 0 ? partKey(file) : hunks.map((hunk) => partKey(file, hunk)),
-  );
+/** By default of all the file's hunks. */
+export function piecesOf(file: FileDiff, hunks = file.hunks): Piece[] {
+  if (file.hunks.length === 0) return [{ key: partKey(file), file }];
+  return hunks.map((hunk) => ({ key: partKey(file, hunk), file, hunk }));
 }
 
-export function keysOfPart({ file, hunks }: Pick<ChangePart, 'file' | 'hunks'>): string[] {
-  return hunks.length > 0 ? hunks.map((hunk) => partKey(file, hunk)) : [partKey(file)];
+export function keysOfPart({ file, hunks }: { file: FileDiff; hunks?: Hunk[] }): string[] {
+  return piecesOf(file, hunks).map(({ key }) => key);
 }
 
 /** Line numbers are left out, so that a kept hunk stays kept when lines above it move. */
@@ -165,16 +160,17 @@ export function planRevert({
   return isEdit && isExact ? { edits: hunks.map(reverse) } : { paths: [...new Set([path, from])] };
 }
 
-function reverse({ lines, newStart, unterminated }: Hunk): LineEdit {
+function reverse(hunk: Hunk): LineEdit {
+  const { lines, newStart, unterminated } = hunk;
   const textWithout = (mark: string): string =>
     lines
       .map((line, index) => {
         const ending = unterminated?.includes(index) ? '' : '\n';
-        return line[0] === mark ? '' : line.slice(1).replace(/^\ufeff|\r$/g, '') + ending;
+        return line[0] === mark ? '' : textOfLine(line) + ending;
       })
       .join('');
   const start = Math.max(0, newStart - 1);
-  const end = start + lines.filter(([mark]) => mark !== '-').length;
+  const end = start + newLength(hunk);
   return { start, end, expected: textWithout('-'), replacement: textWithout('+') };
 }
 

@@ -17,7 +17,8 @@ import { UserError } from '../../support/errors';
 import { foldersAbove } from '../../support/git-paths';
 import { listSome } from '../../support/text';
 import { authorship } from './authorship';
-import { keysOfPart, markKept, partKey, partsWithout, readKept } from './changes';
+import { markKept, partsWithout, piecesOf, readKept, type Piece } from './changes';
+import { newLength, oldLength } from './hunk-lines';
 import type { TaskReader } from './reader';
 
 export interface CommitPlan {
@@ -38,12 +39,6 @@ export interface Committed {
   notices: string[];
 }
 
-/** A hunk, or a file that has none. */
-interface Piece {
-  file: FileDiff;
-  hunk?: Hunk;
-}
-
 const NOTICES = {
   undecided: 'Left out, since you have not kept it',
   users: "Left out, since it is not the task's work",
@@ -52,6 +47,7 @@ const NOTICES = {
   untracked: 'New to git',
   staged: 'Other staged changes stay staged, outside this commit',
 };
+type Notice = keyof typeof NOTICES;
 
 /** Takes the parts that are marked as kept. With no such mark, or with `all`, the undecided too. */
 export async function planCommit(
@@ -105,13 +101,13 @@ export async function planCommit(
   const paths = [...entries.keys()].filter((p) => !sameEntry(entries.get(p), inHead.get(p)));
   const listed = Object.entries(NOTICES).flatMap(([why, sentence]) => {
     const isLeftOut = why === 'undecided' || why === 'users';
-    const names = [...named[why as keyof typeof NOTICES]].map((path) =>
+    const names = [...named[why as Notice]].map((path) =>
       isLeftOut && paths.includes(path) ? `part of ${path}` : path,
     );
     return names.length > 0 ? `${sentence}: ${listSome(names, 12)}.` : [];
   });
   const isPart = named.undecided.size + named.users.size > 0;
-  const keys = chosen.map(({ file, hunk }) => partKey(file, hunk));
+  const keys = chosen.map(({ key }) => key);
   return {
     paths: paths.sort(),
     message: commitMessage(words, requirements, { isPart: named.undecided.size > 0 }),
@@ -177,7 +173,7 @@ async function choosePieces(
   task: TaskReader,
   ledger: Ledger,
   { files, now, all }: { files: FileDiff[]; now: Snapshot; all: boolean },
-): Promise<{ chosen: Piece[]; named: Record<keyof typeof NOTICES, Set<string>> }> {
+): Promise<{ chosen: Piece[]; named: Record<Notice, Set<string>> }> {
   const { repository, base } = task;
   const kept = readKept(ledger);
   const authorOf = await authorship(repository, ledger, now);
@@ -189,40 +185,32 @@ async function choosePieces(
     if (!listed || !hunk) return listed !== undefined;
     return listed.some((each) => each.newStart <= endOf(hunk) && hunk.newStart <= endOf(each));
   };
-  const isMarked = files.some((file) =>
-    keysOfPart({ file, hunks: file.hunks }).some((key) => kept.has(key)),
-  );
+  const pieces = files.flatMap((file) => piecesOf(file));
+  const isMarked = pieces.some(({ key }) => kept.has(key));
 
-  const whyLeftOut = ({ file, hunk }: Piece): keyof typeof NOTICES | undefined => {
+  const whyLeftOut = (piece: Piece): Notice | undefined => {
+    const { key, file, hunk } = piece;
     if (foldersAbove(file.path).some((dir) => existsSync(join(repository.root, dir, '.git'))))
       return 'nested';
-    if (kept.has(partKey(file, hunk)) || !isWaiting({ file, hunk })) return undefined;
+    if (kept.has(key) || !isWaiting(piece)) return undefined;
     if (authorOf(file, hunk) === 'user') return 'users';
     return isMarked && !all ? 'undecided' : undefined;
   };
 
   const named = Object.fromEntries(Object.keys(NOTICES).map((why) => [why, new Set<string>()]));
-  const chosen = files.flatMap(piecesOf).filter((piece) => {
-    const { file, hunk } = piece;
+  const chosen = pieces.filter((piece) => {
+    const { key, file, hunk } = piece;
     const why = whyLeftOut(piece);
-    const isMixed = !kept.has(partKey(file, hunk)) && authorOf(file, hunk) === 'both';
+    const isMixed = !kept.has(key) && authorOf(file, hunk) === 'both';
     if (why ?? isMixed) named[why ?? 'mixed']?.add(file.path);
     return !why;
   });
-  return { chosen, named: named as Record<keyof typeof NOTICES, Set<string>> };
-}
-
-function lengthWithout({ lines }: Hunk, sign: '+' | '-'): number {
-  return lines.filter(([mark]) => mark !== sign).length;
+  return { chosen, named: named as Record<Notice, Set<string>> };
 }
 
 /** The hunk's last line in the new file. */
 function endOf(hunk: Hunk): number {
-  return hunk.newStart + Math.max(0, lengthWithout(hunk, '-') - 1);
-}
-
-function piecesOf(file: FileDiff): Piece[] {
-  return file.hunks.length > 0 ? file.hunks.map((hunk) => ({ file, hunk })) : [{ file }];
+  return hunk.newStart + Math.max(0, newLength(hunk) - 1);
 }
 
 async function verdictNotice(task: TaskReader, isPart: boolean): Promise<string[]> {
@@ -252,7 +240,7 @@ async function withHunks(
   let result = lines;
   for (const hunk of hunks.toReversed()) {
     const replacement = newLines.slice(hunk.newStart - 1, endOf(hunk)).join('');
-    result = result.toSpliced(hunk.oldStart - 1, lengthWithout(hunk, '+'), replacement);
+    result = result.toSpliced(hunk.oldStart - 1, oldLength(hunk), replacement);
   }
   return { mode: next.mode, id: await store(repository, Buffer.from(result.join(''), 'latin1')) };
 }

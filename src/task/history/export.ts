@@ -43,7 +43,7 @@ export async function sarifOf(task: Task): Promise<Log> {
   return toSarif(await task.result(), review?.change.files ?? []);
 }
 
-export async function reportOf(task: Task): Promise<Report> {
+async function reportOf(task: Task): Promise<Report> {
   const state = task.state();
   const { id, title, createdAt, status } = state;
   const records = await (await Tasks.open(task.repository.root)).records();

@@ -5,6 +5,7 @@ import { readFilesAt } from '../../git/trees';
 import { isSameCode, type FunctionChange, type FunctionPlace } from '../../ledger/functions';
 import { decodeProse } from '../../support/encoding';
 import { hasLine } from '../../support/lines';
+import { oldLength, textOfLine } from './hunk-lines';
 import type { TaskReader } from './reader';
 
 interface FileMoves {
@@ -122,9 +123,7 @@ export async function baseWithMoves(task: TaskReader, path: string): Promise<str
     const kept = hunk.lines.filter(([sign], at) =>
       marks[index]?.[at] ? sign === '+' : sign !== '+',
     );
-    const length = hunk.lines.filter(([sign]) => sign !== '+').length;
-    const texts = kept.map((line) => line.slice(1).replace(/^\ufeff|\r$/g, ''));
-    lines.splice(Math.max(0, hunk.oldStart - 1), length, ...texts);
+    lines.splice(Math.max(0, hunk.oldStart - 1), oldLength(hunk), ...kept.map(textOfLine));
   }
   return lines.join('\n');
 }

@@ -5,6 +5,7 @@ import {
   describeFinding,
   describePlace,
   isBlocking,
+  isSetAside,
   isUngraded,
   onlyWaits,
   remarksOn,
@@ -45,7 +46,7 @@ export interface FindingOverview extends Finding {
   setAside: boolean;
 }
 
-interface Overview {
+export interface Overview {
   /** The end of the task's id, which is enough to name it in a command. */
   shortId: string;
   /** The messages. One that an agent wrote says so, as does each of its requirements. */
@@ -123,7 +124,7 @@ export function overviewOf(state: TaskState): Overview {
       standing: findingStatus(finding),
       remarks: remarksOn(finding),
       blocking: isBlocking(finding),
-      setAside: finding.waived !== undefined || finding.excuse !== undefined,
+      setAside: isSetAside(finding),
     })),
     differences: rest,
     signatures: describeSignatures(evidence),

@@ -10,7 +10,7 @@ import { entryId, type EventOf, type LedgerEvent } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import type { Reverted } from '../../snapshot/undo/revert';
 import { UserError } from '../../support/errors';
-import { isWithin, within } from '../../support/git-paths';
+import { folderHolds, within } from '../../support/git-paths';
 import { listSome } from '../../support/text';
 
 /** With neither, the whole task. */
@@ -221,7 +221,7 @@ function stepNamed(ledger: Ledger, name: string): Move {
 /** A file under every name that the moves gave it, since half a rename would lose it. */
 function namesOf(file: string, moves: readonly Move[]): string[] {
   const paths = [...new Set(moves.flatMap(pathsOf))];
-  const names = new Set(paths.filter((path) => file === '.' || isWithin(path, file)));
+  const names = new Set(paths.filter((path) => folderHolds(file, path)));
   if (names.size === 0) {
     const next = paths.length > 0 ? `Name one of ${listSome(paths, 5)}.` : 'It changed no file.';
     throw new UserError('no-file', `The agent did not change ${file}. ${next}`);

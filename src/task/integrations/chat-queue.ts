@@ -6,19 +6,16 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { recordsFolder, type Repository } from '../../git/repository';
 import { Id } from '../../ledger/events';
-import { OWNER_ONLY } from '../../ledger/file';
-import type { Snapshot } from '../../snapshot';
 import { fingerprint } from '../../snapshot/capture/fingerprint';
-import { withWorkingFiles } from '../../snapshot/capture/with-working-files';
-import { ifMissing } from '../../support/errors';
+import { snapshotWorkingFiles } from '../../snapshot/capture/with-working-files';
 import { isAlive } from '../../support/is-alive';
-import { parseJson } from '../../support/json';
 import { STEP_KINDS } from '../../trajectory/step';
 import type { Call } from '../../transcripts/transcript';
+import { readJson, writeAtomically } from '../shared-files';
 
 /** The files at one moment. `at` is that moment, in milliseconds. */
 const Look = z.object({ snapshot: Id, fingerprint: z.string(), at: z.number() });
-export type Look = z.infer<typeof Look>;
+type Look = z.infer<typeof Look>;
 
 const QueuedCall = z.object({
   type: z.literal('call'),
@@ -55,9 +52,13 @@ type CallName = Pick<Call, 'id' | 'kind' | 'subject'>;
 /** Longer than any agent lets a hook run. After that, a living process only shares its id. */
 const SNAPSHOT_MS = 120_000;
 
+export function chatsFolder(repository: Repository): string {
+  return join(recordsFolder(repository), 'chats');
+}
+
 /** The folder of a chat's queue, and with `.json` its bookmark. */
 export function chatPath(repository: Repository, session: string): string {
-  return join(recordsFolder(repository), 'chats', digest(`${repository.gitDir} ${session}`));
+  return join(chatsFolder(repository), digest(`${repository.gitDir} ${session}`));
 }
 
 export class ChatQueue {
@@ -83,7 +84,7 @@ export class ChatQueue {
     // Taken first, so that a file which changes during the snapshot calls for another.
     const print = await fingerprint(repository);
     if (lastLook?.fingerprint === print) return { ...lastLook, at };
-    const snapshot: Snapshot = await withWorkingFiles(repository, (files) => files.snapshot());
+    const snapshot = await snapshotWorkingFiles(repository);
     const look = { snapshot, fingerprint: print, at };
     this.write('files', look);
     return look;
@@ -131,22 +132,13 @@ export class ChatQueue {
     return fs.existsSync(this.folder) ? fs.readdirSync(this.folder).sort() : [];
   }
 
-  /** `undefined` for a file that another hook has taken, or that a power cut left unreadable. */
+  /** `undefined` for a file that another hook has taken. */
   private read<Value>(name: string, schema: z.ZodType<Value>): Value | undefined {
-    try {
-      const json = parseJson(fs.readFileSync(join(this.folder, name), 'utf8'));
-      return schema.safeParse(json, { jitless: true }).data;
-    } catch (error) {
-      return ifMissing(error);
-    }
+    return readJson(join(this.folder, name), schema);
   }
 
-  /** Renamed into place, so that no reader sees half of it. */
   private write(name: string, value: object): void {
-    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const draft = join(this.folder, randomUUID());
-    fs.writeFileSync(draft, JSON.stringify(value), OWNER_ONLY);
-    fs.renameSync(draft, join(this.folder, name));
+    writeAtomically(join(this.folder, name), JSON.stringify(value));
   }
 
   private remove(name: string): void {

@@ -63,7 +63,7 @@ export function recordChat(ledger: Ledger, { agent, session, path, entries }: Tr
     if (entry.type === 'call' && isLive) continue;
     if (entry.type === 'said' && takeOut(prompts, gistOf(entry.text))) continue;
     if (entry.type === 'said') recordMessage(ledger, source, entry);
-    else ledger.append({ type: 'tool-returned', context, call: source, ...resultOf(entry) });
+    else ledger.append({ type: 'tool-returned', context, call: source, ...toolResultOf(entry) });
   }
 }
 
@@ -110,7 +110,7 @@ export function hasUnflushedChat(ledger: Ledger): boolean {
   return chatResults(ledger, ledger.last('flushed')?.seq).length > 0;
 }
 
-export function resultOf({
+export function toolResultOf({
   kind,
   subject,
   paths = [subject],

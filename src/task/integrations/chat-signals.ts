@@ -1,10 +1,10 @@
 // Two small files that name a task, so that nobody has to read every ledger to find it: the chat
 // that is stuck, which the editor watches for, and the one that is flushed, which the next chat
 // goes on from. They only point. The task's ledger says whether that still holds.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Repository } from '../../git/repository';
-import { ifMissing } from '../../support/errors';
+import { readIfThere } from '../shared-files';
 
 type Signal = 'stuck' | 'flushed';
 
@@ -20,11 +20,7 @@ export function pointTo(repository: Repository, signal: Signal, task: string): v
 }
 
 export function pointedTo(repository: Repository, signal: Signal): string | undefined {
-  try {
-    return readFileSync(signalFile(repository, signal), 'utf8') || undefined;
-  } catch (error) {
-    return ifMissing(error);
-  }
+  return readIfThere(signalFile(repository, signal)) || undefined;
 }
 
 export function clearSignal(repository: Repository, signal: Signal): void {

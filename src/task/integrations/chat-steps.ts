@@ -14,10 +14,10 @@ import { holdSnapshots } from '../../snapshot';
 import { foldersAbove } from '../../support/git-paths';
 import { clipMiddle, oneLine } from '../../support/text';
 import { ChatQueue, type Queued, type QueuedCall } from './chat-queue';
-import { recordChat, recordMessage, resultOf, transcriptAt } from './chat-record';
+import { recordChat, recordMessage, toolResultOf, transcriptAt } from './chat-record';
 
 type Recording = Pick<TaskContext, 'repository' | 'task' | 'ledger'>;
-type JoinedChat = Pick<EventOf<'chat-joined'>, 'context' | 'session' | 'path'>;
+type ChatOnRecord = Pick<EventOf<'chat-joined'>, 'context' | 'session' | 'path'>;
 
 const LONGEST_INPUT = 1000;
 
@@ -28,7 +28,7 @@ export async function recordQueues(recording: Recording): Promise<void> {
 }
 
 /** The ledger's lock must be held. Its last entries are enough while no call changes a file. */
-export async function recordQueue(recording: Recording, chat: JoinedChat): Promise<void> {
+export async function recordQueue(recording: Recording, chat: ChatOnRecord): Promise<void> {
   const { repository, ledger } = recording;
   const queue = new ChatQueue(repository, chat.session);
   for (const { entry, queuedAt, done } of queue.ready()) {
@@ -41,7 +41,7 @@ export async function recordQueue(recording: Recording, chat: JoinedChat): Promi
     );
     if (!isKnown && entry.type === 'said') await recordPrompt(recording, chat, entry);
     if (!isKnown && entry.type === 'call')
-      await recordCall(recording, chat, { ...entry, queuedAt }, queue);
+      await recordQueuedCall(recording, chat, { ...entry, queuedAt }, queue);
     done();
   }
 }
@@ -49,7 +49,7 @@ export async function recordQueue(recording: Recording, chat: JoinedChat): Promi
 /** A transcript also has what was typed while the agent worked, so it is preferred to a prompt hook. */
 async function recordPrompt(
   { ledger }: Recording,
-  { context, session, path }: JoinedChat,
+  { context, session, path }: ChatOnRecord,
   said: Extract<Queued, { type: 'said' }>,
 ): Promise<void> {
   ledger.readWhole();
@@ -60,9 +60,9 @@ async function recordPrompt(
   } else if (said.text.trim()) recordMessage(ledger, `${context} ${said.id}`, said);
 }
 
-async function recordCall(
+async function recordQueuedCall(
   recording: Recording,
-  { context }: JoinedChat,
+  { context }: ChatOnRecord,
   queued: QueuedCall & { queuedAt: number },
   queue: ChatQueue,
 ): Promise<void> {
@@ -77,7 +77,7 @@ async function recordCall(
     return {};
   });
   const { kind, subject, input, output, exitCode = null } = call;
-  const result = resultOf(call);
+  const result = toolResultOf(call);
   const ran: Facts['ran'] = {
     command: clipMiddle(subject, LONGEST_INPUT),
     ending: 'exited',

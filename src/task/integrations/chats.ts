@@ -1,11 +1,9 @@
 // Taking over from a chat in another tool: where it began, and which task it became.
 import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { ledgerFile } from '../../ledger/ledger';
-import { ifMissing, UserError } from '../../support/errors';
-import { parseJson } from '../../support/json';
+import { UserError } from '../../support/errors';
 import { mask } from '../../support/secrets';
 import { listSome } from '../../support/text';
 import { groupLeftOut } from '../../transcripts/left-out';
@@ -13,8 +11,9 @@ import { readTranscript } from '../../transcripts/read';
 import type { Transcript } from '../../transcripts/transcript';
 import { tasksFolder, type Repository } from '../../git/repository';
 import { holdSnapshots, reviewBase, type Snapshot } from '../../snapshot';
-import { writeTextFile } from '../../files/text-file';
-import { chatPath } from './chat-queue';
+import { entriesOf } from '../history/clean/disk';
+import { readJson, writeAtomically } from '../shared-files';
+import { chatPath, chatsFolder } from './chat-queue';
 import { joinChat, recordChat, transcriptAt } from './chat-record';
 import { pointedTo } from './chat-signals';
 import type { HookEvent } from './hooks/event';
@@ -46,8 +45,17 @@ const Bookmark = z.object({
 });
 export type Bookmark = z.infer<typeof Bookmark>;
 
-export async function readBookmark(file: string): Promise<Bookmark> {
-  return Bookmark.safeParse(parseJson(await readFile(file, 'utf8').catch(ifMissing))).data ?? {};
+export function bookmarkFile(repository: Repository, session: string): string {
+  return `${chatPath(repository, session)}.json`;
+}
+
+/** Those of every chat, in all worktrees. */
+export async function bookmarkFiles(repository: Repository): Promise<string[]> {
+  return (await entriesOf(chatsFolder(repository))).filter((path) => path.endsWith('.json'));
+}
+
+export function readBookmark(file: string): Bookmark {
+  return readJson(file, Bookmark) ?? {};
 }
 
 export interface JoinedChat {
@@ -56,11 +64,8 @@ export interface JoinedChat {
 }
 
 /** Where a chat's hooks record it, without reading a ledger. */
-export async function joinedChat(
-  repository: Repository,
-  session: string,
-): Promise<JoinedChat | undefined> {
-  const { task, context } = await readBookmark(`${chatPath(repository, session)}.json`);
+export function joinedChat(repository: Repository, session: string): JoinedChat | undefined {
+  const { task, context } = readBookmark(bookmarkFile(repository, session));
   return task && context && isOnDisk(repository, task) ? { task, context } : undefined;
 }
 
@@ -75,37 +80,36 @@ export class Chat {
     private readonly session: string,
   ) {}
 
-  bookmark(): Promise<Bookmark> {
+  bookmark(): Bookmark {
     return readBookmark(this.file);
   }
 
-  async remember(news: Bookmark): Promise<void> {
-    const text = JSON.stringify({ ...(await this.bookmark()), ...news });
-    await mkdir(dirname(this.file), { recursive: true, mode: 0o700 });
-    await writeTextFile({ absolute: this.file, relative: this.file }, { text, encoding: 'utf8' });
+  remember(news: Bookmark): void {
+    writeAtomically(this.file, JSON.stringify({ ...this.bookmark(), ...news }));
   }
 
   /** Whatever is uncommitted now belongs to the chat's base. */
   async start(files?: Snapshot): Promise<void> {
-    if ((await this.bookmark()).start) return;
+    if (this.bookmark().start) return;
     const start = files ?? (await this.tasks.snapshot());
     await holdSnapshots(this.tasks.repository, 'chats', [start]);
-    await this.remember({ start });
+    this.remember({ start });
   }
 
   /** Whether its hooks can record it. Where no start hook has run, it starts now if it is new. */
   async isFollowed({ transcript }: HookEvent): Promise<boolean> {
-    const { start, task, late } = await this.bookmark();
+    const { start, task, late } = this.bookmark();
     if (start ?? isOnDisk(this.tasks.repository, task)) return true;
     if (late) return false;
     const isLate = (await transcriptAt(transcript))?.entries.some(({ type }) => type === 'call');
-    await (isLate ? this.remember({ late: true }) : this.start());
+    if (isLate) this.remember({ late: true });
+    else await this.start();
     return !isLate;
   }
 
   /** Its task, which is made if need be. The chat must be followed. */
   async join(event: HookEvent): Promise<Task> {
-    const { start = await this.tasks.snapshot() } = await this.bookmark();
+    const { start = await this.tasks.snapshot() } = this.bookmark();
     const task =
       (await this.task(await transcriptAt(event.transcript))) ??
       (await this.tasks.record({ kind: 'run', base: start, baseName: CHAT_BASE }));
@@ -114,18 +118,18 @@ export class Chat {
         .filter((each) => each.type === 'chat-joined')
         .findLast(({ session }) => session === this.session) ??
       (await task.amend((ledger) => joinChat(ledger, event)));
-    await this.remember({ task: task.id, context });
+    this.remember({ task: task.id, context });
     return task;
   }
 
   /** The task that it became before, or whose fresh-start prompt was pasted into it. */
-  async task(transcript?: Transcript): Promise<Task | undefined> {
-    return findIfThere(this.tasks, (await this.bookmark()).task ?? transcript?.continues);
+  task(transcript?: Transcript): Promise<Task | undefined> {
+    return findIfThere(this.tasks, this.bookmark().task ?? transcript?.continues);
   }
 
   /** `undefined` where the user has yet to pick one. */
   async base(transcript?: Transcript): Promise<string | undefined> {
-    return (await this.task(transcript))?.base ?? (await this.bookmark()).start;
+    return (await this.task(transcript))?.base ?? this.bookmark().start;
   }
 
   /** The chat's task, made or brought up to date. `rev` picks the base, as it does for a review. */
@@ -145,13 +149,13 @@ export class Chat {
     const baseName = rev ?? CHAT_BASE;
     const task =
       earlier?.base === base ? earlier : await this.tasks.record({ kind: 'run', base, baseName });
-    await this.remember({ task: task.id, context: undefined });
+    this.remember({ task: task.id, context: undefined });
     await task.amend((ledger) => recordChat(ledger, { ...transcript, session: this.session }));
     return task;
   }
 
   private get file(): string {
-    return `${chatPath(this.tasks.repository, this.session)}.json`;
+    return bookmarkFile(this.tasks.repository, this.session);
   }
 }
 

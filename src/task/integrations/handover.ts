@@ -36,7 +36,7 @@ export async function startFromLog(tasks: Tasks, chat: Chat, event: HookEvent): 
     const prompt = await promptFrom(task, ledger, lead);
     const { context } = joinChat(ledger, event);
     ledger.append({ type: 'context-told', context, about: 'log', text: prompt });
-    await chat.remember({ task: task.id, context });
+    chat.remember({ task: task.id, context });
     clearSignal(repository, 'flushed');
     return {
       toAgent: prompt,

@@ -46,7 +46,7 @@ export async function recordEvent(tasks: Tasks, event: HookEvent): Promise<HookR
     }
     case 'prompt': {
       const { text, task } = withoutFreshStart(event.text);
-      if (task && !(await chat.bookmark()).task) await chat.remember({ task });
+      if (task && !chat.bookmark().task) chat.remember({ task });
       await learnNewSecrets(tasks.repository.root);
       const question = event.question && mask(event.question);
       // It waits for the next call, since a chat that only talks needs no task.
@@ -60,7 +60,7 @@ export async function recordEvent(tasks: Tasks, event: HookEvent): Promise<HookR
       if (!(await chat.isFollowed(event))) return {};
       return recordCall(tasks.repository, event, () => joinOnce(tasks, event));
     case 'stop': {
-      const [task, { context }] = [await chat.task(), await chat.bookmark()];
+      const [task, { context }] = [await chat.task(), chat.bookmark()];
       if (!task || !context || !isFlushed(task, context)) return {};
       // The user may have spoken to it since, which only its transcript or its queue knows so far.
       if (task.state().status !== 'running')
@@ -89,7 +89,7 @@ export async function recordCall(
 /** The chat's task, made or brought up to date. `undefined` where no hook saw the chat begin. */
 export async function chatTask(tasks: Tasks, event: HookEvent): Promise<Task | undefined> {
   const chat = new Chat(tasks, event.session);
-  const { task: id, start } = await chat.bookmark();
+  const { task: id, start } = chat.bookmark();
   if (!id && !start) return undefined;
   const task = await chat.join(event);
   await task.amend((ledger) => followChat(ledger, event.session));
@@ -166,7 +166,7 @@ async function recordAndWatch(
 /** A chat's first calls may come at once, and must not make a task each. */
 async function joinOnce(tasks: Tasks, event: HookEvent): Promise<JoinedChat | undefined> {
   const { repository } = tasks;
-  const joined = await joinedChat(repository, event.session);
+  const joined = joinedChat(repository, event.session);
   if (joined) return joined;
   const { lockFolder } = new ChatQueue(repository, event.session);
   let release: (() => void) | undefined;

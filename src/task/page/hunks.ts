@@ -1,14 +1,16 @@
 // The change as the review page shows it: each hunk with what speaks for it or against it.
 import type { FileDiff, Hunk } from '../../git/diff';
 import { unrunLines } from '../../ledger/coverage';
-import { isBlocking, type Evidence, type Finding } from '../../ledger/review';
+import { isBlocking, isSetAside, type Evidence, type Finding } from '../../ledger/review';
 import type { PageFile, PageHunk, Statement } from '../../page/model';
 import { inReadingOrder } from '../../provenance/answer';
 import { lineCounts } from '../../provenance/steps';
 import { linkOfHunk, type RequirementTrace } from '../../provenance/trace';
 import { roleByName } from '../../review/roles';
+import { groupBy } from '../../support/lists';
 import { plural } from '../../support/text';
-import { partKey } from '../history/changes';
+import { piecesOf, type Piece } from '../history/changes';
+import { newLength } from '../history/hunk-lines';
 
 const MOST_LINES = 2000;
 /** Files start unfolded until this many of them, or of their lines, are on the page. */
@@ -39,10 +41,13 @@ export interface TracedHunk {
 
 export function traceHunks(input: ChangeInput): TracedHunk[] {
   const { files, evidence, traces, moved, kept, inCommit = new Set() } = input;
-  const judged = new Map(input.judged.flatMap(partsOf).map((part) => [part.id, part]));
+  const judged = new Map(
+    input.judged.flatMap((file) => piecesOf(file)).map((piece) => [piece.key, piece]),
+  );
   const unrun = new Map(unrunLines(evidence ?? {}).map(({ path, missed }) => [path, missed]));
 
-  return files.flatMap(partsOf).map(({ id, file, hunk }) => {
+  const pieces = files.flatMap((file) => piecesOf(file));
+  return pieces.map(({ key: id, file, hunk }) => {
     const then = judged.get(id);
     const links: TracedHunk['links'] = new Map();
     for (const trace of then ? traces : []) {
@@ -54,16 +59,12 @@ export function traceHunks(input: ChangeInput): TracedHunk[] {
     const [addedThen, addedNow] = [addedLines(then?.hunk), addedLines(hunk)];
     const missed = new Set(unrun.get(file.path));
     const unrunNow = addedNow.filter((_, at) => missed.has(addedThen[at] ?? 0));
-    const doubts = traces.flatMap(({ id, answer }) => (links.has(id) && answer?.status) || []);
+    const answers = traces.flatMap(({ id, answer }) => (links.has(id) && answer?.status) || []);
     const proof = !evidence
       ? warning('Not tested or reviewed')
       : !then
         ? warning('Changed since the review')
-        : proofOf(evidence, then, {
-            unrun: unrunNow.length,
-            moved: moved.has(id),
-            answers: doubts,
-          });
+        : proofOf(evidence, then, { unrun: unrunNow.length, moved: moved.has(id), answers });
 
     const { lines = [], oldStart = 0, newStart = 0 } = hunk ?? {};
     const line = Math.max(1, newStart + lines.findIndex(([mark]) => mark !== ' '));
@@ -88,17 +89,6 @@ export function traceHunks(input: ChangeInput): TracedHunk[] {
   });
 }
 
-interface Part {
-  id: string;
-  file: FileDiff;
-  hunk?: Hunk;
-}
-
-function partsOf(file: FileDiff): Part[] {
-  if (file.hunks.length === 0) return [{ id: partKey(file), file }];
-  return file.hunks.map((hunk) => ({ id: partKey(file, hunk), file, hunk }));
-}
-
 function addedLines(hunk: Hunk | undefined): number[] {
   if (!hunk) return [];
   const inNewFile = hunk.lines.filter(([mark]) => mark !== '-');
@@ -106,28 +96,28 @@ function addedLines(hunk: Hunk | undefined): number[] {
 }
 
 /** Those that are neither waived nor excused. One that names no line is on all of its file. */
-function findingsOn({ findings }: Evidence, { file, hunk }: Part): Finding[] {
-  const length = hunk?.lines.filter(([mark]) => mark !== '-').length ?? 0;
+function findingsOn({ findings }: Evidence, { file, hunk }: Piece): Finding[] {
   const holds = (line: number | undefined): boolean =>
-    !hunk || line === undefined || (line >= hunk.newStart && line <= hunk.newStart + length);
+    !hunk ||
+    line === undefined ||
+    (line >= hunk.newStart && line <= hunk.newStart + newLength(hunk));
   return findings.filter(
-    ({ path, line, waived, excuse }) =>
-      path === file.path && holds(line) && waived === undefined && !excuse,
+    (finding) => finding.path === file.path && holds(finding.line) && !isSetAside(finding),
   );
 }
 
 /** A hunk is proven only on positive evidence, and only while nothing speaks against it. */
 function proofOf(
   evidence: Evidence,
-  part: Part,
+  piece: Piece,
   { unrun, moved, answers }: { unrun: number; moved: boolean; answers: string[] },
 ): Statement {
   const {
     hunk,
     file: { path },
-  } = part;
+  } = piece;
   const { findings, gaps, coverage = [], unmeasured = [], behaviour, tests } = evidence;
-  const here = findingsOn(evidence, part);
+  const here = findingsOn(evidence, piece);
 
   if (here.some(isBlocking)) return { text: 'Has a blocker', tone: 'bad' };
   if (answers.includes('unmet')) return { text: 'Its requirement is not met', tone: 'bad' };
@@ -173,13 +163,11 @@ export function fileGrouper(): (hunks: readonly TracedHunk[], requirement?: stri
   const left = { ...UNFOLDED };
   const seen = new Set<string>();
   return (traced, requirement = '') => {
-    const byFile = new Map<FileDiff, PageHunk[]>();
-    for (const { file, shown, links } of traced) {
-      const hunks = byFile.get(file) ?? [];
-      hunks.push({ ...shown, inferred: links.get(requirement) === 'inferred' });
-      byFile.set(file, hunks);
-    }
-    return [...byFile].map(([file, hunks]) => {
+    return [...groupBy(traced, ({ file }) => file)].map(([file, own]) => {
+      const hunks = own.map(({ shown, links }) => ({
+        ...shown,
+        inferred: links.get(requirement) === 'inferred',
+      }));
       const length = hunks.reduce((sum, { lines }) => sum + lines.length, 0);
       // Hunks that serve several requirements are unfolded under the first alone.
       const isNew = hunks.some(({ id }) => !seen.has(id));

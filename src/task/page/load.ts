@@ -3,7 +3,7 @@ import { learnSecrets, maskChanges } from '../../files/secret-files';
 import { diffFiles, type FileDiff } from '../../git/diff';
 import type { ReviewPage } from '../../page/model';
 import type { Circumstances } from '../actions';
-import { keysOfMoves, keysOfPart } from '../history/changes';
+import { keysOfPart } from '../history/changes';
 import { startOf } from '../history/commit';
 import { movesIn } from '../history/moves';
 import type { Task } from '../task';
@@ -12,10 +12,10 @@ import { pageOf, type PageInput, type PageWithPlaces } from './page';
 /** For the editor: the files as they are now, since those are what Keep and Revert act on. */
 export async function livePage(
   task: Task,
-  window: Circumstances & Pick<PageInput, 'state'>,
+  circumstances: Circumstances & Pick<PageInput, 'state'>,
 ): Promise<PageWithPlaces> {
   const { repository, base } = task;
-  const { state, stale } = window;
+  const { state, stale } = circumstances;
   const snapshot = state.verdict?.snapshot;
   const isCurrent = snapshot !== undefined && !stale && state.status !== 'running';
   const after = isCurrent ? snapshot : (await task.change()).after;
@@ -24,7 +24,7 @@ export async function livePage(
     after === snapshot ? files : snapshot && (await diffFiles(repository, base, snapshot));
   return pageOf({
     ...(await evidenceOf(task)),
-    ...window,
+    ...circumstances,
     files,
     judged: judged || [],
     kept: task.kept(),
@@ -63,10 +63,10 @@ export function modelsOf({ events }: Task): PageInput['models'] {
 async function committedParts(task: Task): Promise<Set<string>> {
   const start = await startOf(task);
   const files = start === task.base ? [] : await diffFiles(task.repository, task.base, start);
-  return new Set(files.flatMap((file) => keysOfPart({ file, hunks: file.hunks })));
+  return new Set(files.flatMap((file) => keysOfPart({ file })));
 }
 
 async function evidenceOf(task: Task): Promise<Pick<PageInput, 'traces' | 'moved' | 'models'>> {
-  const moved = keysOfMoves(await movesIn(task));
+  const moved = (await movesIn(task)).flatMap(keysOfPart);
   return { traces: task.trace(), moved: new Set(moved), models: modelsOf(task) };
 }

@@ -16,10 +16,16 @@ import { withNames, type ShownDifference } from '../../provenance/answer';
 import { withLink } from '../../provenance/links';
 import { lineCounts } from '../../provenance/steps';
 import { withInertText } from '../../support/json';
+import { groupBy } from '../../support/lists';
 import { withoutRuntimeFrames } from '../../support/stack';
 import { capitalised, listSome, oneLine, plural } from '../../support/text';
 import { verdictButton, type Circumstances } from '../actions';
-import { caughtEarlier, overviewOf, type FindingOverview } from '../history/overview';
+import {
+  caughtEarlier,
+  overviewOf,
+  type FindingOverview,
+  type Overview,
+} from '../history/overview';
 import type { TaskState } from '../history/state';
 import { describeFile, fileGrouper, traceHunks, type ChangeInput, type TracedHunk } from './hunks';
 
@@ -38,8 +44,6 @@ export interface PagePlace {
   file: ChangedFile;
   line: number;
 }
-
-type Overview = ReturnType<typeof overviewOf>;
 
 export function pageOf(input: PageInput): PageWithPlaces {
   const { state, files, traces, committed, models } = input;
@@ -257,11 +261,9 @@ function differenceOf(shown: ShownDifference, canAdd: boolean, inWords: InWords)
 
 /** From the hunks that are shown, so that a line which was reverted is no longer listed. */
 function unrunFiles(hunks: readonly TracedHunk[], evidence?: Evidence): (UnrunFile & PagePlace)[] {
-  const missedIn = new Map<ChangedFile, number[]>();
-  for (const { file, shown } of hunks)
-    missedIn.set(file, [...(missedIn.get(file) ?? []), ...shown.unrun]);
   const unmeasured = new Set(evidence?.unmeasured);
-  return [...missedIn].flatMap(([file, missed], index) => {
+  return [...groupBy(hunks, ({ file }) => file)].flatMap(([file, own], index) => {
+    const missed = own.flatMap(({ shown }) => shown.unrun);
     if (missed.length === 0 && !unmeasured.has(file.path)) return [];
     const lines = `${missed.length === 1 ? 'line' : 'lines'} ${listSome(missedRanges({ missed }), 12)}`;
     const what = missed.length > 0 ? lines : 'not measured, so it may have run';

@@ -18,7 +18,7 @@ import { Settings, type Effort } from '../../settings/schema';
 import type { Snapshot } from '../../snapshot';
 import { UserError } from '../../support/errors';
 import { listSome } from '../../support/text';
-import type { Host, Setup } from '../host';
+import type { Host, Models, Setup } from '../host';
 import { choiceNote, chosenTests, type TestChoice } from './test-choice';
 import { offerOfAgents } from '../setup/agents';
 import { layered, settingsOf } from '../setup/settings';
@@ -89,15 +89,19 @@ export async function sandboxFor({ sandbox }: Settings): Promise<SandboxStatus> 
     : sandboxStatus();
 }
 
-export async function executorModelFor(settings: Settings, host: Host): Promise<Model> {
-  const model = await modelFor('executor', settings, host);
+export async function requireModel(
+  role: keyof Models,
+  settings: Settings,
+  host: Setup,
+): Promise<Model> {
+  const model = await modelFor(role, settings, host);
   if ('missing' in model) throw new UserError('no-model', model.missing);
   return model;
 }
 
 /** A role's model, or why there is none, with the next step. */
 export async function modelFor(
-  role: 'executor' | 'reviewer',
+  role: keyof Models,
   settings: Settings,
   host: Setup,
 ): Promise<Model | { missing: string }> {
@@ -202,7 +206,7 @@ async function unnamedModel(
 /** Who does the work: the user's agent where one is set, or else a model in our own loop. */
 export async function executorFor(settings: Settings, host: Host): Promise<Executor> {
   const agent = agentIn(settings);
-  if (!agent || host.models) return executorModelFor(settings, host);
+  if (!agent || host.models) return requireModel('executor', settings, host);
   refuseCostLimit(settings);
   return agent;
 }

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { ifMissing } from '../../support/errors';
 import { isAlive } from '../../support/is-alive';
-import { parseJson } from '../../support/json';
 import { AttachedImage } from '../images';
+import { readJson, writeAtomically } from '../shared-files';
 
 const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('say'), text: z.string(), images: z.array(AttachedImage).optional() }),
@@ -54,11 +54,8 @@ export class Inbox {
   }
 
   send(request: Request): Sent {
-    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const id = join(this.folder, `${Date.now()}-${randomUUID()}`);
-    // Renamed into place, so that a reader never sees half of it.
-    fs.writeFileSync(id, JSON.stringify({ sender: process.pid, request }));
-    fs.renameSync(id, `${id}.json`);
+    writeAtomically(`${id}.json`, JSON.stringify({ sender: process.pid, request }));
     return {
       // Looks in the order of the renames, so that it cannot miss the file in between.
       status() {
@@ -74,8 +71,7 @@ export class Inbox {
 
   /** Keeps the task from going on after a flush that this process asks for, until the work ends. */
   async whileHolding(work: () => Promise<void>): Promise<void> {
-    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(this.holdFile(process.pid), '');
+    writeAtomically(this.holdFile(process.pid), '');
     await work().finally(() => fs.rmSync(this.holdFile(process.pid), { force: true }));
   }
 
@@ -119,14 +115,5 @@ function renameIfThere(from: string, to: string): boolean {
     return true;
   } catch (error) {
     return ifMissing(error) ?? false;
-  }
-}
-
-/** `undefined` for a file that is missing, or that a power cut left unreadable. */
-function readJson<Value>(file: string, schema: z.ZodType<Value>): Value | undefined {
-  try {
-    return schema.safeParse(parseJson(fs.readFileSync(file, 'utf8'))).data;
-  } catch (error) {
-    return ifMissing(error);
   }
 }

@@ -11,7 +11,7 @@ import { configure, sandboxFor, type Configuration } from './configure';
 import { warnOfOtherTasks } from '../history/other-tasks';
 import type { Host } from '../host';
 
-type Work = EventOf<'work-started'>['work'];
+export type Work = EventOf<'work-started'>['work'];
 
 /** How work ended. A failure rejects instead, after it is recorded. */
 export type Ending = 'verdict' | 'forked' | 'stopped';

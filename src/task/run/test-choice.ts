@@ -9,12 +9,12 @@ import { overlay, readFileAt } from '../../git/trees';
 import type { TestChoiceState } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import { wasReviewed } from '../../ledger/review';
-import { EXECUTOR_MARK } from '../../process/environment';
 import { REPOSITORY_FILE } from '../../settings/files';
 import { checkSettings, parseSettingsFile } from '../../settings/parse';
 import type { Settings } from '../../settings/schema';
 import type { Snapshot } from '../../snapshot';
 import { ifMissing } from '../../support/errors';
+import { isStartedByExecutor } from '../consent';
 import type { Host } from '../host';
 
 export type TestChoice = Partial<Pick<Settings, 'test' | 'suites'>>;
@@ -47,7 +47,7 @@ export async function chosenTests(
   repository: Repository,
   base: Snapshot,
   ledger: Ledger,
-  { settings: own, forAgent = EXECUTOR_MARK in process.env }: Host,
+  { settings: own, forAgent = isStartedByExecutor() }: Host,
 ): Promise<TestChoice | undefined> {
   const state = testChoiceState(ledger);
   const { chosen } = state;
@@ -55,7 +55,7 @@ export async function chosenTests(
   if (!chosen && !failedAt) return undefined;
   const at = async (snapshot: Snapshot): Promise<TestChoice> =>
     choiceIn(await readFileAt(repository, snapshot, REPOSITORY_FILE));
-  const inFile = choiceIn(await readFile(join(repository.root, REPOSITORY_FILE)).catch(ifMissing));
+  const inFile = await choiceOnDisk(repository);
   const atBase = await at(base);
 
   if (!isEmpty(inFile) && !isDeepStrictEqual(inFile, atBase)) {
@@ -88,6 +88,11 @@ export async function baseWithChoice(
   const isOnlyChoice =
     isDeepStrictEqual(choiceIn(after), choice) && isDeepStrictEqual(others(before), others(after));
   return isOnlyChoice ? overlay(repository, base, snapshot, [REPOSITORY_FILE]) : base;
+}
+
+/** The test settings in the repository's file, as the working files have it. */
+export async function choiceOnDisk({ root }: Repository): Promise<TestChoice> {
+  return choiceIn(await readFile(join(root, REPOSITORY_FILE)).catch(ifMissing));
 }
 
 function parsed(bytes: Buffer | undefined): Record<string, unknown> {

@@ -12,7 +12,7 @@ import type { Model } from '../../models/model';
 import type { Settings } from '../../settings/schema';
 import { UserError } from '../../support/errors';
 import { checkpointFor, rollBack } from '../history/checkpoints';
-import { executorModelFor, forkSettings, executorFor } from './configure';
+import { executorFor, forkSettings, requireModel } from './configure';
 import { reviewersFor } from './judge';
 import type { Session } from './session';
 
@@ -89,7 +89,7 @@ async function modelIfAny({ host, ctx }: Session): Promise<Model | undefined> {
   const { context, session } = ctx.ledger.derive(executorState);
   if (host.noModel || session) return undefined;
   try {
-    return await executorModelFor(ctx.settings, host);
+    return await requireModel('executor', ctx.settings, host);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     if (context) reportLostNotes(ctx.ledger, error.message);

@@ -6,7 +6,7 @@ import type { Setup } from '../host';
 import { settingsOf } from './settings';
 
 /** `key` means that a model is chosen, and its server wants a key that nobody has given. */
-export type MissingSetup = 'model' | 'key';
+type MissingSetup = 'model' | 'key';
 
 export async function missingSetup(
   role: 'executor' | 'reviewer',

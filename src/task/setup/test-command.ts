@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { detectSuites } from '../../review/runners/detect';
 import { REPOSITORY_FILE } from '../../settings/files';
-import { checkSettings, parseSettingsFile } from '../../settings/parse';
+import { parseSettingsFile } from '../../settings/parse';
 import type { Settings } from '../../settings/schema';
 import { encode } from '../../support/encoding';
 import { ifMissing } from '../../support/errors';
@@ -12,6 +12,7 @@ import { resolveInside } from '../../files/paths';
 import type { Repository } from '../../git/repository';
 import { listFiles } from '../../git/search';
 import { readTextFile, writeTextFile } from '../../files/text-file';
+import { choiceOnDisk } from '../run/test-choice';
 
 /** `undefined` where none is set and none can be detected. */
 export async function proposeTestCommand(
@@ -20,13 +21,7 @@ export async function proposeTestCommand(
 ): Promise<{ command: string; source: 'suites' | 'set' | 'detected' } | undefined> {
   const bytesOf = (path: string): Promise<Buffer | undefined> =>
     readFile(join(repository.root, path)).catch(ifMissing);
-  const bytes = await bytesOf(REPOSITORY_FILE);
-  const given = bytes ? parseSettingsFile(bytes, REPOSITORY_FILE) : {};
-  const team = checkSettings(
-    { test: given.test, suites: given.suites },
-    (key) => `"${key}" in ${REPOSITORY_FILE}`,
-  );
-  const { test, suites = [] } = { ...own, ...team };
+  const { test, suites = [] } = { ...own, ...(await choiceOnDisk(repository)) };
   if (test) return { command: test, source: 'set' };
   if (suites.length > 0)
     return { command: suites.map(({ name }) => name).join(', '), source: 'suites' };

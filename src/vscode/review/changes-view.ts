@@ -5,11 +5,11 @@ import { takingTurns } from '../../support/concurrency';
 import { UserError } from '../../support/errors';
 import { oneLine, plural } from '../../support/text';
 import {
+  changedParts,
   findPart,
   keysOfPart,
   lineCounts,
   planRevert,
-  undecidedParts,
   type ChangePart,
   type PartRef,
   type Task,
@@ -56,7 +56,7 @@ export function registerChangesView(
     }
 
     const hideMoves = areMovesHidden(memory);
-    const { parts, total, hidden } = await undecidedParts(task, new Set(), { hideMoves });
+    const { parts, total, hidden } = await changedParts(task, { hideMoves });
     const keys = task.kept();
     const rows = parts.map((part) => ({
       ...part,

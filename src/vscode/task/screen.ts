@@ -1,6 +1,13 @@
 // What the task view draws, as data.
 import * as vscode from 'vscode';
-import { AGENT_NAMES, agentLabel, availableActions, overviewOf, verdictButton } from '../../task';
+import {
+  AGENT_NAMES,
+  agentLabel,
+  availableActions,
+  overviewOf,
+  verdictButton,
+  type Overview,
+} from '../../task';
 import type {
   ChatNews,
   Problem,
@@ -65,8 +72,6 @@ function summaryOf(open: OpenTask): TaskSummary {
     verdict: verdictOf(open, overview),
   };
 }
-
-type Overview = ReturnType<typeof overviewOf>;
 
 function verdictOf(open: OpenTask, overview: Overview): VerdictSummary | undefined {
   const { status, verdict } = open.state();

@@ -8,7 +8,8 @@ import { UserError } from '../../../support/errors';
 import { cacheFolder, scratchFolder } from '../../../support/folders';
 import type { Repository } from '../../../git/repository';
 import { abandonedFolders, isDraft, removeFolder } from '../../../process/temporary';
-import { chatBookmarks, releaseChatStarts } from './chat-starts';
+import { chatsFolder } from '../../integrations/chat-queue';
+import { releaseChatStarts } from './chat-starts';
 import { DAY_MS, entriesOf, HOUR_MS, weigh } from './disk';
 import { deleteTask, ownerOf, storedTasks, type StoredTask } from './stored-tasks';
 
@@ -108,7 +109,7 @@ async function caches(repository: Repository, wanted: Wanted): Promise<[Kind, st
   const idleMs = Math.min(days, CACHE_DAYS) * DAY_MS;
   return [
     ['test-run', runs, idleMs],
-    ['chat', await chatBookmarks(repository), Math.max(days, 1) * DAY_MS],
+    ['chat', await entriesOf(chatsFolder(repository)), Math.max(days, 1) * DAY_MS],
     // Repositories share these two places, so what is fresh there may be a running task's.
     ['build-cache', await entriesOf(join(cacheFolder(), 'cargo')), Math.max(idleMs, HOUR_MS)],
     ['leftover', await abandonedFolders(tmpdir(), 'unprimed-(?:acp|git|index|reports)-'), HOUR_MS],

@@ -1,6 +1,6 @@
 // Keeps a pull request's comments in step with the latest verdict.
 import { readBlobs } from '../../../git/objects';
-import { readFilesAt } from '../../../git/trees';
+import { isSetAside } from '../../../ledger/review';
 import {
   failureComment,
   findingMark,
@@ -70,9 +70,7 @@ export async function commentOnPullRequest(
 type Wanted = Map<string, { text: string; path: string; line?: number }>;
 
 async function wantedComments(task: Task, result: TaskResult, head: string): Promise<Wanted> {
-  const open = inReadingOrder(result.findings).filter(
-    ({ waived, excuse }) => waived === undefined && !excuse,
-  );
+  const open = inReadingOrder(result.findings).filter((finding) => !isSetAside(finding));
   const wanted: Wanted = new Map();
   for (const finding of open) {
     const { path, line } = finding;
@@ -97,7 +95,7 @@ async function lineInCommit(
   const { repository } = task;
   const { snapshot = task.base } = task.state().verdict ?? {};
   const files = [
-    (await readFilesAt(repository, snapshot, [path])).get(path),
+    await task.fileAt(snapshot, path),
     ...(await readBlobs(repository, [`${commit}:${path}`])),
   ];
   const [reviewed, committed] = files.map((bytes) => bytes && decode(bytes)?.text.split(/\r?\n/));

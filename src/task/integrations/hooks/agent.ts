@@ -1,9 +1,10 @@
 // What every agent's hooks call. It takes the agent's JSON, and returns the JSON to answer with.
 import { hash } from 'node:crypto';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifMissing, messageOf } from '../../../support/errors';
+import { messageOf } from '../../../support/errors';
 import { isStartedByExecutor } from '../../consent';
+import { readIfThere, writeAtomically } from '../../shared-files';
 import { Tasks } from '../../tasks';
 import { chatPath } from '../chat-queue';
 import { recordEvent } from '../live-chat';
@@ -51,11 +52,11 @@ async function answer({ type, installedFor, reviewer }: HookRun, fired: Fired): 
   if (agent !== installedFor && (await hasOwnHooks(opened.repository, agent))) return {};
   const notes = new Notes(opened, input.session_id);
   // VS Code passes a sub-agent's prompt to the prompt hook, where it looks like the user's.
-  if (delegated) await notes.leave(`delegated ${delegated.trim()}`, 'yes');
+  if (delegated) notes.leave(`delegated ${delegated.trim()}`, 'yes');
 
   let reply: HookReply = {};
   for (const event of events) {
-    if (event.type === 'prompt' && (await notes.take(`delegated ${event.text.trim()}`))) continue;
+    if (event.type === 'prompt' && notes.take(`delegated ${event.text.trim()}`)) continue;
     const tasks = await locateChat(opened, event);
     if (!tasks) continue;
     reply = await recordEvent(tasks, event);
@@ -67,10 +68,10 @@ async function answer({ type, installedFor, reviewer }: HookRun, fired: Fired): 
 }
 
 /** For an agent that would lose it, what the start hook has to say goes with the first prompt. */
-async function withFirstPrompt(notes: Notes, type: HookType, reply: HookReply): Promise<HookReply> {
-  if (type === 'prompt') return { ...reply, toAgent: (await notes.take('start')) ?? reply.toAgent };
+function withFirstPrompt(notes: Notes, type: HookType, reply: HookReply): HookReply {
+  if (type === 'prompt') return { ...reply, toAgent: notes.take('start') ?? reply.toAgent };
   if (type !== 'start' || !reply.toAgent) return reply;
-  await notes.leave('start', reply.toAgent);
+  notes.leave('start', reply.toAgent);
   return { toUser: reply.toUser };
 }
 
@@ -82,14 +83,13 @@ class Notes {
     this.folder = chatPath(repository, session);
   }
 
-  async leave(name: string, text: string): Promise<void> {
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    await writeFile(this.fileOf(name), text, { mode: 0o600 });
+  leave(name: string, text: string): void {
+    writeAtomically(this.fileOf(name), text);
   }
 
-  async take(name: string): Promise<string | undefined> {
-    const text = await readFile(this.fileOf(name), 'utf8').catch(ifMissing);
-    if (text !== undefined) await rm(this.fileOf(name), { force: true });
+  take(name: string): string | undefined {
+    const text = readIfThere(this.fileOf(name));
+    if (text !== undefined) rmSync(this.fileOf(name), { force: true });
     return text;
   }
 

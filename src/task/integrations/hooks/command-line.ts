@@ -1,6 +1,7 @@
 // The command line of an installed hook. Which shell runs it is the agent's choice: on Windows that
 // is PowerShell for some and Git's `sh` for others, even from one settings file.
 import { UserError } from '../../../support/errors';
+import { singleQuoted } from '../../../support/text';
 
 const PLAIN = /^[\w+=:./-]+$/;
 
@@ -19,7 +20,7 @@ export function commandLine(
 }
 
 function quoteForSh(word: string): string {
-  return PLAIN.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return PLAIN.test(word) ? word : singleQuoted(word);
 }
 
 /** Only the forms that PowerShell and `sh` read alike. PowerShell takes curly quotes for quotes. */

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { UserError } from '../../../support/errors';
 import type { Dialect, HookType } from './dialects/dialect';
 
-export interface HookFile {
+interface HookFile {
   /** What a file holds before anything is in it. */
   blank: string;
   /** `command` gives the command line for one of `unprimed hook`'s events. */

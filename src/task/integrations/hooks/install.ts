@@ -1,12 +1,12 @@
 // Installing a hook is planned first, so that the user can see the change and refuse it.
-import { chmod, mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { chmod, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { ifMissing, UserError } from '../../../support/errors';
-import { parseJson } from '../../../support/json';
 import { gitLine, withTempFolder } from '../../../git/git';
 import type { Repository } from '../../../git/repository';
 import { readTextFile, writeTextFile } from '../../../files/text-file';
+import { readJson, writeAtomically } from '../../shared-files';
 import { commandLine } from './command-line';
 import { DIALECTS } from './dialects';
 import { HOOK_AGENTS, type HookAgent } from './event';
@@ -16,7 +16,7 @@ import { isTracked, setExcluded } from './git-exclude';
 export const HOOK_TARGETS = [...HOOK_AGENTS, 'git'] as const;
 export type HookTarget = (typeof HOOK_TARGETS)[number];
 
-export interface HookProgram {
+interface HookProgram {
   /** What starts Unprimed. Hooks run with another PATH, which may have neither it nor Node. */
   program: string[];
   /** For each review. */
@@ -51,9 +51,7 @@ export async function planHook(
   if (command && file && target === 'git') await requireExecutable(path);
 
   const receiptPath = join(repository.gitDir, 'unprimed', `hook-${target}.json`);
-  const receipt = Receipt.safeParse(
-    parseJson(await readFile(receiptPath, 'utf8').catch(ifMissing)),
-  ).data;
+  const receipt = readJson(receiptPath, Receipt);
   const without =
     receipt && receipt.installed === before
       ? receipt.without
@@ -75,8 +73,7 @@ export async function planHook(
     if (dialect) await setExcluded(repository, dialect.file, Boolean(command) && !tracked);
     if (!command) return rm(receiptPath, { force: true });
     if (!file && target === 'git') await chmod(path, 0o755);
-    await mkdir(dirname(receiptPath), { recursive: true, mode: 0o700 });
-    await writeFile(receiptPath, JSON.stringify({ without, installed: after }), { mode: 0o600 });
+    writeAtomically(receiptPath, JSON.stringify({ without, installed: after }));
   };
   return { path, diff: await diffTexts(before ?? '', after ?? ''), notes, apply };
 }

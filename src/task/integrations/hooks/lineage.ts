@@ -3,16 +3,15 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { recordsFolder, tasksFolder, worktreeName, type Repository } from '../../../git/repository';
+import { tasksFolder, worktreeName, type Repository } from '../../../git/repository';
 import { Ledger } from '../../../ledger/ledger';
 import { reviewBase } from '../../../snapshot';
 import { ifMissing } from '../../../support/errors';
 import { firstRecord } from '../../../transcripts/read';
 import type { Transcript, UserMessage } from '../../../transcripts/transcript';
 import { Tasks } from '../../tasks';
-import { chatPath } from '../chat-queue';
 import { joinChat, transcriptAt } from '../chat-record';
-import { Chat, readBookmark, type Bookmark } from '../chats';
+import { bookmarkFile, bookmarkFiles, Chat, readBookmark, type Bookmark } from '../chats';
 import { chatTask } from '../live-chat';
 import type { HookEvent } from './event';
 
@@ -27,13 +26,13 @@ const CodexFork = z.object({ payload: z.object({ forked_from_id: z.string() }) }
  */
 export async function locateChat(tasks: Tasks, event: HookEvent): Promise<Tasks | undefined> {
   const chat = new Chat(tasks, event.session);
-  const { start, task, late, forked } = await chat.bookmark();
+  const { start, task, late, forked } = chat.bookmark();
   if (start ?? task ?? late) return tasks;
 
   const { session, transcript } = event;
   if (event.type === 'start' && event.origin !== 'continued') {
     const isFork = event.origin === 'forked' && transcript !== undefined;
-    await chat.remember({ session, transcript, began: Date.now(), forked: isFork });
+    chat.remember({ session, transcript, began: Date.now(), forked: isFork });
     if (isFork) await joinParent(tasks, chat, event);
     // Starting a fork afresh would make its parent's edits part of the base.
     return isFork ? undefined : tasks;
@@ -42,7 +41,7 @@ export async function locateChat(tasks: Tasks, event: HookEvent): Promise<Tasks 
   if (await followIntoWorktree(tasks, chat, event)) return tasks;
 
   const outer = await Tasks.open(dirname(tasks.repository.root)).catch(() => undefined);
-  return outer && (await new Chat(outer, session).bookmark()).start ? outer : tasks;
+  return outer && new Chat(outer, session).bookmark().start ? outer : tasks;
 }
 
 /** A fork shares its parent's files, and so its task. False until the fork has a transcript. */
@@ -58,7 +57,7 @@ async function joinParent(tasks: Tasks, chat: Chat, event: HookEvent): Promise<b
       : undefined;
   const repeatsEarlier = transcript.entries.length > 0 || undefined;
   await inherited?.amend((ledger) => joinChat(ledger, event, repeatsEarlier));
-  await chat.remember({ start, task: inherited?.id, forked: false });
+  chat.remember({ start, task: inherited?.id, forked: false });
   return true;
 }
 
@@ -69,7 +68,7 @@ async function parentOf(
   session: string,
 ): Promise<Bookmark | undefined> {
   const named = CodexFork.safeParse(await firstRecord(fork.path)).data?.payload.forked_from_id;
-  if (named) return { ...(await new Chat(tasks, named).bookmark()), session: named };
+  if (named) return { ...new Chat(tasks, named).bookmark(), session: named };
 
   // The fork's own first message can stand ahead of the copy.
   const messages = messagesOf(fork);
@@ -90,18 +89,14 @@ function messagesOf(transcript: Transcript | undefined): UserMessage[] {
 
 /** Those of this working tree, newest first. */
 async function latestBookmarks(repository: Repository): Promise<Bookmark[]> {
-  const folder = join(recordsFolder(repository), 'chats');
-  const files = (await readdir(folder)).filter((name) => name.endsWith('.json'));
+  const files = await bookmarkFiles(repository);
   const dated = await Promise.all(
-    files.map(async (name) => {
-      const file = join(folder, name);
-      return { file, at: (await stat(file).catch(ifMissing))?.mtimeMs ?? 0 };
-    }),
+    files.map(async (file) => ({ file, at: (await stat(file).catch(ifMissing))?.mtimeMs ?? 0 })),
   );
   const bookmarks: Bookmark[] = [];
   for (const { file } of dated.sort((a, b) => b.at - a.at).slice(0, MOST_CANDIDATES)) {
-    const bookmark = await readBookmark(file);
-    if (file === `${chatPath(repository, bookmark.session ?? '')}.json`) bookmarks.push(bookmark);
+    const bookmark = readBookmark(file);
+    if (file === bookmarkFile(repository, bookmark.session ?? '')) bookmarks.push(bookmark);
   }
   return bookmarks;
 }
@@ -114,20 +109,19 @@ async function followIntoWorktree(tasks: Tasks, chat: Chat, event: HookEvent): P
 
   const isUntouched = event.type !== 'tool' && event.type !== 'stop';
   const created = await createdFrom(repository, origin.began);
-  await chat.remember({ session: event.session, transcript: event.transcript });
+  chat.remember({ session: event.session, transcript: event.transcript });
   await chat.start(!created && isUntouched ? undefined : await reviewBase(repository, created));
 
-  const { start: base } = await chat.bookmark();
+  const { start: base } = chat.bookmark();
   if (!origin.task || !base) return true;
   const earlier = new Ledger(join(tasksFolder(repository), origin.task));
-  earlier.refresh();
   const task = await tasks.record({ kind: 'run', base, baseName: 'the worktree as it was found' });
   await task.amend((ledger) => {
     for (const { seq: _seq, at: _at, ...said } of earlier.all('user-said'))
       ledger.append({ ...said, images: undefined, source: undefined });
     joinChat(ledger, event, true);
   });
-  await chat.remember({ task: task.id });
+  chat.remember({ task: task.id });
   return true;
 }
 
@@ -138,7 +132,7 @@ async function bookmarkElsewhere(
   const { commonDir } = repository;
   const linked = (await readdir(join(commonDir, 'worktrees')).catch(ifMissing)) ?? [];
   for (const gitDir of [commonDir, ...linked.map((name) => join(commonDir, 'worktrees', name))]) {
-    const bookmark = await readBookmark(`${chatPath({ ...repository, gitDir }, session)}.json`);
+    const bookmark = readBookmark(bookmarkFile({ ...repository, gitDir }, session));
     if (bookmark.start ?? bookmark.task) return bookmark;
   }
   return undefined;

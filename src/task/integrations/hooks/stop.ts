@@ -24,7 +24,7 @@ export async function answerStop(
   { review, maxRounds }: StopReviewer,
 ): Promise<HookReply> {
   const chat = new Chat(tasks, stop.session);
-  const { start, sentBack: before = 0 } = await chat.bookmark();
+  const { start, sentBack: before = 0 } = chat.bookmark();
   const earlier = await chat.task(await transcriptAt(stop.transcript));
   const base = earlier?.base ?? start;
   if (!base) {
@@ -42,10 +42,10 @@ export async function answerStop(
       ? { toUser: `No new change. ${summary(earlier, known)}` }
       : {};
 
-  if (earlier) await chat.remember({ task: earlier.id });
+  if (earlier) chat.remember({ task: earlier.id });
   const task = await chatTask(tasks, stop);
   if (!task) return {};
-  if (await isWaiting(chat, task, stop)) {
+  if (isWaiting(chat, task, stop)) {
     const now = `unprimed review --task ${task.id}`;
     return { toUser: `The review waits for the work in the background. To have it now: ${now}` };
   }
@@ -61,7 +61,7 @@ export async function answerStop(
     return { toUser: `${summary(task, verdict)}. ${advice}` };
   }
   const goesOn = isRevise && rounds < maxRounds;
-  await chat.remember({ sentBack: goesOn ? rounds : 0 });
+  chat.remember({ sentBack: goesOn ? rounds : 0 });
   if (goesOn) {
     const closing = `Fix this. If a finding is wrong, change nothing and tell the user why. (Unprimed task ${task.id})`;
     return { toAgent: `${describeVerdict(verdict)}\n${closing}` };
@@ -82,12 +82,12 @@ function hasGivenUp(task: Task): boolean {
  * Work in the background may be half done. But a server never ends, so a command holds the review
  * back only until the user's next message.
  */
-async function isWaiting(chat: Chat, task: Task, { background }: TurnEnded): Promise<boolean> {
+function isWaiting(chat: Chat, task: Task, { background }: TurnEnded): boolean {
   if (background.length === 0) return false;
   const messages = task.events.filter(({ type }) => type === 'user-said').length;
-  const { background: seenAfter = {} } = await chat.bookmark();
+  const { background: seenAfter = {} } = chat.bookmark();
   const since = Object.fromEntries(background.map(({ id }) => [id, seenAfter[id] ?? messages]));
-  await chat.remember({ background: since });
+  chat.remember({ background: since });
   return background.some(({ id, isAgent }) => isAgent || since[id] === messages);
 }
 

@@ -29,6 +29,6 @@ export async function runToolHook({
 
   learnEnvironment();
   const repository = await openRepository(event.folder);
-  const joined = await joinedChat(repository, event.session);
+  const joined = joinedChat(repository, event.session);
   return joined && answerFor(await recordCall(repository, event, async () => joined), type, fired);
 }
