@@ -1,6 +1,6 @@
 // What ties a task's reads, edits and requirements together, gathered as its events come in.
 // The order of events counts only so far as a cause precedes its effect.
-import type { EventOf, Footprint } from '../../ledger/events';
+import { entryNumber, type EventOf, type Footprint } from '../../ledger/events';
 import type { Fold } from '../../ledger/ledger';
 import { withoutLineNumbers } from '../../support/excerpt';
 import { declaredNames } from '../../syntax/names';
@@ -103,8 +103,10 @@ export const linkRecord: Fold<LinkRecord> = {
         if (event.facts?.changed) addEdit(state, event);
         if (event.facts?.changed ?? event.facts?.aside?.ignored)
           for (const id of event.serves ?? []) cite(state, id, event.seq);
-        for (const closure of closuresIn(event.claim))
-          if (/^E\d+$/.test(closure.cite)) cite(state, closure.id, Number(closure.cite.slice(1)));
+        for (const closure of closuresIn(event.claim)) {
+          const seq = entryNumber(closure.cite);
+          if (seq) cite(state, closure.id, seq);
+        }
         break;
       default:
     }

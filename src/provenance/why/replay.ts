@@ -1,5 +1,5 @@
 // Carries each line's author from a file's first state to its last.
-import { entryId } from '../../ledger/events';
+import { entryId, entryNumber } from '../../ledger/events';
 import { treeOf, type FileState, type FileStep } from './file-states';
 import type { Commit } from './git-history';
 import { edited, NO_FILE, restored, type Version } from './version';
@@ -62,7 +62,7 @@ function afterChange(
   }
 
   // What comes back is what stood before the steps that were taken back.
-  const since = event.type === 'rolled-back' ? Number(event.to.slice(1)) : 0;
+  const since = event.type === 'rolled-back' ? entryNumber(event.to) : 0;
   const before = (isMeant: (seq: number) => boolean): Version[] =>
     past.flatMap(({ cause }, index) =>
       cause?.task === task && isMeant(cause.fileChange.event.seq)
