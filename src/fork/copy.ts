@@ -1,8 +1,7 @@
 import type { TaskContext } from '../agent/task-context';
-import { listFilesAt } from '../git/trees';
+import { listFilesAt, textAt } from '../git/trees';
 import { runCommand } from '../process/command';
 import { proveOwnCode } from '../review/comparison/own-code';
-import { textAt } from '../review/runners/detect';
 import { followScripts } from '../review/runners/scripts';
 import type { Snapshot } from '../snapshot';
 import { createScratchCopy } from '../snapshot/scratch/copy';

@@ -56,6 +56,14 @@ export async function readFileAt(
   return (await readFilesAt(repository, snapshot, [path])).get(path);
 }
 
+/** Gives a function that reads the snapshot's files as text. */
+export function textAt(
+  repository: Repository,
+  snapshot: Snapshot,
+): (path: string) => Promise<string | undefined> {
+  return async (path) => (await readFileAt(repository, snapshot, path))?.toString();
+}
+
 /** `onto`, with these files as `from` has them, and removed where it lacks them. */
 export async function overlay(
   repository: Repository,

@@ -2,6 +2,7 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { shellQuote } from '../../process/command';
 import { HeadAndTail } from '../../process/head-and-tail';
+import { valueAt } from '../../support/json';
 import { BRIDGE } from './bridge';
 
 const KEPT_OUTPUT = 256 * 1024;
@@ -30,9 +31,10 @@ export class Call {
     );
     Object.assign(this.fields, Object.fromEntries(known));
     const { _meta: meta } = update;
-    const data = dig(meta, 'terminal_output_delta', 'data') ?? dig(meta, 'terminal_output', 'data');
+    const data =
+      valueAt(meta, 'terminal_output_delta', 'data') ?? valueAt(meta, 'terminal_output', 'data');
     if (typeof data === 'string') this.streamed.add(data);
-    this.streamedExit ??= dig(meta, 'terminal_exit', 'exit_code');
+    this.streamedExit ??= valueAt(meta, 'terminal_exit', 'exit_code');
   }
 
   get kind(): NonNullable<ToolCallUpdate['kind']> {
@@ -53,7 +55,7 @@ export class Call {
 
   /** The command line, without the `bash -lc` that an agent puts around it. */
   get command(): string | undefined {
-    const given = dig(this.input, 'command') ?? dig(this.input, 'cmd');
+    const given = valueAt(this.input, 'command') ?? valueAt(this.input, 'cmd');
     if (this.fields.kind && !['execute', 'other'].includes(this.fields.kind)) return undefined;
     const line = Array.isArray(given) ? given.map(String).map(shellQuote).join(' ') : given;
     if (typeof line !== 'string') return undefined;
@@ -65,7 +67,7 @@ export class Call {
   /** It goes to our own server, which asks and records for itself. */
   get isBridged(): boolean {
     if (this.command !== undefined) return false;
-    if (this.kind === 'execute') return dig(this.input, 'server') === BRIDGE;
+    if (this.kind === 'execute') return valueAt(this.input, 'server') === BRIDGE;
     return (
       this.kind === 'other' && [this.title, this.fields.name].some((n) => BRIDGED.test(n ?? ''))
     );
@@ -97,7 +99,7 @@ export class Call {
     const texts = content?.flatMap((part) =>
       part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
     );
-    const raw = ['output', 'aggregated_output', 'stdout'].map((key) => dig(rawOutput, key));
+    const raw = ['output', 'aggregated_output', 'stdout'].map((key) => valueAt(rawOutput, key));
     const candidates = [this.streamed.text(), ...raw, texts?.join('\n'), rawOutput];
     return candidates.find((text): text is string => typeof text === 'string' && text !== '') ?? '';
   }
@@ -105,11 +107,11 @@ export class Call {
   /** `completed` does not mean 0: some agents say it of any command that ran. */
   get exitCode(): number | null {
     const { rawOutput: raw } = this.fields;
-    const codes = [dig(raw, 'exit_code'), dig(raw, 'exitCode'), dig(raw, 'metadata', 'exit')];
+    const codes = [
+      valueAt(raw, 'exit_code'),
+      valueAt(raw, 'exitCode'),
+      valueAt(raw, 'metadata', 'exit'),
+    ];
     return [this.streamedExit, ...codes].find((code) => typeof code === 'number') ?? null;
   }
-}
-
-function dig(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((at, key) => (at instanceof Object ? Reflect.get(at, key) : undefined), value);
 }

@@ -10,7 +10,7 @@ import {
   failedAsWhole,
   failuresOf,
   finished,
-  isWithin,
+  isTestIn,
   type RetriedRun,
   type ComparedRuns,
 } from './runs';
@@ -108,7 +108,7 @@ function underBaseRules(runs: ComparedRuns, reported: readonly Observation[]): O
     if (baseRules.flaky.includes(test.id)) return flaky(test);
     const passesNow =
       now.get(test.id)?.status === 'passed' ||
-      executedBy(change).some(({ id }) => isWithin(id, test));
+      executedBy(change).some(({ id }) => isTestIn(id, test));
     if (passesNow)
       return testFinding('test-needs-new-rules', 'tests-changed', test, `fails under ${rules}.`);
     return before.get(test.id)?.status === 'failed'
@@ -183,7 +183,7 @@ function inOriginalForm(runs: ComparedRuns, reported: readonly Observation[]): O
 
   return newFailures(baseTests, change)
     .filter(
-      (test) => !failsInCopies(test) && !ids.some((id) => id === test.id || isWithin(id, test)),
+      (test) => !failsInCopies(test) && !ids.some((id) => id === test.id || isTestIn(id, test)),
     )
     .map((test) => {
       const placed = { ...test, line: now.get(test.id)?.line ?? test.line };

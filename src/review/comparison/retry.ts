@@ -1,6 +1,6 @@
 import type { SuiteRun } from '../runners/run';
 import type { Target, TestResult } from '../runners/runner';
-import { byId, executedBy, failedAsWhole, failuresOf, isWithin } from './runs';
+import { byId, executedBy, failedAsWhole, failuresOf, isTestIn } from './runs';
 
 export interface Retry {
   command: string;
@@ -42,7 +42,7 @@ export function passesIn(run: SuiteRun): (test: TestResult) => boolean {
   const results = byId(run);
   return (test) => {
     if (results.has(test.id) || !test.whole) return results.get(test.id)?.status === 'passed';
-    const inside = executedBy(run).filter(({ id }) => isWithin(id, test));
+    const inside = executedBy(run).filter(({ id }) => isTestIn(id, test));
     return inside.length > 0 && inside.every(({ status }) => status === 'passed');
   };
 }

@@ -10,7 +10,7 @@ import { neededIgnoredFiles } from './ignored/needed';
 import { runAffected, runBaseTests } from './partial-runs';
 import { passesIn } from './retry';
 import { again, type Run, type SuiteRunner } from './suite-runner';
-import { executedBy, failingIds, failuresOf, finished, isWithin, type ComparedRuns } from './runs';
+import { executedBy, failingIds, failuresOf, finished, isTestIn, type ComparedRuns } from './runs';
 import { unprovenTests } from './unproven';
 
 export interface ComparisonRuns {
@@ -133,7 +133,7 @@ async function crossRun(
     const surprises = surprisesIn(originals.run, wholeBase);
     if (surprises.length > 0) runs.base = await runBase(suiteRunner, change, surprises);
     const covered = failuresOf(originals.run).filter((test) =>
-      explained.some((id) => isWithin(id, test)),
+      explained.some((id) => isTestIn(id, test)),
     );
     runs.alteredTests = originals.restored;
     runs.baseTests = await suiteRunner.retry(originals.run, [

@@ -58,7 +58,7 @@ export function byId(run: SuiteRun | undefined): Map<string, TestResult> {
 }
 
 /** Whether an id is that of a test inside a file, package or suite. */
-export function isWithin(id: string, whole: TestResult): boolean {
+export function isTestIn(id: string, whole: TestResult): boolean {
   return id.startsWith(whole.id + ID_SEPARATOR);
 }
 

@@ -1,14 +1,13 @@
 import type { RunKind } from '../../ledger/review';
 import type { Repository } from '../../git/repository';
 import type { Snapshot } from '../../snapshot';
-import { listFilesAt, overlay } from '../../git/trees';
+import { listFilesAt, overlay, textAt } from '../../git/trees';
 import { listSome } from '../../support/text';
 import { languageOf, parseSource } from '../../syntax';
 import type { ChangedSources } from '../coverage/change-coverage';
 import type { WatchedFile } from '../coverage/changed-code';
 import { mergeRecordings } from '../coverage/recording';
 import type { Roles } from '../roles';
-import { textAt } from '../runners/detect';
 import { narrowCommands } from '../runners/narrow';
 import type { SuiteRun } from '../runners/run';
 import { fileTarget, ID_SEPARATOR, type Target } from '../runners/runner';

@@ -1,7 +1,7 @@
 // Finds a repository's test suites from its files: one for each project whose tests no other runs.
 import { posix } from 'node:path';
 import type { Repository } from '../../git/repository';
-import { listFilesAt, readFileAt, readFilesAt } from '../../git/trees';
+import { listFilesAt, readFilesAt, textAt } from '../../git/trees';
 import type { Snapshot } from '../../snapshot';
 import { folderHolds, foldersUpFrom } from '../../support/git-paths';
 import { groupBy } from '../../support/lists';
@@ -14,7 +14,7 @@ import { cargoProjects, goProjects, javaProjects } from './projects/compiled';
 import { javascriptProjects } from './projects/javascript';
 import type { Project, Tree } from './projects/project';
 import { PYTHON_MANIFEST, pythonProjects } from './projects/python';
-import { followScripts, inFolder, type ReadText, type Step } from './scripts';
+import { followScripts, inFolder, type Step } from './scripts';
 import { workspaceFilters, workspaceFolders } from './workspaces';
 
 export interface DetectedSuite {
@@ -260,10 +260,6 @@ async function findAsync<Item>(
 ): Promise<Item | undefined> {
   for (const item of items) if (await matches(item)) return item;
   return undefined;
-}
-
-export function textAt(repository: Repository, snapshot: Snapshot): ReadText {
-  return async (path) => (await readFileAt(repository, snapshot, path))?.toString();
 }
 
 /** A snapshot's files, with the manifests read in one go. */

@@ -4,7 +4,7 @@ import { delimiter, dirname, join, posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { TaskContext } from '../../agent/task-context';
 import { dropRoot, moveRoot } from '../../files/root-in-text';
-import { listFilesAt, withFile } from '../../git/trees';
+import { listFilesAt, withFile, textAt } from '../../git/trees';
 import { runCommand } from '../../process/command';
 import type { Snapshot } from '../../snapshot';
 import { createScratchCopy, type ScratchCopy } from '../../snapshot/scratch/copy';
@@ -15,7 +15,6 @@ import { proveOwnCode } from '../comparison/own-code';
 import type { Suite } from '../comparison/suites';
 import type { WatchedFile } from '../coverage/changed-code';
 import { FAILED_BY_MEASURING, startRecording, type Recording } from '../coverage/recording';
-import { textAt } from '../runners/detect';
 import { followScripts } from '../runners/scripts';
 import type { ScriptFile } from './script';
 

@@ -1,13 +1,12 @@
 // Runs one new test file by itself, in a scratch copy. The rest of the suite never runs for it.
 import type { TaskContext } from '../../agent/task-context';
 import { diffFiles } from '../../git/diff';
-import { listFilesAt, withFile } from '../../git/trees';
+import { listFilesAt, withFile, textAt } from '../../git/trees';
 import type { Snapshot } from '../../snapshot';
 import { UserError } from '../../support/errors';
 import { CachedTestRunner } from '../comparison/cached-test-runner';
 import { locateTests } from '../comparison/matching/locate';
 import { findSuites } from '../comparison/suites';
-import { textAt } from '../runners/detect';
 import { commandsForFile } from '../runners/file-commands';
 import { callsOf } from '../runners/frameworks/catalog';
 import type { SuiteRun } from '../runners/run';

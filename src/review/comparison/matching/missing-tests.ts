@@ -5,7 +5,7 @@ import type { Syntax } from '../../../syntax';
 import type { TestResult } from '../../runners/runner';
 import { successorFinder } from './successors';
 import { linesByName, locationOf } from './test-code';
-import { testFinding, byId, executedBy, isWithin, type ComparedRuns } from '../runs';
+import { testFinding, byId, executedBy, isTestIn, type ComparedRuns } from '../runs';
 
 /** `crashed` says that a failure, reported elsewhere, may have kept other tests from running. */
 export function missingTests(runs: ComparedRuns, crashed: boolean): Observation[] {
@@ -21,14 +21,14 @@ export function missingTests(runs: ComparedRuns, crashed: boolean): Observation[
     const current = now.get(test.id);
     if (current && current.status !== 'skipped') return [];
     // A file that did not load at the base is now known by its tests.
-    if (test.whole && (newTests.some(({ id }) => isWithin(id, test)) || stillThere(test, runs)))
+    if (test.whole && (newTests.some(({ id }) => isTestIn(id, test)) || stillThere(test, runs)))
       return [];
 
     const successors = current ? [current] : findSuccessors(test);
     const skipped = successors.find((successor) => successor.status === 'skipped');
     if (skipped) {
       const inBrokenFile =
-        crashed && newTests.some((other) => other.whole && isWithin(test.id, other));
+        crashed && newTests.some((other) => other.whole && isTestIn(test.id, other));
       const what = 'ran at the base and is now skipped.';
       return inBrokenFile
         ? []
