@@ -8,7 +8,7 @@ import { contains, rangeOf, type Range, type SyntaxNode } from './node';
 export interface Declaration extends Declared, Range {
   /** With the names of what it is declared in: `Cart.total`. Overloads share one. */
   qualifiedName: string;
-  /** The text before its body, on one line. */
+  /** The text before its body, on one line and without comments. */
   signature: string;
   parent?: Declaration;
   node: SyntaxNode;
@@ -145,16 +145,25 @@ export class Syntax {
             (parent
               ? parent.exported && declared.exported
               : declared.exported || listed.has(declared.name)),
-          signature: this.text
-            .slice(range.start, declared.body?.start ?? range.end)
-            .replace(/\s+/g, ' ')
-            .replace(/ ?(=>|[=:;])? ?$/, ''),
+          signature: this.signatureIn({ ...range, end: declared.body?.start ?? range.end }),
           parent,
           node,
         });
       }
     }
     return found;
+  }
+
+  private signatureIn(range: Range): string {
+    const mayHaveComments = /[/#\\]|<!--/.test(this.text.slice(range.start, range.end));
+    const comments = mayHaveComments
+      ? this.collect(range, (node) => (node.kind === 'comment' ? node : undefined))
+      : [];
+    return [range.start, ...comments.map(({ end }) => end)]
+      .map((start, index) => this.text.slice(start, comments[index]?.start ?? range.end))
+      .join(' ')
+      .replace(/\s+/g, ' ')
+      .replace(/ ?(=>|[=:;])? ?$/, '');
   }
 
   private findTests(): Test[] {

@@ -57,6 +57,18 @@ describe('declarations', () => {
     ).toEqual(expected);
   });
 
+  test.for([
+    ['a.py', 'def f(a,  # First.\n  b="#") -> None:  # Why.\n  # More.\n  pass\n', 'def f(a, b="#") -> None'],
+    ['a.ts', 'function f(/** First. */ a = "//") /* Why. */ {}', 'function f( a = "//")'],
+    ['a.js', 'const f = (a) => // Why.\n  a;', 'const f = (a)'],
+    ['a.go', 'package a\nfunc F(a int, // First.\n) /* Why. */ {}', 'func F(a int, )'],
+    ['a.rs', 'fn f(a: u8) -> u8 // Why.\n{ a }', 'fn f(a: u8) -> u8'],
+    ['A.java', 'class A { int/* Why. */f() // More.\n{ return 1; } }', 'int f()'],
+  ] as const)('leave comments out of a signature in %s', async ([path, text, signature]) => {
+    const { syntax } = await parseSource(path, text);
+    expect(syntax?.declarations.at(-1)?.signature).toBe(signature);
+  });
+
   test('give a signature, and the function around a line', async () => {
     const syntax = await read(
       'a.ts',
