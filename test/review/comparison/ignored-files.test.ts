@@ -37,6 +37,21 @@ test('an ignored file that the tests begin to need is named, and one that the ba
   ]);
 });
 
+test('a file that both sides say they lack costs two short runs, and hides no other', async () => {
+  const reading = (...names: string[]) => ({
+    'test/old.test.js': testOf('old', names.map((name) => `fs.readFileSync('${name}');`).join(' ')),
+  });
+  const review = await start({ ...BASE, ...reading('data/big.bin') });
+  const same = await review(reading('data/big.bin', 'package.json'));
+  expect(messages(same)).toEqual([]);
+  expect(trials(same)).toHaveLength(2);
+
+  for (const added of ['data/rates.txt', 'data/big.txt']) {
+    const evidence = await review({ [added]: '7', ...reading('data/big.bin', added) });
+    expect(messages(evidence)).toEqual([expect.stringContaining(`fails without ${added},`)]);
+  }
+});
+
 test('dependencies, secrets and build output cost no run, and what a test makes is no finding', async () => {
   const review = await start({ ...PROJECT, 'a.js': '' });
   const local = { '.env': 'A=1', 'dist/a.js': '', 'dist/map.txt': '', 'node_modules/p/t.txt': '' };

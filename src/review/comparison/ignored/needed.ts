@@ -1,7 +1,9 @@
 // Finds the ignored files that the tests need on the new code, and did not need on the old.
+import { posix } from 'node:path';
 import type { Observation } from '../../../ledger/review';
-import { listSome } from '../../../support/text';
+import { listSome, literally } from '../../../support/text';
 import { passesIn } from '../retry';
+import type { SuiteRun } from '../../runners/run';
 import type { TestResult } from '../../runners/runner';
 import { failedAsWhole, failuresOf, finished, type ComparedRuns } from '../runs';
 import type { Run, RunPlan, SuiteRunner } from '../suite-runner';
@@ -12,14 +14,29 @@ const MOST_TRIED_ALONE = 6;
 /** The tests that fail without some files. With none, it is the command as a whole that fails. */
 type Loss = TestResult[];
 
+/** A run that failed without some files. */
+interface Trial {
+  run: Run;
+  /** The tests that fail only there. */
+  failing: TestResult[];
+}
+
 export async function neededIgnoredFiles(
   suiteRunner: SuiteRunner,
-  { change, base }: ComparedRuns,
+  runs: ComparedRuns,
+  suspects = suiteRunner.subject.ignoredSuspects,
 ): Promise<Observation[]> {
-  const { subject, onChange, atBase } = suiteRunner;
-  const suspects = subject.ignoredSuspects;
+  const { onChange, atBase } = suiteRunner;
+  const { change, base } = runs;
   if (suspects.length === 0 || !finished(change) || failedAsWhole(change)) return [];
-  const lost = await lossWithout(suiteRunner, onChange, suspects, failuresOf(change));
+  const trial = await failsWithout(suiteRunner, onChange, suspects, change);
+  if (!trial) return [];
+  const old = await missedOnBothSides(suiteRunner, suspects, trial, base);
+  if (old) {
+    const rest = suspects.filter((path) => path !== old);
+    return neededIgnoredFiles(suiteRunner, runs, rest);
+  }
+  const lost = await lossIn(suiteRunner, trial);
   if (!lost) return [];
 
   const needed: { paths: readonly string[]; tests: Loss }[] = [];
@@ -35,7 +52,8 @@ export async function neededIgnoredFiles(
 
   const findings: Observation[] = [];
   for (const { paths, tests } of needed) {
-    if (await lossWithout(suiteRunner, atBase, paths, failuresOf(base))) continue;
+    const before = await failsWithout(suiteRunner, atBase, paths, base);
+    if (before && (await lossIn(suiteRunner, before))) continue;
     findings.push(needsIgnored(paths, tests, suiteRunner.suite.command));
   }
   return findings;
@@ -46,22 +64,55 @@ function groupsOf(suspects: readonly string[]): string[][] {
   return suspects.length > MOST_TRIED_ALONE ? [...alone, suspects.slice(MOST_TRIED_ALONE)] : alone;
 }
 
-/** What fails in a scratch copy that lacks these files, and passes there once they are back. */
-async function lossWithout(
+/** Runs the suite in a scratch copy that lacks these files. `undefined` if nothing new fails. */
+async function failsWithout(
   suiteRunner: SuiteRunner,
   side: RunPlan,
   paths: readonly string[],
-  failingAnyway: readonly TestResult[],
-): Promise<Loss | undefined> {
+  usual: SuiteRun | undefined,
+): Promise<Trial | undefined> {
   const known = new Set([
-    ...failingAnyway.map(({ id }) => id),
+    ...failuresOf(usual).map(({ id }) => id),
     ...suiteRunner.subject.knownFailures,
   ]);
   const run = await suiteRunner.runAll(without(side, paths));
   const failing = failuresOf(run).filter(({ id }) => !known.has(id));
-  if (run.outcome === 'passed' || (failing.length === 0 && failuresOf(run).length > 0))
-    return undefined;
-  const control = await rerun(suiteRunner, without(side, []), failing);
+  const isAsUsual =
+    run.outcome === 'passed' || (failing.length === 0 && failuresOf(run).length > 0);
+  return isAsUsual ? undefined : { run, failing };
+}
+
+/**
+ * A file whose absence the old code reports in the same words as the new, such as a generated
+ * module that both import. That takes one run, where proving a loss on each side takes four.
+ */
+async function missedOnBothSides(
+  suiteRunner: SuiteRunner,
+  suspects: readonly string[],
+  trial: Trial,
+  base: SuiteRun | undefined,
+): Promise<string | undefined> {
+  // Where the words fit several files, they do not tell which is meant.
+  const [path, another] = suspects.filter((each) => linesNaming(each, trial).length > 0);
+  if (!path || another) return undefined;
+  const before = await failsWithout(suiteRunner, suiteRunner.atBase, [path], base);
+  const said = new Set(before && linesNaming(path, before));
+  return linesNaming(path, trial).every((line) => said.has(line)) ? path : undefined;
+}
+
+const MISSING = /ENOENT|no such file|no module named|cannot find|not found|not exist/i;
+
+/** The lines of a failed run that call a file missing. An import names it without its extension. */
+function linesNaming(path: string, { run, failing }: Trial): string[] {
+  const name = new RegExp(String.raw`(?<!\w)${literally(posix.parse(path).name)}(?!\w)`);
+  return [run.output, ...failing.map(({ message = '' }) => message)]
+    .flatMap((text) => text.split('\n'))
+    .filter((line) => MISSING.test(line) && name.test(line));
+}
+
+/** What failed in a trial, and passes in the scratch copy once the files are back. */
+async function lossIn(suiteRunner: SuiteRunner, { run, failing }: Trial): Promise<Loss | undefined> {
+  const control = await rerun(suiteRunner, without(run.plan, []), failing);
   if (failing.length === 0) return finished(control) && !failedAsWhole(control) ? [] : undefined;
   const lost = failing.filter((test) => passes(control, test));
   return lost.length > 0 ? lost : undefined;
