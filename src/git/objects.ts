@@ -59,24 +59,29 @@ const SMALL_TREE_BYTES = 32 * 1024;
 /** The roots of repositories that are not worth asking again. */
 const withLargeTrees = new Set<string>();
 
-/** Every file of a tree that has only a few hundred. One such listing answers all later questions. */
+/** Every file of a tree, if it has only a few hundred. */
 export async function listSmallTree(
   repository: Repository,
   tree: string,
 ): Promise<Map<string, Entry> | undefined> {
   if (withLargeTrees.has(repository.root)) return undefined;
-  const bytes = await recallOrAsk([repository.root, 'small tree', tree], () =>
-    git(repository, ['ls-tree', '-rz', tree, '--'], { maxBytes: SMALL_TREE_BYTES }),
-  );
+  const bytes = await git(repository, ['ls-tree', '-rz', tree, '--'], {
+    maxBytes: SMALL_TREE_BYTES,
+  });
   if (bytes.length <= SMALL_TREE_BYTES) return entriesOf(bytes.toString().split('\0').slice(0, -1));
   withLargeTrees.add(repository.root);
   return undefined;
 }
 
 function entriesOf(records: readonly string[]): Map<string, Entry> {
-  return new Map(
-    records.map(splitRecord).map(([[mode = '', , id = ''], path]) => [path, { mode, id }]),
-  );
+  const entries = new Map<string, Entry>();
+  for (const record of records) {
+    // A record is the mode, the type and the id, then a tab and the path.
+    const tab = record.indexOf('\t');
+    const id = record.slice(record.lastIndexOf(' ', tab) + 1, tab);
+    entries.set(record.slice(tab + 1), { mode: record.slice(0, 6), id });
+  }
+  return entries;
 }
 
 /** Writes a tree of one level. */
@@ -183,15 +188,16 @@ export class PrivateIndex {
   }
 }
 
+/** Without a `tree`, the edits start from an empty one. */
 export async function editTree(
   repository: Repository,
-  tree: string,
+  tree: string | undefined,
   edits: readonly Edit[],
 ): Promise<string> {
-  if (edits.length === 0) return tree;
+  if (edits.length === 0) return tree ?? makeTree(repository, []);
   return withTempFolder(async (folder) => {
     const index = new PrivateIndex(repository, folder);
-    await index.run(['read-tree', tree]);
+    if (tree) await index.run(['read-tree', tree]);
     await index.edit(edits);
     return index.writeTree();
   });
@@ -227,6 +233,9 @@ export async function objectSizes(
 /** What such a name stands for cannot change, unlike `HEAD:path`. */
 const STARTS_WITH_ID = /^([0-9a-f]{40}|[0-9a-f]{64})(:|$)/;
 
+/** A larger batch is read only once, and would crowd out the answers that are asked for again. */
+const MOST_REMEMBERED_BLOBS = 200;
+
 /** The blobs with these names (ids, or `tree:path`), in order and in at most one spawn. */
 export async function readBlobs(
   repository: Repository,
@@ -236,10 +245,11 @@ export async function readBlobs(
   const blobs = new Map(names.map((name) => [name, recall(question(name))]));
   const unknown = [...blobs.keys()].filter((name) => !blobs.get(name));
   const read = await catFiles(repository, unknown);
+  const areFew = unknown.length <= MOST_REMEMBERED_BLOBS;
   unknown.forEach((name, at) => {
     const bytes = read[at];
     blobs.set(name, bytes);
-    if (bytes && STARTS_WITH_ID.test(name)) remember(question(name), bytes);
+    if (bytes && areFew && STARTS_WITH_ID.test(name)) remember(question(name), bytes);
   });
   return names.map((name) => blobs.get(name));
 }

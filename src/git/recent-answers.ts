@@ -1,30 +1,35 @@
 // A review asks git the same few things again and again. What it says of objects that are named by
-// id cannot change, so small answers are kept for a moment, which saves starting it each time.
+// id cannot change, so small answers are kept for a while, which saves starting it each time.
+import { LRUCache } from 'lru-cache';
 
-const LIMITS = { answerBytes: 256 * 1024, totalBytes: 8 * 1024 * 1024, answers: 1000, ms: 10_000 };
+/** The options that free a cache's memory once its entries have gone unused for a minute. */
+export const WHILE_IN_USE = {
+  ttl: 60_000,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+  perf: { now: (): number => Date.now() },
+  // Otherwise each look at the clock starts a timer.
+  ttlResolution: 0,
+};
 
-const answers = new Map<string, { bytes: Buffer; at: number }>();
-let totalBytes = 0;
+const answers = new LRUCache<string, Buffer>({
+  ...WHILE_IN_USE,
+  max: 1000,
+  maxSize: 8 * 1024 * 1024,
+  maxEntrySize: 256 * 1024,
+  sizeCalculation: (bytes, key) => key.length + bytes.length,
+});
 
 /** Words that settle the answer, starting with the repository's root. */
 type Question = readonly string[];
 
 export function recall(question: Question): Buffer | undefined {
-  const known = answers.get(question.join('\0'));
-  return known && Date.now() - known.at < LIMITS.ms ? known.bytes : undefined;
+  return answers.get(question.join('\0'));
 }
 
 export function remember(question: Question, bytes: Buffer): void {
-  const key = question.join('\0');
-  if (key.length + bytes.length > LIMITS.answerBytes) return;
-  forget(key);
   // A copy, since a part of a long output would keep all of it in memory.
-  answers.set(key, { bytes: Buffer.from(bytes), at: Date.now() });
-  totalBytes += key.length + bytes.length;
-  for (const oldest of answers.keys()) {
-    if (totalBytes <= LIMITS.totalBytes && answers.size <= LIMITS.answers) break;
-    forget(oldest);
-  }
+  if (bytes.length < answers.maxEntrySize) answers.set(question.join('\0'), Buffer.from(bytes));
 }
 
 export async function recallOrAsk(question: Question, ask: () => Promise<Buffer>): Promise<Buffer> {
@@ -33,10 +38,4 @@ export async function recallOrAsk(question: Question, ask: () => Promise<Buffer>
   const bytes = await ask();
   remember(question, bytes);
   return bytes;
-}
-
-function forget(key: string): void {
-  const known = answers.get(key);
-  if (known) totalBytes -= key.length + known.bytes.length;
-  answers.delete(key);
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { within } from '../support/git-paths';
 import { GitError, gitLine, terminated } from './git';
 import {
@@ -10,6 +11,7 @@ import {
   readBlobs,
   sameEntry,
 } from './objects';
+import { WHILE_IN_USE } from './recent-answers';
 import type { Repository } from './repository';
 
 /**
@@ -44,8 +46,8 @@ export function shownTree(snapshot: Snapshot): string {
 
 /** The files and folders that were on disk but are not in the snapshot. They were not deleted. */
 export async function leftOutAt(repository: Repository, snapshot: Snapshot): Promise<string[]> {
-  const list = (await entriesAt(repository, snapshot, ['left-out'])).get('left-out/paths');
-  const [bytes] = await readStored(repository, list ? [list.id] : []);
+  const { leftOut } = await contentsOf(repository, snapshot, ['left-out']);
+  const [bytes] = await readStored(repository, leftOut ? [leftOut.id] : []);
   return bytes?.toString().split('\0').slice(0, -1) ?? [];
 }
 
@@ -81,33 +83,64 @@ export async function readStored(
   });
 }
 
-/** The snapshot's files. Naming a few in `only` saves listing the rest. */
+/** The snapshot's files, or only those at or below some paths. */
 export async function storedFiles(
   repository: Repository,
   snapshot: Snapshot,
   only: readonly string[] = [],
-): Promise<Map<string, StoredFile>> {
+): Promise<ReadonlyMap<string, StoredFile>> {
   const paths = only.flatMap((path) => [`files/${path}`, `raw/${path}`]);
-  const entries = await entriesAt(repository, snapshot, paths);
-  const files = new Map<string, StoredFile>();
-  for (const [name, shown] of entries) {
-    if (!name.startsWith('files/')) continue;
-    const path = name.slice('files/'.length);
-    files.set(path, { shown, raw: entries.get(`raw/${path}`) ?? shown });
+  const { files } = await contentsOf(repository, snapshot, paths);
+  if (only.length === 0) return files;
+  const named = only.every((path) => files.has(path))
+    ? only
+    : [...files.keys()].filter(within(only));
+  const found = new Map<string, StoredFile>();
+  for (const path of named) {
+    const file = files.get(path);
+    if (file) found.set(path, file);
   }
-  return files;
+  return found;
 }
 
-/** The entries at or below these paths of the snapshot's tree. With no paths, all of them. */
-async function entriesAt(
+interface Contents {
+  files: ReadonlyMap<string, StoredFile>;
+  /** The blob that lists what is left out. */
+  leftOut?: Entry;
+}
+
+/** The snapshots that were listed whole. Such a listing answers every later question without git. */
+const listed = new LRUCache<string, Contents>({
+  ...WHILE_IN_USE,
+  maxSize: 250_000,
+  sizeCalculation: ({ files }) => files.size + 1,
+});
+
+/** At least what lies at or below these paths of the snapshot's tree. With no paths, everything. */
+async function contentsOf(
   repository: Repository,
   snapshot: Snapshot,
   paths: readonly string[],
-): Promise<Map<string, Entry>> {
-  const all = await listSmallTree(repository, snapshot);
-  if (!all) return listTree(repository, snapshot, { paths });
-  const isNamed = within(paths);
-  return paths.length === 0 ? all : new Map([...all].filter(([path]) => isNamed(path)));
+): Promise<Contents> {
+  const key = `${repository.root}\0${snapshot}`;
+  const known = listed.get(key);
+  if (known) return known;
+  const all = await (paths.length > 0 ? listSmallTree : listTree)(repository, snapshot);
+  const contents = contentsAmong(all ?? (await listTree(repository, snapshot, { paths })));
+  if (all) listed.set(key, contents);
+  return contents;
+}
+
+function contentsAmong(entries: ReadonlyMap<string, Entry>): Contents {
+  const files = new Map<string, StoredFile>();
+  // Git lists `files/` before `raw/`.
+  for (const [name, entry] of entries) {
+    const path = name.slice(name.indexOf('/') + 1);
+    if (name.startsWith('files/')) files.set(path, { shown: entry, raw: entry });
+    const file = name.startsWith('raw/') && files.get(path);
+    if (file) file.raw = entry;
+  }
+  return { files, leftOut: entries.get('left-out/paths') };
 }
 
 /** The edits to a snapshot's tree that replace one state of a file with another. */

@@ -1,6 +1,6 @@
 import { foldersAbove } from '../support/git-paths';
 import { git, gitLine, terminated } from './git';
-import { editTree, listTree, MODE, treeRecords } from './objects';
+import { editTree, listTree, MODE } from './objects';
 import { notDownloaded } from './partial-clone';
 import type { Repository } from './repository';
 import { readStored, replaceFile, shownTree, type Snapshot, storedFiles } from './snapshot-format';
@@ -14,10 +14,10 @@ export interface Match {
 export const GREP_LIMITS = { matches: 2000, lineLength: 500, outputBytes: 16 * 1024 * 1024 };
 
 export async function listFilesAt(repository: Repository, snapshot: Snapshot): Promise<string[]> {
-  const records = await treeRecords(repository, ['ls-tree', '-rz', shownTree(snapshot)]);
-  return records
-    .filter((record) => !record.startsWith(MODE.submodule))
-    .map((record) => record.slice(record.indexOf('\t') + 1));
+  const paths: string[] = [];
+  for (const [path, { shown }] of await storedFiles(repository, snapshot))
+    if (shown.mode !== MODE.submodule) paths.push(path);
+  return paths;
 }
 
 /**

@@ -46,7 +46,7 @@ export async function snapshotOf(repository: Repository, commit: string): Promis
   const edits = [...files].flatMap(([path, shown]) =>
     replaceFile(path, undefined, { shown, raw: raw.get(path) ?? shown }),
   );
-  return editTree(repository, await makeTree(repository, []), edits);
+  return editTree(repository, undefined, edits);
 }
 
 /** A commit of `source`, with its checked-out submodules opened up and their objects in `store`. */

@@ -28,6 +28,10 @@ test.each([3, 600])('among %i files, only the named ones are listed', async (cou
   const named = await storedFiles(p.repository, snapshot, ['z', 'many/1.txt', 'absent']);
   expect([...named.keys()]).toEqual(['many/1.txt', 'z/last']);
   expect((await storedFiles(p.repository, snapshot)).size).toBe(count + 2);
+
+  const calls = inject(p.root);
+  expect(await storedFiles(p.repository, snapshot, ['z', 'many/1.txt', 'absent'])).toEqual(named);
+  expect(calls.end()).toEqual([]);
 });
 
 test('answers are dropped when they are too large, crowded out or old', () => {
@@ -37,6 +41,6 @@ test('answers are dropped when they are too large, crowded out or old', () => {
   for (let at = 0; at < 100; at++) remember([`${at}`], Buffer.alloc(100_000));
   remember(['large'], Buffer.alloc(300_000));
   expect(['0', '99', 'large'].map(isKnown)).toEqual([false, true, false]);
-  vi.advanceTimersByTime(10_000);
+  vi.advanceTimersByTime(61_000);
   expect(isKnown('99')).toBe(false);
 });

@@ -58,7 +58,11 @@ describe('declarations', () => {
   });
 
   test.for([
-    ['a.py', 'def f(a,  # First.\n  b="#") -> None:  # Why.\n  # More.\n  pass\n', 'def f(a, b="#") -> None'],
+    [
+      'a.py',
+      'def f(a,  # First.\n  b="#") -> None:  # Why.\n  # More.\n  pass\n',
+      'def f(a, b="#") -> None',
+    ],
     ['a.ts', 'function f(/** First. */ a = "//") /* Why. */ {}', 'function f( a = "//")'],
     ['a.js', 'const f = (a) => // Why.\n  a;', 'const f = (a)'],
     ['a.go', 'package a\nfunc F(a int, // First.\n) /* Why. */ {}', 'func F(a int, )'],

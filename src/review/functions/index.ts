@@ -26,10 +26,8 @@ export async function classifyFunctions(
     ({ path, from = path, binary }) => !binary && (languageOf(path) ?? languageOf(from)),
   );
   const read = async (side: Snapshot, paths: string[]): Promise<Version> => {
-    const [project, files] = await Promise.all([
-      projectAt(repository, side),
-      readFilesAt(repository, side, paths),
-    ]);
+    const project = await projectAt(repository, side);
+    const files = await readFilesAt(repository, side, paths);
     return { project, texts: new Map([...files].map(([path, bytes]) => [path, bytes.toString()])) };
   };
   const [before, after] = await Promise.all([

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { git } from '../../git/git';
 import { MODE } from '../../git/objects';
 import type { Repository } from '../../git/repository';
-import { readStats, scanFiles } from './scan';
+import { listFiles, readStats, scanListed } from './scan';
 
 /** A record of `ls-files -v` for a file that is untracked, modified or not watched by the index. */
 const UNVOUCHED = /(?<=^|\0)(?:\? |[^H?] [^\t]*\t)([^\0]+)/g;
@@ -16,7 +16,7 @@ export async function fingerprint(repository: Repository): Promise<string> {
   const flags = ['--modified', '--stage', '--others', '--exclude-standard', '-zv'];
   const listing = (await git(repository, ['ls-files', ...flags])).toString();
   const paths = NESTED.test(listing)
-    ? (await scanFiles(root)).map(({ path }) => path)
+    ? (await scanListed(root, await listFiles(repository))).found.map(({ path }) => path)
     : Array.from(listing.matchAll(UNVOUCHED), ([, path = '']) => path);
   const hash = createHash('sha256').update(listing);
   for (const [path, stats] of await readStats(root, paths)) {

@@ -6,6 +6,7 @@ import { inSlices } from '../../support/concurrency';
 import { errnoOf } from '../../support/errors';
 import { git, gitRecords, narrowing } from '../../git/git';
 import { type Entry, MODE } from '../../git/objects';
+import type { Repository } from '../../git/repository';
 import { DECISIONS } from '../../git/snapshot-format';
 import { foldersAbove, isWithin } from '../../support/git-paths';
 
@@ -43,9 +44,13 @@ type Look = Stats | 'unreadable' | undefined;
 const STATS_PER_TURN = 1000;
 const NOT_UTF8 = 'not-utf8';
 
-/** The tracked and unignored files, those of nested repositories included. */
-export async function scanFiles(root: string): Promise<Found[]> {
-  return (await scanListed(root, await listFiles({ root }))).found;
+/** The nested repositories that have files, each with a slash at its end. */
+export async function nestedRepositories(repository: Repository): Promise<string[]> {
+  const possible = [...(await listFiles(repository))].filter(
+    ([, { tracked }]) => !tracked || tracked.mode === MODE.submodule,
+  );
+  const { found } = await scanListed(repository.root, new Map(possible));
+  return [...new Set(found.flatMap(({ owner }) => owner || []))];
 }
 
 /**
@@ -149,9 +154,9 @@ async function list(
 }
 
 /** The untracked paths that an ignore rule names. A folder ends in a slash, and stands for all in it. */
-export async function ignoredByRule(root: string): Promise<string[]> {
+export async function ignoredByRule(folder: { root: string }): Promise<string[]> {
   const flags = '--porcelain -z -unormal --ignored=matching --ignore-submodules=all --no-renames';
-  const records = await gitRecords({ root }, ['status', ...flags.split(' ')]);
+  const records = await gitRecords(folder, ['status', ...flags.split(' ')]);
   return records.filter((record) => record.startsWith('!! ')).map((record) => record.slice(3));
 }
 

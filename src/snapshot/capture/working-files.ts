@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { inSlices, takingTurns } from '../../support/concurrency';
 import { GitError } from '../../git/git';
-import { blobId, type Edit, editTree, makeTree, MODE, sameEntry } from '../../git/objects';
+import { blobId, type Edit, editTree, MODE, sameEntry } from '../../git/objects';
 import type { Repository } from '../../git/repository';
 import { replaceFile, type Snapshot, withLeftOut } from '../../git/snapshot-format';
 import { foldersAbove, within } from '../../support/git-paths';
@@ -130,8 +130,9 @@ export class WorkingFiles {
     await inSlices([...gone, ...stored.keys()], (path) => {
       edits.push(...replaceFile(path, base ? known.get(path) : undefined, stored.get(path)));
     });
-    const edit = known.size > MANY_FILES && checksEveryName(changed) ? editFolders : editTree;
-    let snapshot = await edit(repository, base ?? (await makeTree(repository, [])), edits);
+    let snapshot = await (base && known.size > MANY_FILES && checksEveryName(changed)
+      ? editFolders(repository, base, edits)
+      : editTree(repository, base, edits));
     const isSameList = leftOut.join('\0') === this.leftOut.join('\0');
     if (leftOut.length > 0 ? snapshot !== base || !isSameList : !isSameList)
       snapshot = await withLeftOut(repository, snapshot, leftOut);

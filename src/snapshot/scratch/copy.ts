@@ -1,14 +1,15 @@
+import { execFile } from 'node:child_process';
 import { mkdir, readdir, readFile, realpath, unlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifMissing, UserError } from '../../support/errors';
 import { scratchFolder } from '../../support/folders';
 import { git, gitLine, gitRecords, terminated } from '../../git/git';
-import { editTree, listTree } from '../../git/objects';
+import { editTree, sameEntry } from '../../git/objects';
 import type { Repository } from '../../git/repository';
 import { copyIgnoredFiles, type CopyOptions } from './ignored-files';
 import { inheritSparseness, writeTree, type Sparseness } from './sparse';
 import { abandonedFolders, createTempFolder, removeFolder } from '../../process/temporary';
-import { shownTree, type Snapshot } from '../../git/snapshot-format';
+import { shownTree, storedFiles, type Snapshot } from '../../git/snapshot-format';
 import { listFilesAt } from '../../git/trees';
 
 /** The files of a snapshot in a repository of their own, where nothing done reaches the user's. */
@@ -32,9 +33,10 @@ export async function createScratchCopy(
   await mkdir(home, { recursive: true, mode: 0o700 });
   // A dead process's copy that cannot be removed now must not stop a new one from being made.
   await Promise.allSettled((await abandonedFolders(home)).map(removeFolder));
-  const { path: folder, dispose } = await createTempFolder('', await realpath(home));
+  const temporary = await createTempFolder('', await realpath(home));
+  const dispose = (): Promise<void> => removeQuickly(temporary.path).then(temporary.dispose);
   // Some tools take the project's name from its folder.
-  const root = join(folder, basename(repository.root) || 'project');
+  const root = join(temporary.path, basename(repository.root) || 'project');
   const copy = { root, gitDir: join(root, '.git'), commonDir: join(root, '.git') };
   try {
     await initialise(repository, copy, snapshot);
@@ -45,19 +47,25 @@ export async function createScratchCopy(
     await writeFile(join(copy.gitDir, 'info', 'exclude'), excluded);
     const attributes = await readInfo(repository, 'attributes');
     const sparseness = await inheritSparseness(repository, copy);
-    const how = { attributes, sparseness, signal: options.signal };
+    const how = { source: repository, attributes, sparseness, signal: options.signal };
     await checkOut(copy, snapshot, how);
     const switchTo = async (next: Snapshot): Promise<void> => {
       await removeLinksOut(copy);
       await checkOut(copy, next, how);
       await git(copy, ['clean', '-ffdq']);
-      await dropPythonCaches(root, await listFilesAt(copy, next));
+      await dropPythonCaches(root, await listFilesAt(repository, next));
     };
     return { root, switchTo, dispose };
   } catch (error) {
     await dispose();
     throw error;
   }
+}
+
+/** The system's `rm` is several times faster than Node's, which then takes whatever is left. */
+async function removeQuickly(folder: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  await new Promise((resolve) => execFile('/bin/rm', ['-rf', '--', folder], resolve));
 }
 
 async function initialise(source: Repository, copy: Repository, snapshot: Snapshot): Promise<void> {
@@ -94,19 +102,24 @@ async function removeLinksIn(folder: string): Promise<void> {
   }
 }
 
+interface CheckOutOptions {
+  source: Repository;
+  /** The source's own `info/attributes`. */
+  attributes: string;
+  sparseness: Sparseness;
+  signal?: AbortSignal;
+}
+
 /** Writes the raw bytes, then commits the converted ones, so that `git status` there is clean. */
 async function checkOut(
   copy: Repository,
   snapshot: Snapshot,
-  {
-    attributes,
-    sparseness,
-    signal,
-  }: { attributes: string; sparseness: Sparseness; signal?: AbortSignal },
+  { source, attributes, sparseness, signal }: CheckOutOptions,
 ): Promise<void> {
   const shown = shownTree(snapshot);
-  const raw = await listTree(copy, snapshot, { paths: ['raw'] });
-  const edits = [...raw].map(([name, entry]) => ({ path: name.slice('raw/'.length), ...entry }));
+  const edits = [...(await storedFiles(source, snapshot))]
+    .filter(([, file]) => !sameEntry(file.raw, file.shown))
+    .map(([path, { raw }]) => ({ path, ...raw }));
   const attributesFile = join(copy.gitDir, 'info', 'attributes');
 
   await writeFile(attributesFile, NO_CONVERSION);

@@ -24,7 +24,7 @@ import { gitRecords } from '../../git/git';
 import type { Repository } from '../../git/repository';
 import { DECISIONS } from '../../git/snapshot-format';
 import { isWithin } from '../../support/git-paths';
-import { ignoredByRule, scanFiles } from '../capture/scan';
+import { ignoredByRule, nestedRepositories } from '../capture/scan';
 
 /**
  * The system's `cp` shares blocks where the disk can, and is several times faster than Node's. It
@@ -55,7 +55,7 @@ export async function copyIgnoredFiles(
   { onlyIncluded, signal }: CopyOptions,
   platform = process.platform,
 ): Promise<string[]> {
-  const ignored = await sharedIgnoredPaths(repository.root);
+  const ignored = await sharedIgnoredPaths(repository);
   const narrowed = onlyIncluded && existsSync(join(repository.root, INCLUDE));
   const paths = (narrowed ? await includedPaths(repository, ignored) : ignored).filter(
     (path) =>
@@ -89,21 +89,22 @@ async function includedPaths(
   return listed.filter((path) => ignored.some((folder) => isWithin(path, folder)));
 }
 
-async function ignoredPaths(root: string): Promise<string[]> {
-  const owners = new Set(['', ...(await scanFiles(root)).map((file) => file.owner)]);
-  const paths: string[] = [];
-  for (const owner of owners) {
-    for (const path of await ignoredByRule(join(root, owner)))
-      paths.push(owner + path.replace(/\/$/, ''));
+async function ignoredPaths(repository: Repository): Promise<string[]> {
+  const paths = await ignoredByRule(repository);
+  for (const folder of await nestedRepositories(repository)) {
+    for (const path of await ignoredByRule({ root: join(repository.root, folder) }))
+      paths.push(folder + path);
   }
-  return paths;
+  return paths.map((path) => path.replace(/\/$/, ''));
 }
 
 const listings = new Map<string, Promise<string[]>>();
 
 /** A fork makes its copies at once, so a listing that is under way serves them all. */
-function sharedIgnoredPaths(root: string): Promise<string[]> {
-  const listing = listings.get(root) ?? ignoredPaths(root).finally(() => listings.delete(root));
+function sharedIgnoredPaths(repository: Repository): Promise<string[]> {
+  const { root } = repository;
+  const listing =
+    listings.get(root) ?? ignoredPaths(repository).finally(() => listings.delete(root));
   listings.set(root, listing);
   return listing;
 }

@@ -1,17 +1,35 @@
 // Finds Python modules. The search path is only known at run time, so it is inferred from the layout.
 import { posix } from 'node:path';
 import { groupBy } from '../../support/lists';
-import { foldersUp, type Project, type Resolver } from './resolver';
+import { foldersUp, type Project, type Reference, type Resolver } from './resolver';
 
 const TEST_MODULE = /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/;
 
+/** A name on the search path: a module, a folder, or a package, which is both. */
+interface Module {
+  file?: string;
+  isPackage?: boolean;
+  inside: Map<string, Module>;
+}
+
 export function pythonResolver({ files }: Project): Resolver {
-  const isPackage = (folder: string): boolean => files.has(inside(folder, '__init__.py'));
+  /** By their paths without `.py`. */
+  const modules = new Map<string, Module>([['.', { inside: new Map() }]]);
+  const moduleAt = (path: string): Module => {
+    let module = modules.get(path);
+    if (!module) {
+      modules.set(path, (module = { inside: new Map() }));
+      moduleAt(posix.dirname(path)).inside.set(posix.basename(path), module);
+    }
+    return module;
+  };
   const sources = [...files].filter((path) => path.endsWith('.py'));
-  const modules = new Map(sources.map((path) => [path.slice(0, -'.py'.length), path]));
+  for (const file of sources) moduleAt(file.slice(0, -'.py'.length)).file = file;
   // A package hides a module of the same name.
-  for (const path of sources)
-    if (posix.basename(path) === '__init__.py') modules.set(posix.dirname(path), path);
+  for (const file of sources.filter((path) => posix.basename(path) === '__init__.py'))
+    Object.assign(moduleAt(posix.dirname(file)), { file, isPackage: true });
+
+  const isPackage = (folder: string): boolean => modules.get(folder)?.isPackage ?? false;
   // What could be imported by its bare name, if its folder were on the search path.
   const topLevel = groupBy(
     sources
@@ -22,11 +40,17 @@ export function pythonResolver({ files }: Project): Resolver {
 
   /** Importing `a.b` also runs `a/__init__.py`. A folder without one is a namespace package. */
   function modulesOn(root: string, parts: readonly string[], names: readonly string[]): string[] {
-    let last = root;
-    const paths = parts.map((part) => (last = inside(last, part)));
-    return [...paths, ...names.map((name) => inside(last, name))]
-      .map((path) => modules.get(path))
-      .filter((path) => path !== undefined);
+    const found: string[] = [];
+    let module = modules.get(root);
+    for (const part of parts) {
+      module = module?.inside.get(part);
+      if (module?.file) found.push(module.file);
+    }
+    for (const name of module?.inside.size ? names : []) {
+      const file = module?.inside.get(name)?.file;
+      if (file) found.push(file);
+    }
+    return found;
   }
 
   return (from, references) => {
@@ -34,14 +58,15 @@ export function pythonResolver({ files }: Project): Resolver {
     const isTest = TEST_MODULE.test(from);
     const nearRoots = folders
       .filter((folder) => folder === '.' || !isPackage(folder))
-      .flatMap((folder) => [folder, inside(folder, 'src')]);
+      .flatMap((folder) => [folder, posix.join(folder, 'src')]);
 
-    const imported = references.flatMap(({ module, names }) => {
+    function filesOf({ module, names }: Reference): string[] {
       const dots = module.search(/[^.]|$/);
       const parts = module.slice(dots).split('.').filter(Boolean);
       if (dots > 0) {
         const root = folders[dots - 1];
-        return root ? modulesOn(root, ['.', ...parts], names) : [];
+        const own = root && modules.get(root)?.file;
+        return root ? [...(own ? [own] : []), ...modulesOn(root, parts, names)] : [];
       }
       for (const root of nearRoots) {
         const found = modulesOn(root, parts, names);
@@ -51,15 +76,12 @@ export function pythonResolver({ files }: Project): Resolver {
       return (topLevel.get(parts[0] ?? '') ?? [])
         .filter((path) => isTest || isPackage(path))
         .flatMap((path) => modulesOn(posix.dirname(path), parts, names));
-    });
+    }
+
+    const imported: string[] = [];
+    for (const reference of references) imported.push(...filesOf(reference));
     // pytest loads these without an import.
-    const conftests = isTest ? folders.map((folder) => inside(folder, 'conftest.py')) : [];
+    const conftests = isTest ? folders.map((folder) => posix.join(folder, 'conftest.py')) : [];
     return [...imported, ...conftests.filter((path) => files.has(path))];
   };
-}
-
-/** `posix.join` normalizes its result, which takes most of the time on a large project. */
-function inside(folder: string, name: string): string {
-  if (name === '.') return folder;
-  return folder === '.' ? name : `${folder}/${name}`;
 }

@@ -7,7 +7,7 @@ import type { Reference } from './resolver';
 export async function referencesIn(path: string, text: string): Promise<Reference[] | null> {
   const language = languageOf(path);
   if (language === 'python') return pythonReferences(text);
-  const { syntax } = await parseSource(path, upToLastImport(text, path));
+  const { syntax } = await parseSource(path, upToLastImport(text, language));
   if (!syntax) return null;
   if (language === 'java') return javaReferences(syntax, text);
 
@@ -21,14 +21,18 @@ export async function referencesIn(path: string, text: string): Promise<Referenc
 }
 
 /** Large bundles hold `loader.require(…)` and `"from " + a + " to"`, and neither is an import. */
-const IMPORT_WORD =
-  /\b(import|package)\b|\b(?<![\w$]\.)require\b|\bfrom\s*('[^'\n]*'|"[^"\n]*")[ \t]*([;/}]|with|assert|$)/gm;
+const JAVASCRIPT_IMPORT =
+  /\bimport\s*[('"/]|\b(?<![\w$]\.)require\s*[(</]|\bfrom\s*('[^'\n]*'|"[^"\n]*")[ \t]*([;/}]|with|assert|$)|^[ \t]*import\b/gm;
+const IMPORT_WORDS: Record<string, RegExp | undefined> = {
+  javascript: JAVASCRIPT_IMPORT,
+  rust: /\b(use|mod|extern)\s/g,
+};
 const TOP_LEVEL_CODE =
   /\n(class|const|describe|export|fn|func|function|impl|it|pub|public|test|type|var)[ (]/;
 
 /** The text up to the first top-level code after the last word that may belong to an import. */
-function upToLastImport(text: string, path: string): string {
-  const keyword = path.endsWith('.rs') ? /\b(use|mod|extern)\s/g : IMPORT_WORD;
+function upToLastImport(text: string, language = ''): string {
+  const keyword = IMPORT_WORDS[language] ?? /\b(import|package)\b/g;
   const last = [...text.matchAll(keyword)].at(-1)?.index;
   if (last === undefined) return '';
   const length = text.slice(last).search(TOP_LEVEL_CODE);

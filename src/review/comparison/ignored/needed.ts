@@ -111,7 +111,10 @@ function linesNaming(path: string, { run, failing }: Trial): string[] {
 }
 
 /** What failed in a trial, and passes in the scratch copy once the files are back. */
-async function lossIn(suiteRunner: SuiteRunner, { run, failing }: Trial): Promise<Loss | undefined> {
+async function lossIn(
+  suiteRunner: SuiteRunner,
+  { run, failing }: Trial,
+): Promise<Loss | undefined> {
   const control = await rerun(suiteRunner, without(run.plan, []), failing);
   if (failing.length === 0) return finished(control) && !failedAsWhole(control) ? [] : undefined;
   const lost = failing.filter((test) => passes(control, test));

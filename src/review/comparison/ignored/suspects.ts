@@ -52,7 +52,7 @@ export async function findIgnoredSuspects(change: Change): Promise<string[]> {
 async function localFiles({ repository, snapshot }: Change): Promise<string[]> {
   const isLocal = (path: string): boolean =>
     !CACHE.test(path) && !isSecretFile(path) && !isInstalled(repository, path);
-  const entries = (await ignoredByRule(repository.root)).filter((path) =>
+  const entries = (await ignoredByRule(repository)).filter((path) =>
     isLocal(path.endsWith('/') ? `${path}file` : path),
   );
   if (entries.length === 0) return [];
