@@ -4,7 +4,9 @@ import { packagedReadme } from './packaged-readme.js';
 import { installIfNeeded, root, run } from './setup.js';
 
 installIfNeeded();
-run(process.execPath, ['scripts/build.js', 'cli', 'extension', 'cli', 'webview']);
+// `npm test` has just built everything.
+if (!process.env.UNPRIMED_TEST_BUILT)
+  run(process.execPath, ['scripts/build.js', 'cli', 'extension', 'webview']);
 
 const readmePath = 'dist/extension-readme.md';
 const readme = packagedReadme(readFileSync(`${root}/README.md`, 'utf8'), process.env);

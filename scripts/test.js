@@ -76,6 +76,7 @@ async function runAllButEditor() {
 }
 
 await runScript('build');
+process.env.UNPRIMED_TEST_BUILT = '1';
 // The editor's tests run one at a time, so they start first. Their reporter says why one is skipped.
 await Promise.all([
   runSuite('editor', '--config=test/editor/vitest.config.js', '--reporter=verbose'),

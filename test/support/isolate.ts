@@ -35,6 +35,8 @@ Object.assign(process.env, {
   // Nor an agent that it did not install.
   UNPRIMED_AGENT_PATH: '',
   npm_config_update_notifier: 'false',
+  // Writing and pruning its logs is a tenth of npm's start.
+  npm_config_logs_max: '0',
 });
 
 // As in the command: optimising the parsers costs a short process more than it saves.
