@@ -9,7 +9,7 @@ import { importTree } from '../git/objects';
 import { openRepository } from '../git/repository';
 import type { Ledger } from '../ledger/ledger';
 import type { Settings } from '../settings/schema';
-import { holdSnapshots, type Snapshot } from '../snapshot';
+import { holdSnapshots, taskRef, type Snapshot } from '../snapshot';
 import { withWorkingFiles } from '../snapshot/capture/with-working-files';
 import type { UserError } from '../support/errors';
 import { scoringOf } from '../trajectory';
@@ -64,7 +64,7 @@ export function runBranch(
 
         // The copy is about to be deleted, so its snapshots move to the user's repository first.
         const snapshot = await files.snapshot();
-        const held = await gitLine(repository, ['rev-parse', `refs/unprimed/${task}^{tree}`]);
+        const held = await gitLine(repository, ['rev-parse', `${taskRef(task)}^{tree}`]);
         await importTree(ctx.repository, repository, held, trunk);
         const steps = ledger.all('tool-returned').flatMap(({ facts }) => facts ?? []);
         await holdSnapshots(ctx.repository, task, [

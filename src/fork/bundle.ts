@@ -16,7 +16,7 @@ import {
 import type { Repository } from '../git/repository';
 import { Id } from '../ledger/events';
 import { Ledger } from '../ledger/ledger';
-import { holdSnapshots, type Snapshot } from '../snapshot';
+import { holdSnapshots, taskRef, type Snapshot } from '../snapshot';
 import { findCommit } from '../snapshot/commits';
 import { ifMissing, UserError } from '../support/errors';
 import { parseJson } from '../support/json';
@@ -65,7 +65,7 @@ export async function writeBundle(
   }));
   await holdSnapshots(repository, label.task, [label.trunk]);
   const recordsTree = await editTree(repository, await makeTree(repository, []), edits);
-  const heldTree = await gitLine(repository, ['rev-parse', `refs/unprimed/${label.task}^{tree}`]);
+  const heldTree = await gitLine(repository, ['rev-parse', `${taskRef(label.task)}^{tree}`]);
   const tree = await makeTree(repository, [
     ['records', { mode: MODE.tree, id: recordsTree }],
     ['held', { mode: MODE.tree, id: heldTree }],

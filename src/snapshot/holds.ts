@@ -11,6 +11,11 @@ import type { Snapshot } from '../git/snapshot-format';
 const ATTEMPTS = 3;
 const holds = new WeakMap<Repository, Map<string, Hold>>();
 
+/** The ref that holds a task's snapshots. */
+export function taskRef(task: string): string {
+  return `refs/unprimed/${task}`;
+}
+
 /**
  * Keeps snapshots safe from `git gc`, along with all that the task held before. The task's ref
  * points at a single commit without parents, whose tree has each snapshot at `<ab>/<id>`.
@@ -31,7 +36,7 @@ export function holdSnapshots(
  * lock, as nobody else writes this ref. A git that outlived its parent gets a moment to finish.
  */
 export async function clearDeadRefLock(repository: Repository, task: string): Promise<void> {
-  const lock = join(repository.commonDir, 'refs', 'unprimed', `${task}.lock`);
+  const lock = join(repository.commonDir, `${taskRef(task)}.lock`);
   if (existsSync(lock)) await sleep(1000).then(() => rm(lock, { force: true }));
 }
 
@@ -61,7 +66,7 @@ class Hold {
     private readonly repository: Repository,
     private readonly task: string,
   ) {
-    this.ref = `refs/unprimed/${task}`;
+    this.ref = taskRef(task);
   }
 
   add(snapshots: readonly Snapshot[]): Promise<void> {

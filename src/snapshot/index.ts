@@ -1,4 +1,4 @@
 export { commitSnapshot, reviewBase } from './commits';
 export { leftOutAt, type Snapshot } from '../git/snapshot-format';
-export { holdSnapshots } from './holds';
+export { holdSnapshots, taskRef } from './holds';
 export { WorkingFiles } from './capture/working-files';

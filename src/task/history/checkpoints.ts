@@ -3,7 +3,7 @@ import type { TaskContext } from '../../agent/task-context';
 import { movesSince } from '../../executor/changes';
 import { reverseChanges } from '../../executor/reverse';
 import { compareReviews, summarizeReview } from '../../fork/ranking';
-import { entryId, type LedgerEvent } from '../../ledger/events';
+import { entryId, entryNumber, type LedgerEvent } from '../../ledger/events';
 import type { Ledger } from '../../ledger/ledger';
 import { describeCounts, wasReviewed } from '../../ledger/review';
 import { stepOf } from '../../provenance/steps';
@@ -68,7 +68,7 @@ export function checkpointFor(ledger: Ledger, name: string): string {
 
 export async function rollBack(ctx: TaskContext, to: string): Promise<void> {
   const { ledger } = ctx;
-  const since = Number(to.slice(1));
+  const since = entryNumber(to);
   const { restored } = await reverseChanges(ctx, {
     type: 'rolled-back',
     reversals: movesSince(ledger, since),

@@ -76,8 +76,7 @@ export function recordMessage(
   const error = sizeError(text);
   if (!error) return recordWords(ledger, text, { source, question, adopted });
   const notice = `A message of yours, of ${plural(text.length, 'character')}, was left out. ${error.message}`;
-  if (!ledger.all('noticed').some((event) => event.text === notice))
-    ledger.append({ type: 'noticed', text: notice });
+  ledger.noticeOnce(notice);
 }
 
 function gistOf(message: string): string {

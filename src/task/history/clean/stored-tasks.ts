@@ -8,7 +8,7 @@ import { tryLock } from '../../../ledger/lock';
 import { ifMissing, UserError } from '../../../support/errors';
 import { git, gitLine } from '../../../git/git';
 import { tasksFolder, worktreeName, type Repository } from '../../../git/repository';
-import { clearDeadRefLock } from '../../../snapshot/holds';
+import { clearDeadRefLock, taskRef } from '../../../snapshot/holds';
 import { removeFolder } from '../../../process/temporary';
 import { entriesOf } from './disk';
 
@@ -66,7 +66,7 @@ export async function deleteTask(repository: Repository, task: StoredTask): Prom
     if (logs.length > 0 && !(await gitLine(repository, ['ls-files', '--', ...logs])))
       for (const log of logs) await rm(log, { force: true });
     await clearDeadRefLock(repository, id);
-    await git(repository, ['update-ref', '-d', `refs/unprimed/${id}`]);
+    await git(repository, ['update-ref', '-d', taskRef(id)]);
     await removeFolder(folder);
     return true;
   } finally {
