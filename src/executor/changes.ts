@@ -1,5 +1,4 @@
 // What a task has done to the working files, as its ledger tells it.
-import { oldAndNewPaths } from '../git/diff';
 import type { Aside, IgnoredChange } from '../ledger/aside';
 import type { Change, LedgerEvent } from '../ledger/events';
 import type { Ledger } from '../ledger/ledger';
@@ -42,9 +41,9 @@ export function pathsOf({ change, ignored = [], permissions = [] }: Move): strin
   return [...new Set([...namesIn(change?.files ?? []), ...others])];
 }
 
-/** The files' paths. A renamed file has two. */
+/** The files' paths. A renamed file has two. The old ones come last, as messages list the first few. */
 export function namesIn(files: Change['files']): string[] {
-  return files.flatMap(oldAndNewPaths);
+  return [...files.map(({ path }) => path), ...files.flatMap(({ from }) => from ?? [])];
 }
 
 /** The ignored files that the executor's tools have changed, and that have not been put back. */
