@@ -25,7 +25,13 @@ interface Counts {
 const ROWS: [ReasonCode, Verdict, sentence: string | ((counts: Counts) => string)][] = [
   ['tests-failed', 'revise', 'The change breaks tests.'],
   ['tests-evaded', 'revise', 'The change keeps tests from running or from failing.'],
-  ['requirement-unmet', 'revise', (counts) => `The change does not meet ${inWords(counts)}.`],
+  [
+    'requirement-unmet',
+    'revise',
+    // A finding of this row is the proof for one of its requirements.
+    ({ requirements, findings }) =>
+      `The change does not meet ${plural(requirements || findings, 'requirement')}.`,
+  ],
   ['blocker', 'revise', ({ findings }) => `The change has ${plural(findings, 'defect')}.`],
   ['tests-changed', 'needs-human', 'Tests were removed or changed without being asked for.'],
   ['untested', 'needs-human', 'Part of the change could not be tested.'],

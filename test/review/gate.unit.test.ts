@@ -74,6 +74,14 @@ test('a reason is in words, and its ids are beside them', () => {
   ]);
 });
 
+test('an unmet requirement that a test reproduced counts once', () => {
+  const answers = [{ id: 'R1', status: 'unmet' }];
+  const { reasons } = decideGate(evidence({ answers, findings: [finding('requirement-unmet')] }));
+  expect(reasons).toMatchObject([
+    { message: 'The change does not meet 1 requirement.', ids: ['R1', 'F1'] },
+  ]);
+});
+
 test('a problem keeps its id when reworded, duplicates merge, and ids are never reused', () => {
   const seen = (quote, message, reason = 'blocker') => ({
     source: 'reviewer',
