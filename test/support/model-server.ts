@@ -172,7 +172,7 @@ function see(
     if (item.role === 'system') system = textOf(item.content);
     else if (item.role) messages.push({ role: item.role, text: textOf(item.content) });
     else if (item.type === 'function_call_output')
-      messages.push({ role: 'tool', text: item.output });
+      messages.push({ role: 'tool', text: textOf(item.output) });
     else if (item.type === 'function_call') {
       if (messages.at(-1)?.role !== 'assistant') messages.push({ role: 'assistant', text: '' });
       callArguments.push(item.arguments);
