@@ -93,7 +93,7 @@ export async function stageEntries(
   await git(repository, ['update-index', '-z', '--index-info'], { input, env });
 }
 
-async function indexFile(repository: Repository): Promise<string> {
+export async function indexFile(repository: Repository): Promise<string> {
   return resolve(repository.root, await gitLine(repository, ['rev-parse', '--git-path', 'index']));
 }
 

@@ -5,14 +5,13 @@ import { foldersAbove } from '../support/git-paths';
 import { mask } from '../support/secrets';
 import { oneLine } from '../support/text';
 import { git, GitError, gitRecords } from './git';
+import { MODE } from './objects';
 
 export interface Hit {
   path: string;
   line: number;
   text: string;
 }
-
-const SUBMODULE = '160000';
 
 /** The files under a folder, those of submodules and nested repositories included. */
 export async function listFiles(repository: { root: string }, folder: string): Promise<string[]> {
@@ -36,7 +35,7 @@ export async function listFiles(repository: { root: string }, folder: string): P
   const nameIn = (record: string): string => record.slice(record.indexOf('\t') + 1);
   const files = new Set([...tracked.map(nameIn), ...untracked]);
   for (const path of deleted) files.delete(path);
-  const submodules = tracked.filter((record) => record.startsWith(SUBMODULE)).map(nameIn);
+  const submodules = tracked.filter((record) => record.startsWith(MODE.submodule)).map(nameIn);
   for (const name of [...submodules, ...untracked.filter((path) => path.endsWith('/'))]) {
     const nested = name.replace(/\/$/, '');
     if (!isRepository(nested) || lstatSync(join(repository.root, nested)).isSymbolicLink())

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { within } from '../support/git-paths';
 import { GitError, gitLine, terminated } from './git';
 import {
   type Edit,
@@ -83,7 +82,7 @@ export async function readStored(
   });
 }
 
-/** The snapshot's files, or only those at or below some paths. */
+/** The snapshot's files, or only those with some paths, which saves listing the rest. */
 export async function storedFiles(
   repository: Repository,
   snapshot: Snapshot,
@@ -92,11 +91,8 @@ export async function storedFiles(
   const paths = only.flatMap((path) => [`files/${path}`, `raw/${path}`]);
   const { files } = await contentsOf(repository, snapshot, paths);
   if (only.length === 0) return files;
-  const named = only.every((path) => files.has(path))
-    ? only
-    : [...files.keys()].filter(within(only));
   const found = new Map<string, StoredFile>();
-  for (const path of named) {
+  for (const path of only) {
     const file = files.get(path);
     if (file) found.set(path, file);
   }

@@ -1,7 +1,8 @@
 // The changes that can be reviewed, each as a pair of snapshots.
 import { copyFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { ifMissing, UserError } from '../support/errors';
+import { indexFile } from '../git/commit';
 import { gitLine, GitError, withTempFolder } from '../git/git';
 import { makeTree } from '../git/objects';
 import type { Repository } from '../git/repository';
@@ -81,9 +82,8 @@ async function rangeSides(repository: Repository, range: string): Promise<Sides>
 /** Through a copy of the index, since writing a tree also rewrites the index that it came from. */
 function stagedSnapshot(repository: Repository): Promise<Snapshot> {
   return withTempFolder(async (folder) => {
-    const index = await gitLine(repository, ['rev-parse', '--git-path', 'index']);
     const env = { GIT_INDEX_FILE: join(folder, 'index') };
-    await copyFile(resolve(repository.root, index), env.GIT_INDEX_FILE).catch(ifMissing);
+    await copyFile(await indexFile(repository), env.GIT_INDEX_FILE).catch(ifMissing);
     const tree = await gitLine(repository, ['write-tree'], { env }).catch((error) => {
       if (!(error instanceof GitError) || !/unmerged/.test(error.stderr)) throw error;
       throw new UserError(

@@ -9,6 +9,7 @@ declare const WASM_FOLDER: string | undefined;
 
 /** Recovering from errors can take quadratic time. Valid code of any usual size takes far less. */
 const TIME_LIMIT_MS = 10_000;
+const QUICK_PARSE_MS = 200;
 /** Code that reads a tree may recurse, since no tree is deeper than this. */
 const DEPTH_LIMIT = 1000;
 
@@ -66,11 +67,12 @@ export async function parseTree(
 
 /** Tells when a parse must stop. Waiting for a busy machine does not make a file too large. */
 function timeLimit(): () => boolean {
-  const deadline = performance.now() + TIME_LIMIT_MS;
-  const atStart = process.cpuUsage();
-  // The clock is much quicker to read.
+  // The clock is much quicker to read, so processor time is only counted in a slow parse.
+  const slowFrom = performance.now() + QUICK_PARSE_MS;
+  let atStart: NodeJS.CpuUsage | undefined;
   return () =>
-    performance.now() > deadline && process.cpuUsage(atStart).user / 1000 > TIME_LIMIT_MS;
+    performance.now() > slowFrom &&
+    process.cpuUsage((atStart ??= process.cpuUsage())).user / 1000 > TIME_LIMIT_MS;
 }
 
 function wasmPath(file: string): string {

@@ -25,12 +25,14 @@ test('a blob is read once by its id, and anew by a ref or while it is missing', 
 test.each([3, 600])('among %i files, only the named ones are listed', async (count) => {
   const p = await project({ ...manyFiles(count, () => ''), 'z/last': '', 'z-too': '' });
   const snapshot = await p.snapshot();
-  const named = await storedFiles(p.repository, snapshot, ['z', 'many/1.txt', 'absent']);
+  const named = await storedFiles(p.repository, snapshot, ['many/1.txt', 'z', 'z/last', 'absent']);
   expect([...named.keys()]).toEqual(['many/1.txt', 'z/last']);
   expect((await storedFiles(p.repository, snapshot)).size).toBe(count + 2);
 
   const calls = inject(p.root);
-  expect(await storedFiles(p.repository, snapshot, ['z', 'many/1.txt', 'absent'])).toEqual(named);
+  expect(
+    await storedFiles(p.repository, snapshot, ['many/1.txt', 'z', 'z/last', 'absent']),
+  ).toEqual(named);
   expect(calls.end()).toEqual([]);
 });
 

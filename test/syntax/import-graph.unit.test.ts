@@ -53,6 +53,8 @@ describe('JavaScript and TypeScript', () => {
   };
   importsIn(project, [
     ['src/x.ts', "import './a.js';\nexport * from './view.js';", 'src/a.ts src/view.tsx'],
+    ['src/x.js', "let a;\nconst b = import(/* Why. */ './a.js');", 'src/a.ts'],
+    ['src/x.js', "let a;\nconst b = require\n('./a.js');\nconst c = 'require it';", 'src/a.ts'],
     [
       'src/x.js',
       "require('./lib');\n\nlet a;\n\nf(() => import('./data.json'));",

@@ -111,7 +111,9 @@ export class Locals {
     for (const node of nodes) {
       if (!node.isNamed) continue;
       if (node.type === 'global_statement') globals.push(...node.parts.map(({ text }) => text));
-      const [pattern, scope] = binders[node.type]?.(node) ?? [];
+      const binder = binders[node.type];
+      if (!binder) continue;
+      const [pattern, scope] = binder(node);
       for (const name of pattern ? namesIn(pattern, language) : []) {
         if (!scope) this.outer.push(name.text);
         if (!scope || !contains(code, scope)) continue;

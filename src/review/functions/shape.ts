@@ -102,8 +102,8 @@ class ShapeWriter {
   private children(node: SyntaxNode, from = 0): void {
     const { language, text } = this.options.syntax;
     const { children } = node;
-    for (const [index, child] of children.entries()) {
-      if (index < from || isOptional(child, index, language)) continue;
+    for (let index = from, child; (child = children[index]); index++) {
+      if (isOptional(child, index, language)) continue;
       this.visit(child);
       const next =
         ENDS_AT_LINE_BREAK.has(child.type) && language === 'javascript' && children[index + 1];
@@ -190,7 +190,7 @@ class ShapeWriter {
 
   private reference(node: SyntaxNode): boolean {
     const chain = chainOf(node);
-    const [head] = chain ?? [];
+    const head = chain?.[0];
     if (!chain || !head || isLabel(node)) return false;
     const path = chain.map(({ text }) => text);
     const isSelf =

@@ -3,6 +3,7 @@ import { MODE } from '../../git/objects';
 import type { Repository } from '../../git/repository';
 import { readStored } from '../../git/snapshot-format';
 import { errnoOf, isDiskFull, UserError } from '../../support/errors';
+import { groupBy } from '../../support/lists';
 import { statReader } from '../capture/scan';
 import { type Content, putContent, readContent, removeFile, sameContent } from './disk';
 import { type Conflict, conflictIn, type FilePlan, planFile, type Transition } from './file';
@@ -36,11 +37,12 @@ export async function planRevert(
   const unproven = await unprovenFiles(repository, files);
   const contentOf = await loadContents(repository, [...files.values()].flat());
   const statsOf = statReader(root);
-  const unlistedSteps = byPath(unlisted);
-  const permissions = byPath(
+  const unlistedSteps = groupBy(unlisted, ({ path }) => path);
+  const permissions = groupBy(
     changes.flatMap(({ permissions = [], covers = () => true }) =>
       permissions.filter(({ path }) => covers(path)),
     ),
+    ({ path }) => path,
   );
 
   async function planFor(path: string): Promise<FilePlan> {
@@ -116,12 +118,6 @@ async function write(root: string, { path, old, next }: FileChange): Promise<str
     const message = `${path} cannot be written (${errno}). Fix that, then try again.`;
     throw new UserError('not-reverted', message, { cause: error });
   }
-}
-
-function byPath<Item extends { path: string }>(items: readonly Item[]): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(item.path, [...(groups.get(item.path) ?? []), item]);
-  return groups;
 }
 
 async function loadContents(

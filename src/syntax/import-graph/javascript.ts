@@ -44,20 +44,23 @@ export function javascriptResolver(project: Project): Resolver {
   }
 
   function fileAt(path: string): string[] {
+    if (files.has(path)) return [path];
     // TypeScript sources import each other by the names of their output.
     const source = path.replace(/\.([cm]?)js(x?)$/, '.$1ts$2');
-    const candidates = [
-      path,
+    const index = posix.join(path, 'index');
+    const found = [
       source,
       `${source}x`,
       ...EXTENSIONS.map((extension) => path + extension),
-      ...EXTENSIONS.map((extension) => posix.join(path, `index${extension}`)),
-    ];
-    return candidates.filter((each) => files.has(each)).slice(0, 1);
+      ...EXTENSIONS.map((extension) => index + extension),
+    ].find((each) => files.has(each));
+    return found ? [found] : [];
   }
 
   /** A path may lead to build output that is not committed, and then stands for its source. */
   function inPackage(folder: string, target: string): string[] {
+    const found = fileAt(posix.join(folder, target));
+    if (found.length > 0) return found;
     const parts = posix
       .normalize(target)
       .replace(/(\.d)?\.[cm]?[jt]sx?$/, '')
@@ -65,7 +68,7 @@ export function javascriptResolver(project: Project): Resolver {
     const sources = parts.flatMap((_, index) =>
       ['src', '.'].map((root) => posix.join(folder, root, ...parts.slice(index))),
     );
-    return firstFound([posix.join(folder, target), ...sources], fileAt);
+    return firstFound(sources, fileAt);
   }
 
   function exported(folder: string, subpath: string): string[] {
@@ -80,10 +83,10 @@ export function javascriptResolver(project: Project): Resolver {
 
   function relative(from: string, module: string): string[] {
     const path = posix.join(posix.dirname(from), module).replace(/\/$/, '');
+    if (packages.has(path)) return exported(path, '.');
+    if (files.has(path)) return [path];
     const folder = packageOf(path);
-    return packages.has(path)
-      ? exported(path, '.')
-      : inPackage(folder, posix.relative(folder, path));
+    return inPackage(folder, posix.relative(folder, path));
   }
 
   function aliased(from: string, module: string): string[] {
