@@ -37,6 +37,8 @@ Object.assign(process.env, {
   npm_config_update_notifier: 'false',
   // Writing and pruning its logs is a tenth of npm's start.
   npm_config_logs_max: '0',
+  // With a heap for each thread, glibc gives every fork more pages to copy.
+  MALLOC_ARENA_MAX: '1',
 });
 
 // As in the command: optimising the parsers costs a short process more than it saves.
