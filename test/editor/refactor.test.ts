@@ -29,7 +29,6 @@ beforeAll(async () => {
     reviewer: () => replies.reviewer.shift() ?? { status: 400 },
   });
   profile = createProfile({
-    'typescript.tsserver.useSyntaxServer': 'auto',
     'unprimed.baseUrl': models.url,
     'unprimed.model': 'scripted',
   });
@@ -47,7 +46,10 @@ beforeAll(async () => {
   repo = createRepo(files, profile.folder('shop'));
   repo.git('config', 'user.name', 'Ada');
   repo.git('config', 'user.email', 'ada@example.com');
-  server = await startCodeServer(editor, profile, { packaged: true });
+  server = await startCodeServer(editor, profile, {
+    packaged: true,
+    builtIns: ['typescript-language-features'],
+  });
   await server.open({ folder: repo.root });
   ui = workbench(server.page);
 });

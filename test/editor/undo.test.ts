@@ -1,27 +1,42 @@
 // Undoing a step and a file from the tree, in a real VS Code.
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { call, startModelServer } from '../support/model-server';
-import { createRepo } from '../support/repo';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { call, startModelServer, type ModelServer } from '../support/model-server';
+import { createRepo, type Repo } from '../support/repo';
 import { execute } from '../support/task';
 import { startCodeServer } from './support/code-server';
 import { findWebEditor } from './support/installed';
 import { PATIENCE } from './support/patience';
-import { createProfile } from './support/profile';
-import { workbench } from './support/workbench';
+import { createProfile, type Profile } from './support/profile';
+import { shareWindow } from './support/shared-window';
+import { workbench, type Workbench } from './support/workbench';
 
 const TEXT = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n';
 const FILE = /^list\.txt[^]*2 edits/;
+const COMMAND = 'echo agent > made.txt; until grep -q mine list.txt; do sleep 0.1; done; sleep 3';
 
-test('a step is undone and redone around an unsaved edit, and a collision opens a diff', async ({
-  skip,
-}) => {
-  const editor = findWebEditor();
-  if ('missing' in editor) return skip(editor.missing);
-  const profile = createProfile({ 'files.autoSave': 'off' });
-  onTestFinished(() => profile.remove());
-  const repo = createRepo({ 'list.txt': TEXT }, profile.folder('shop'));
+const editor = findWebEditor();
+let profile: Profile;
+let models: ModelServer;
+let server: Awaited<ReturnType<typeof startCodeServer>>;
+let ui: Workbench;
+let repo: Repo;
+
+beforeAll(async () => {
+  if ('missing' in editor) return;
+  models = await startModelServer({
+    executor: [
+      call('run', { command: COMMAND }),
+      call('finish', { status: 'blocked', summary: 'Later.' }),
+    ],
+  });
+  profile = createProfile({
+    'files.autoSave': 'off',
+    'unprimed.baseUrl': models.url,
+    'unprimed.model': 'scripted',
+  });
+  repo = createRepo({ 'list.txt': TEXT }, profile.folder('shop'));
   await execute(repo, [
     ['edit', { path: 'list.txt', old: 'one', new: 'FIRST' }],
     ['edit', { path: 'list.txt', old: 'seven', new: 'LAST' }],
@@ -29,10 +44,20 @@ test('a step is undone and redone around an unsaved edit, and a collision opens 
   // As on macOS, where even the temporary folder is behind a link.
   const link = join(profile.root, 'link');
   symlinkSync(repo.root, link);
-  const server = await startCodeServer(editor, profile, { packaged: true });
-  onTestFinished(() => server.close());
+  server = await startCodeServer(editor, profile, { packaged: true });
   await server.open({ folder: link });
-  const ui = workbench(server.page);
+  ui = workbench(server.page);
+});
+
+const recover = shareWindow(() => ui);
+
+afterAll(async () => {
+  await server?.close();
+  await models?.close();
+  profile?.remove();
+});
+
+test('a step is undone and redone around an unsaved edit, and a collision opens a diff', async () => {
   const { keyboard } = ui.page;
   const onDisk = () => expect.poll(() => repo.read('list.txt'));
   async function expand(node: RegExp) {
@@ -74,27 +99,18 @@ test('a step is undone and redone around an unsaved edit, and a collision opens 
   expect(repo.read('list.txt')).toBe(colliding);
 });
 
-test('a save during a command is kept, and what was taken by timing is named', async ({ skip }) => {
-  const editor = findWebEditor();
-  if ('missing' in editor) return skip(editor.missing);
-  const command = 'echo agent > made.txt; until grep -q mine list.txt; do sleep 0.1; done; sleep 3';
-  const models = await startModelServer({
-    executor: [call('run', { command }), call('finish', { status: 'blocked', summary: 'Later.' })],
-  });
-  onTestFinished(() => models.close());
-  const profile = createProfile({ 'unprimed.baseUrl': models.url, 'unprimed.model': 'scripted' });
-  onTestFinished(() => profile.remove());
-  const repo = createRepo({ 'list.txt': TEXT }, profile.folder('shop'));
-  const server = await startCodeServer(editor, profile, { packaged: true });
-  onTestFinished(() => server.close());
-  await server.open({ folder: repo.root });
-  const ui = workbench(server.page);
+test('a save during a command is kept, and what was taken by timing is named', async () => {
+  await recover();
+  await ui.command('View: Close All Editors');
+  repo.write({ 'list.txt': TEXT });
+  await ui.command('Unprimed: New Task');
+  await ui.view.getByRole('list', { name: 'Setup' }).waitFor();
 
-  await ui.showUnprimed();
   await ui.say('Make a file.');
   await ui.button('Allow').click();
   await vi.waitUntil(() => repo.exists('made.txt'), { timeout: PATIENCE });
   await ui.open('list.txt');
+  await ui.code('one').waitFor();
   await ui.code('four').click();
   await ui.page.keyboard.press('End');
   await ui.page.keyboard.insertText(' mine');

@@ -1,6 +1,7 @@
 // code-server is VS Code's own workbench and extension host, shown in a browser.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
@@ -20,6 +21,9 @@ const SERVE = [
   '--ignore-last-opened',
 ];
 
+/** A window closes before optimised code has paid for itself, and has memory to spare. */
+const SHORT_LIVED = ['--no-maglev', '--no-turbofan', '--min-semi-space-size=32'];
+
 /** These ignore the setting for reduced motion, and with no GPU each frame costs processor time. */
 const STILL_SPINNERS = `
   const still = new CSSStyleSheet();
@@ -30,6 +34,8 @@ interface Options {
   /** Install the packaged extension first. */
   packaged?: boolean;
   env?: Record<string, string>;
+  /** The built-in extensions that the test needs, besides Git and those that run no code. */
+  builtIns?: string[];
 }
 
 export async function startCodeServer(editor: WebEditor, profile: Profile, options: Options = {}) {
@@ -40,6 +46,7 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
     `--config=${join(profile.root, 'config.yaml')}`,
     '--disable-telemetry',
     '--disable-update-check',
+    ...chooseBuiltIns(editor, profile, options.builtIns),
   ];
   const env = { ...process.env, EXTENSIONS_GALLERY: '{}', ...options.env };
   if (options.packaged)
@@ -47,7 +54,7 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
 
   const browser = await chromium.launch({
     executablePath: editor.chromium,
-    args: ['--disable-gpu', '--disable-quic'],
+    args: ['--disable-gpu', '--disable-quic', `--js-flags=${SHORT_LIVED.join(' ')}`],
   });
   const server = spawn(program, [...args, ...SERVE], { env });
   const exited = once(server, 'exit');
@@ -83,4 +90,17 @@ export async function startCodeServer(editor: WebEditor, profile: Profile, optio
   const open = (query: Record<string, string>) =>
     page.goto(`http://${address}/?${new URLSearchParams(query).toString()}`);
   return { address, page, open, close };
+}
+
+/** Each window would otherwise start language servers and a dozen extensions that no test uses. */
+function chooseBuiltIns({ builtIns }: WebEditor, profile: Profile, wanted: string[] = []) {
+  if (!builtIns) return [];
+  const chosen = profile.folder('built-in');
+  for (const name of readdirSync(builtIns)) {
+    const manifest = join(builtIns, name, 'package.json');
+    const runsCode = existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).main;
+    if (!runsCode || ['git', 'git-base', ...wanted].includes(name))
+      symlinkSync(join(builtIns, name), join(chosen, name));
+  }
+  return [`--builtin-extensions-dir=${chosen}`];
 }

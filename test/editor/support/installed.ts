@@ -8,6 +8,8 @@ export const projectRoot = fileURLToPath(new URL('../../..', import.meta.url));
 export interface WebEditor {
   /** The program and arguments that start code-server. */
   codeServer: string[];
+  /** The folder of its built-in extensions, where that is known. */
+  builtIns?: string;
   chromium: string;
 }
 
@@ -26,7 +28,7 @@ export function findWebEditor(): WebEditor | { missing: string } {
   if (!chromium) {
     return { missing: 'Chromium is not on PATH (install it, or set UNPRIMED_TEST_CHROMIUM)' };
   }
-  return { codeServer, chromium };
+  return { ...codeServer, chromium };
 }
 
 function findCodeServer() {
@@ -39,9 +41,10 @@ function findCodeServer() {
   for (const prefix of prefixes.filter((prefix) => prefix !== undefined)) {
     // conda-forge's wrapper script takes the wrong node and breaks quoting, so it is bypassed.
     const entry = join(prefix, 'share/code-server/out/node/entry.js');
-    if (existsSync(entry)) return [join(prefix, 'bin/node'), entry];
+    const builtIns = join(prefix, 'share/code-server/lib/vscode/extensions');
+    if (existsSync(entry)) return { codeServer: [join(prefix, 'bin/node'), entry], builtIns };
   }
-  return program ? [program] : undefined;
+  return program ? { codeServer: [program] } : undefined;
 }
 
 function onPath(...names: string[]) {

@@ -14,7 +14,6 @@ const QUIET = {
   'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
   'typescript.disableAutomaticTypeAcquisition': true,
-  'typescript.tsserver.useSyntaxServer': 'always',
   // Only the page's own test wants it among the editors.
   'unprimed.openReview': false,
   'update.mode': 'none',
