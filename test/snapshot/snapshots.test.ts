@@ -413,8 +413,8 @@ test('a first snapshot of many folders stores the trees that git lacks', async (
   p.write({ 'd7/f': 'edited' });
   await holdSnapshots(p.repository, 'task', [await p.snapshot()]);
   p.git('fsck', '--strict');
-  // Its blob, its folder, all files, the snapshot, the empty tree, and the hold's two trees and commit.
-  expect(p.git('count-objects')).toMatch(/^8 objects/);
+  // Its blob, its folder, all files, the snapshot, and the hold's two trees and commit.
+  expect(p.git('count-objects')).toMatch(/^7 objects/);
 });
 
 test.each([60, MANY_FILES + 10])(
