@@ -1,5 +1,6 @@
 // Takes the manual's pictures in a real VS Code. The model's replies are scripted.
 // The same scenes in the other themes and in a narrow side bar go to test-results/, to be looked at.
+import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { seriousViolations } from '../../test/editor/support/accessibility';
@@ -9,7 +10,7 @@ import { createProfile } from '../../test/editor/support/profile';
 import { PROJECT } from '../../test/editor/support/project';
 import { report } from '../../test/editor/support/replies';
 import { workbench, type Workbench } from '../../test/editor/support/workbench';
-import { call, startModelServer, type SeenRequest } from '../../test/support/model-server';
+import { call, startModelServer, type Script, type SeenRequest } from '../../test/support/model-server';
 import { createRepo } from '../../test/support/repo';
 
 const THEMES = ['Light Modern', 'Dark High Contrast', 'Light High Contrast', 'Dark Modern'];
@@ -17,12 +18,24 @@ const WIDE = 340;
 const NARROW = 240;
 const TIMEOUT = 1_800_000;
 
-const FLAWED = 'return subtotal(items) * (1 - discount / 100);';
-const FIXED = 'return Math.round(subtotal(items) * (1 - discount / 100));';
+const FIXED = 'return subtotal(items) * (1 - discount / 100);';
+const FLAWED = 'return Math.max(0, subtotal(items) * (1 - discount / 100));';
+const CLAIM = 'A refund now comes to 0, because the total may not fall below zero.';
 const DONE = call('finish', { status: 'done', summary: 'total() takes a discount.' });
 const path = 'src/cart.js';
 
-const SCRIPT = {
+const COMPARISON = `import { total } from './src/cart.js';
+
+const carts = {
+  empty: [],
+  twoBooks: [{ price: 250, quantity: 2 }],
+  refund: [{ price: 250, quantity: -1 }],
+};
+for (const [name, cart] of Object.entries(carts)) console.log(\`total(\${name}): \${total(cart)}\`);
+`;
+
+/** After the first verdict the agent waits for `pictured`, so that the page stays as it is. */
+const discountScript = (pictured: Promise<unknown>): Script => ({
   executor: [
     call('read', { path }),
     call(
@@ -37,40 +50,37 @@ const SCRIPT = {
     call('run', { command: 'node --test', reason: 'To see that the totals still add up.' }),
     DONE,
     DONE,
-    call('edit', { path, old: FLAWED, new: FIXED }),
+    () => pictured.then(() => call('edit', { path, old: FLAWED, new: FIXED })),
     DONE,
   ],
+  tester: ({ messages }) =>
+    messages.length === 1
+      ? call('compare', { path: 'compare.js', content: COMPARISON, command: 'node compare.js' })
+      : call('conclude', { differences: [] }),
   reviewer: [
     report(
       { R1: 'met', R2: 'unmet' },
-      [
-        {
-          severity: 'blocker',
-          path,
-          line: 6,
-          quote: FLAWED,
-          claim: 'A discount of 15% on 599 gives 509.15, which is not a whole number of cents.',
-        },
-      ],
+      [{ severity: 'blocker', path, quote: FLAWED, claim: CLAIM, differences: ['D1'] }],
       {
         R1: {
           quote: 'total(items, discount = 0)',
           why: 'The discount is a percentage, and is optional.',
         },
-        R2: { why: 'Nothing rounds the result.' },
+        R2: { why: 'The total of a refund has changed.' },
       },
     ),
     report({ R1: 'met', R2: 'met' }),
   ],
-  rule: () => ({ status: 400 }),
-};
+  // A validator goes by the name of its first tool.
+  rule: () => call('rule', { ruling: 'stands', why: CLAIM }),
+});
 
 /** Opens a window on a new repository, for the length of one test. */
 async function openWindow(
   name: string,
   files: Parameters<typeof createRepo>[0],
-  script: Parameters<typeof startModelServer>[0],
-  settings: object,
+  script: Script,
+  settings: object = {},
 ) {
   const editor = findWebEditor();
   if ('missing' in editor) throw new Error(editor.missing);
@@ -113,7 +123,8 @@ async function scene(ui: Workbench, name: string, picture?: string, webviews = [
 }
 
 test('the welcome and a review', { timeout: TIMEOUT }, async () => {
-  const ui = await openWindow('shop', PROJECT, SCRIPT, { 'unprimed.maxRounds': 1 });
+  const camera = new EventEmitter();
+  const ui = await openWindow('shop', PROJECT, discountScript(once(camera, 'done')));
   const tour = async () => {
     await ui.button('Take the tour').click();
     await ui.editors.locator('.monaco-button', { hasText: 'Run the Sample' }).waitFor();
@@ -126,7 +137,7 @@ test('the welcome and a review', { timeout: TIMEOUT }, async () => {
   await scene(ui, 'welcome', 'welcome.png');
 
   await ui.command('View: Close All Editors');
-  await ui.say('- Let total() take a discount in percent.\n- Round the total to whole cents.');
+  await ui.say('- Let total() take a discount in percent.\n- Keep all other totals the same.');
   await ui.button('Allow').waitFor();
   const edit = await ui.unfold(/^Edit src/);
   await edit.getByRole('button', { name: 'Open in Editor' }).click();
@@ -136,14 +147,16 @@ test('the welcome and a review', { timeout: TIMEOUT }, async () => {
   await ui.unfold(/^Edit src/);
   await ui.button('Allow').click();
   await ui.command('View: Close All Editors');
-  await ui.openReview();
+  await ui.view.getByText('Verdict: needs revision').waitFor();
+  await ui.command('Unprimed: Open the Review');
+  await ui.panel.getByText('total(refund)').first().waitFor();
   await ui
     .node(/^Let total/)
     .locator('.monaco-tl-twistie')
     .click();
   await scene(ui, 'verdict', 'editor.png', [ui.view, ui.panel]);
 
-  await ui.button('Have the Agent Fix It').click();
+  camera.emit('done');
   await ui.button('Commit…').waitFor();
   await ui.screenshot('accepted');
 });
