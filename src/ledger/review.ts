@@ -243,6 +243,8 @@ export function describeFinding(finding: Finding): string {
 }
 
 export function describeCounts({ passed, failed, skipped }: TestCounts): string {
+  // A command that gives only an exit code counts nothing, and "0 failed" would hide its failure.
+  if (passed + failed + skipped === 0) return 'none counted';
   return `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }
 
