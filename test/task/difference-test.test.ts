@@ -17,11 +17,12 @@ const propose = (assertion: string, more = {}) => [
 ];
 
 /** The change breaks `total` and may move it to another file. The verdict has that difference. */
-async function judged(calls, { allowed = true, moves = true, settings = {} } = {}) {
+async function judged(calls, { allowed = true, moves = true, settings = {}, files = {} } = {}) {
   const repo = createRepo({
     'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }',
     'src/cart.js': total(', 0'),
     'test/total.test.js': testFile('total([1]), 1', 'cart.js'),
+    ...files,
   });
   repo.write({ 'src/cart.js': null, [moves ? 'src/sum.js' : 'src/cart.js']: total('') });
   const task = await (await Tasks.open(repo.root)).createReview({});
@@ -121,6 +122,13 @@ test('a test that the user does not allow to run is not added, and an unknown id
   await expect(add('D1')).rejects.toThrow(/must run before it is added/);
   await expect(add('D2')).rejects.toThrow(/D2 has no test to add/);
   expect(repo.exists(PATH)).toBe(false);
+});
+
+test('the model is shown tests that only their folder marks, and no data', async () => {
+  const { task, add } = await judged([], { files: { 'test/json.js': '', 'test/data.csv': '' } });
+  await expect(add('D1')).rejects.toThrow(/No test for D1/);
+  const { prompt } = task.events.find(({ type }) => type === 'context-opened');
+  expect(prompt.split('# Some test files\n\n')[1]).toBe('test/total.test.js\ntest/json.js');
 });
 
 test('the id of a difference opens its two results and the script that shows it', async () => {

@@ -12,7 +12,8 @@ import type { Difference, Script } from '../../ledger/behaviour';
 import type { Model } from '../../models/model';
 import { UserError } from '../../support/errors';
 import { clipMiddle, fenced, literally } from '../../support/text';
-import { hasTestName } from '../comparison/files';
+import { languageOf } from '../../syntax';
+import { hasTestName, isTestFile } from '../comparison/files';
 import { stemOf } from '../packet/related';
 import { snapshotTools } from '../snapshot-tools';
 import type { Subject } from '../subject';
@@ -81,8 +82,9 @@ async function promptFor(
   const changes = await diffFiles(repository, base, snapshot);
   const diff = formatDiff(changes.toSorted((a, b) => isCause(b.path) - isCause(a.path)));
   const testFiles = (await listFilesAt(repository, snapshot))
-    .filter((path) => hasTestName(path))
-    .sort((a, b) => isCause(b) - isCause(a));
+    // Many projects mark their tests only by the folder that holds them.
+    .filter((path) => hasTestName(path) || (isTestFile(path) && languageOf(path)))
+    .sort((a, b) => isCause(b) - isCause(a) || Number(hasTestName(b)) - Number(hasTestName(a)));
   return [
     `# The case\n\n${fenced(difference.case)}`,
     `Before the change:\n${fenced(difference.base)}`,
