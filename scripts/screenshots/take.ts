@@ -10,7 +10,12 @@ import { createProfile } from '../../test/editor/support/profile';
 import { PROJECT } from '../../test/editor/support/project';
 import { report } from '../../test/editor/support/replies';
 import { workbench, type Workbench } from '../../test/editor/support/workbench';
-import { call, startModelServer, type Script, type SeenRequest } from '../../test/support/model-server';
+import {
+  call,
+  startModelServer,
+  type Script,
+  type SeenRequest,
+} from '../../test/support/model-server';
 import { createRepo } from '../../test/support/repo';
 
 const THEMES = ['Light Modern', 'Dark High Contrast', 'Light High Contrast', 'Dark Modern'];
