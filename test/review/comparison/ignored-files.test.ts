@@ -52,6 +52,17 @@ test('a file that both sides say they lack costs two short runs, and hides no ot
   }
 });
 
+test('a warning that both sides print does not show that the old code needed the file', async () => {
+  const rate = (factor: number) => `exports.rate = () => {
+  try { return ${factor} * require('node:fs').readFileSync('data/rates.txt', 'utf8'); }
+  catch { console.log('rates.txt not found'); return 0; }
+};\n`;
+  const check = testOf('rate', "assert.equal(require('../rates.js').rate(), 14);");
+  const review = await start({ ...PROJECT, 'rates.js': rate(1), 'test/rate.test.js': check });
+  const evidence = await review({ 'rates.js': rate(2), 'data/rates.txt': '7' });
+  expect(messages(evidence)).toEqual([expect.stringContaining('fails without data/rates.txt,')]);
+});
+
 test('dependencies, secrets and build output cost no run, and what a test makes is no finding', async () => {
   const review = await start({ ...PROJECT, 'a.js': '' });
   const local = { '.env': 'A=1', 'dist/a.js': '', 'dist/map.txt': '', 'node_modules/p/t.txt': '' };
@@ -74,6 +85,11 @@ test.for<[string, Files, Files]>([
       'cases/a.txt': 'a\n',
     },
     { count: '2', 'cases/b.csv': 'b\n' },
+  ],
+  [
+    'that the failing old code only warns of',
+    { 'check.sh': 'cat cases/b.csv; test "$(cat fixed)" = "$(cat cases/*)"', fixed: 'no' },
+    { fixed: 'b', 'cases/b.csv': 'b\n' },
   ],
   [
     'that the change stops tracking',

@@ -92,6 +92,8 @@ async function missedOnBothSides(
   trial: Trial,
   base: SuiteRun | undefined,
 ): Promise<string | undefined> {
+  // A command that fails on the old code anyway shows nothing by failing without a file.
+  if (base && failedAsWhole(base)) return undefined;
   // Where the words fit several files, they do not tell which is meant.
   const [path, another] = suspects.filter((each) => linesNaming(each, trial).length > 0);
   if (!path || another) return undefined;
@@ -105,7 +107,9 @@ const MISSING = /ENOENT|no such file|no module named|cannot find|not found|not e
 /** The lines of a failed run that call a file missing. An import names it without its extension. */
 function linesNaming(path: string, { run, failing }: Trial): string[] {
   const name = new RegExp(String.raw`(?<!\w)${literally(posix.parse(path).name)}(?!\w)`);
-  return [run.output, ...failing.map(({ message = '' }) => message)]
+  // The rest of the output may hold a mere warning, beside a test that fails for another reason.
+  const texts = failing.length > 0 ? failing.map(({ message = '' }) => message) : [run.output];
+  return texts
     .flatMap((text) => text.split('\n'))
     .filter((line) => MISSING.test(line) && name.test(line));
 }
