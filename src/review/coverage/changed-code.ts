@@ -57,7 +57,7 @@ export function changedCode(change: FileDiff, syntax: Syntax): ChangedCode {
 
 interface LineEdits {
   added: Set<number>;
-  /** Where lines were removed with no code in their place: the first of them, by the next line. */
+  /** Where lines were removed with no code in their place: the first with code, by the next line. */
   gaps: Map<number, string>;
 }
 
@@ -71,7 +71,7 @@ function editsIn({ hunks }: FileDiff): LineEdits {
     for (const signed of hunk.lines) {
       const text = signed.slice(1);
       if (signed.startsWith('-')) {
-        if (text.trim() && !gaps.has(line)) gaps.set(line, text);
+        if (text.trim() && BLANK_OR_COMMENT.test(gaps.get(line) ?? '')) gaps.set(line, text);
       } else if (signed.startsWith('+')) {
         added.add(line++);
         // Code that is commented out has been removed, and a comment cannot show that it ran.

@@ -80,6 +80,8 @@ test.for<[string, boolean, string]>([
   ],
   ['a.js', true, ' function a() {\n }\n-function b() {\n-}'],
   ['a.js', false, ' function a() {\n-  check();\n }'],
+  ['a.js', false, ' function a() {\n-  // Why.\n-  check();\n+  // check();\n }'],
+  ['a.js', true, ' function a() {\n-  // Why.\n-  // And how.\n+  // Why not.\n }'],
   ['a.js', false, '-exports.limit = 1;\n+exports.limit = 2;'],
   ['a.py', true, ' class A:\n   def a(self): pass\n-  def b(self): pass'],
   ['a.py', true, '-def a(): pass\n+from b import a\n+warn("Moved")'],
