@@ -47,7 +47,11 @@ export async function declaredIn(path: string, text: string): Promise<Declared> 
     return [];
   const { syntax } = await parseSource(path, text);
   if (!syntax || syntax.tests.length === 0) return null;
-  const tables = [...syntax.tests.flatMap(rowsOf), ...fixtureRowsIn(syntax)];
+  const tables = [
+    ...syntax.tests.flatMap(rowsOf),
+    ...fixtureRowsIn(syntax),
+    ...sharedRowsIn(syntax),
+  ];
   if (tables.some((rows) => comesFromElsewhere(rows, syntax))) return null;
   const isFixed = ({ kind, isTable, parent }: Test): boolean =>
     kind === 'test' && !isTable && !parent?.isTable;
@@ -80,6 +84,14 @@ function fixtureRowsIn({ root }: Syntax): SyntaxNode[] {
     .flatMap((call) => argumentsOf(call))
     .filter((argument) => argument.child('name')?.text === 'params')
     .flatMap((argument) => argument.child('value') ?? []);
+}
+
+/** `pytestmark` and `pytest_generate_tests` give rows to tests that have no decorator for them. */
+function sharedRowsIn({ root }: Syntax): SyntaxNode[] {
+  return root
+    .all('call')
+    .filter((call) => calleeOf(call).endsWith('.parametrize') && call.parent?.type !== 'decorator')
+    .flatMap((call) => argumentsOf(call));
 }
 
 const SPREAD = /spread|splat/;

@@ -46,6 +46,16 @@ test.for<[string, string, string[] | null]>([
   ['a.py', table('[1]').replace('@', '@pytest.mark.skipif(m.WIN, reason="")\n@'), []],
   ['a.py', fixture('m.ALL'), null],
   ['a.py', fixture('[m.A, m.B]'), ['test_a']],
+  [
+    'a.py',
+    'import m\npytestmark = pytest.mark.parametrize("n", m.ROWS)\ndef test_a(n): pass',
+    null,
+  ],
+  [
+    'a.py',
+    'import m\ndef pytest_generate_tests(f): f.parametrize("n", m.ROWS)\ndef test_a(n): pass',
+    null,
+  ],
   ['a.py', 'import m\ndef test_a(): m.get(params=m.QUERY)', ['test_a']],
   ['a.js', "import { all } from './m'; test.skipIf(false).each(all)('b', () => {});", null],
   ['a.js', "test('a', () => {}); test.each([1, 2])('b %i', () => {});", ['a']],
