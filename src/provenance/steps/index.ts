@@ -221,12 +221,15 @@ function lineOf(event: LedgerEvent, events: readonly LedgerEvent[]): Line | unde
       return { kind: 'fork', label: describeOutcome(event, events) };
     case 'adopted':
       return { kind: 'fork', label: describeAdoption(event), ...movedFiles(event) };
-    case 'rolled-back':
-      return {
-        kind: 'notice',
-        label: `Rolled back to ${nameStep(event.to, events, 'an earlier step')}`,
-        ...movedFiles(event),
-      };
+    case 'rolled-back': {
+      const isStart = events.some(
+        (each) => each.type === 'task-created' && entryId(each) === event.to,
+      );
+      const place = isStart
+        ? 'the start'
+        : `the files after ${nameStep(event.to, events, 'an earlier step')}`;
+      return { kind: 'notice', label: `Rolled back to ${place}`, ...movedFiles(event) };
+    }
     case 'noticed':
       return { kind: 'notice', label: oneLine(event.text), tone: 'warning' };
     case 'log-edited':
@@ -297,7 +300,6 @@ function nameFinding(
 
 function nameStep(entry: string, events: readonly LedgerEvent[], otherwise: string): string {
   const event = events.find((each) => entryId(each) === entry);
-  if (event?.type === 'task-created') return 'the start';
   const label = event && stepOf(event)?.label;
   return label ? quoted(label) : otherwise;
 }
@@ -306,7 +308,7 @@ function movedFiles({
   change,
   conflicts,
 }: EventOf<'undone' | 'redone' | 'adopted' | 'rolled-back'>): Pick<Step, 'detail' | 'tone'> {
-  const detail = describeFiles(change.files);
+  const detail = change.files.length > 0 ? describeFiles(change.files) : 'no file changed';
   if (conflicts.length === 0) return { detail };
   return {
     detail: `${detail}; your version stays in ${oneLine(listSome(conflicts, 3))}`,
