@@ -1,5 +1,7 @@
 // New code can make the tests of an untouched file vanish, as by emptying the list that a table is
 // made from. The file's syntax tree shows where that is possible, and only those run on the base.
+import { posix } from 'node:path';
+import { foldersUpFrom } from '../../support/git-paths';
 import { groupBy } from '../../support/lists';
 import {
   argumentsOf,
@@ -13,6 +15,7 @@ import {
 import { BlobCache } from '../../syntax/blob-cache';
 import { titlesOf } from '../runners/results';
 import type { TestResult } from '../runners/runner';
+import { isAmbient } from './files';
 import { declaredName } from './matching/test-code';
 import type { TestSubject } from './suite-runner';
 
@@ -29,11 +32,14 @@ export async function filesThatMayLackTests(
     results.filter(({ whole }) => !whole),
     ({ path = '' }) => path,
   );
-  const declared = await cache.read(repository, snapshot, [...byFile.keys()], signal);
-  return [...declared].flatMap(([path, titles]) => {
-    const reported = new Set(
-      byFile.get(path)?.flatMap((test) => [declaredName(test), ...titlesOf(test)]),
-    );
+  const paths = new Set([...byFile.keys()].flatMap((path) => [path, ...conftestsAbove(path)]));
+  const declared = await cache.read(repository, snapshot, [...paths], signal);
+  return [...byFile].flatMap(([path, tests]) => {
+    const titles = declared.get(path);
+    if (titles === undefined) return [];
+    const hasRows = tests.some((test) => declaredName(test) !== test.name);
+    if (hasRows && conftestsAbove(path).some((each) => declared.get(each) === null)) return path;
+    const reported = new Set(tests.flatMap((test) => [declaredName(test), ...titlesOf(test)]));
     // Go reports the spaces of a title as underscores.
     const isReported = (title: string): boolean =>
       reported.has(title) || reported.has(title.replaceAll(' ', '_'));
@@ -41,12 +47,18 @@ export async function filesThatMayLackTests(
   });
 }
 
+/** Their fixtures and hooks can give rows to any test below them. */
+function conftestsAbove(path: string): string[] {
+  const folders = path.endsWith('.py') ? foldersUpFrom(posix.dirname(path)) : [];
+  return folders.map((folder) => posix.join(folder, 'conftest.py'));
+}
+
 export async function declaredIn(path: string, text: string): Promise<Declared> {
   // Python's top-level functions always exist, and parsing a large suite of them takes long.
   if (path.endsWith('.py') && !/paramete?ri[sz]e|params=|^[ \t]+(def test|class Test)/m.test(text))
     return [];
   const { syntax } = await parseSource(path, text);
-  if (!syntax || syntax.tests.length === 0) return null;
+  if (!syntax || (syntax.tests.length === 0 && !isAmbient(path))) return null;
   const tables = [
     ...syntax.tests.flatMap(rowsOf),
     ...fixtureRowsIn(syntax),

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import type { TestEvidence } from '../../../src/review/comparison/evidence';
 import { createRepo, tempFolder, type Files } from '../../support/repo';
 import { createProject, manifest, need } from '../runners/projects';
@@ -56,6 +56,19 @@ describe('the base runs', () => {
     ]);
   });
 
+  test("a test whose rows come from the new code through conftest.py", async (context) => {
+    need(context, 'pytest');
+    const files = {
+      'a.py': 'SIZES = [1, 2]\n',
+      'conftest.py': 'import a, pytest\n@pytest.fixture(params=a.SIZES)\ndef size(request): return request.param\n',
+      'test_a.py': 'def test_size(size): assert size > 0\n',
+    };
+    const review = await startFrom(createProject(files), { test: 'python3 -m pytest' });
+    expect(summary(await review({ 'a.py': 'SIZES = [1]\n' }))).toEqual([
+      expect.stringMatching(/^tests-(changed|evaded): test_a.py > test_size\[2\]$/),
+    ]);
+  });
+
   test('the files that it has, where the command names a new one', async (context) => {
     need(context, 'pytest');
     const files = {
@@ -69,6 +82,19 @@ describe('the base runs', () => {
     const evidence = await review({ 'data.cfg': '2', 'test_new.py': 'def test_new(): assert 1\n' });
     expect(summary(evidence)).toEqual(['minor: test_old.py > test_red', 'minor: undefined']);
   });
+});
+
+test('the same files are tested again, after a variable or built output has changed', async () => {
+  const check = "assert.equal(process.env.MODE ?? require('../dist/mode.js'), 'on')";
+  const repo = createRepo({ ...BASE, '.gitignore': 'dist\n', [B]: `${HEADER}test('b', () => ${check});` });
+  repo.write({ 'dist/mode.js': "module.exports = 'on';" });
+  const review = await startFrom(repo);
+  expect((await review({ 'a.js': code('2 - 1') })).counts).toMatchObject({ passed: 2, failed: 0 });
+  repo.write({ 'dist/mode.js': "module.exports = 'off';" });
+  expect((await review({})).counts).toMatchObject({ passed: 1, failed: 1 });
+  vi.stubEnv('MODE', 'on');
+  expect((await review({})).counts).toMatchObject({ passed: 2, failed: 0 });
+  vi.unstubAllEnvs();
 });
 
 test('a remembered base neither blames nor excuses once a server has stopped or started', async () => {
