@@ -56,11 +56,12 @@ describe('the base runs', () => {
     ]);
   });
 
-  test("a test whose rows come from the new code through conftest.py", async (context) => {
+  test('a test whose rows come from the new code through conftest.py', async (context) => {
     need(context, 'pytest');
     const files = {
       'a.py': 'SIZES = [1, 2]\n',
-      'conftest.py': 'import a, pytest\n@pytest.fixture(params=a.SIZES)\ndef size(request): return request.param\n',
+      'conftest.py':
+        'import a, pytest\n@pytest.fixture(params=a.SIZES)\ndef size(request): return request.param\n',
       'test_a.py': 'def test_size(size): assert size > 0\n',
     };
     const review = await startFrom(createProject(files), { test: 'python3 -m pytest' });
@@ -86,7 +87,11 @@ describe('the base runs', () => {
 
 test('the same files are tested again, after a variable or built output has changed', async () => {
   const check = "assert.equal(process.env.MODE ?? require('../dist/mode.js'), 'on')";
-  const repo = createRepo({ ...BASE, '.gitignore': 'dist\n', [B]: `${HEADER}test('b', () => ${check});` });
+  const repo = createRepo({
+    ...BASE,
+    '.gitignore': 'dist\n',
+    [B]: `${HEADER}test('b', () => ${check});`,
+  });
   repo.write({ 'dist/mode.js': "module.exports = 'on';" });
   const review = await startFrom(repo);
   expect((await review({ 'a.js': code('2 - 1') })).counts).toMatchObject({ passed: 2, failed: 0 });
