@@ -35,7 +35,7 @@ test.each(['nested repository', 'submodule'])("a %s's programs are not run", asy
 
   const snapshot = await p.snapshot();
   await reviewBase(p.repository);
-  await ignoredByRule(p.path('v'));
+  await ignoredByRule({ root: p.path('v') });
   await git(p.repository, ['diff-index', 'HEAD']);
   expect(String(await readFileAt(p.repository, snapshot, 'v/many/1.txt'))).toBe('x');
   expect(ran()).toBe(false);
