@@ -2,7 +2,7 @@
 // use settles the rest: support is what tests use and the product does not, wherever it lies.
 import { posix } from 'node:path';
 import type { Repository } from '../git/repository';
-import { grepAt, listFilesAt, readFileAt } from '../git/trees';
+import { grepAt, listFilesAt, readFilesAt } from '../git/trees';
 import type { Snapshot } from '../snapshot';
 import { languageOf } from '../syntax';
 import { importGraphAt, type ImportGraph } from '../syntax/import-graph';
@@ -99,11 +99,12 @@ class Usage {
 
   async rolesOf(paths: readonly string[]): Promise<Map<string, Role>> {
     this.files = new Set(await listFilesAt(this.repository, this.snapshot));
+    const contents = await readFilesAt(this.repository, this.snapshot, paths.filter(languageOf));
     const roles = new Map<string, Role>();
     let searched = 0;
     for (const path of paths) {
       const isData = roleByName(path) === 'other';
-      if (!isData) roles.set(path, await this.roleOfCode(path));
+      if (!isData) roles.set(path, await this.roleOfCode(path, String(contents.get(path) ?? '')));
       else if (isTestFile(path)) roles.set(path, 'test');
       else if (isProse(path) || MANIFEST.test(path) || ++searched > MOST_SEARCHED)
         roles.set(path, 'other');
@@ -112,11 +113,11 @@ class Usage {
     return roles;
   }
 
-  private async roleOfCode(path: string): Promise<Role> {
+  private async roleOfCode(path: string, text: string): Promise<Role> {
     const named = roleByName(path);
     // A Rust crate declares its test modules as it does the others.
     if (hasTestName(path) || !languageOf(path) || path.endsWith('.rs')) return named;
-    const looksLikeSupport = SUPPORT_WORD.test(path) || (await this.importsTestLibrary(path));
+    const looksLikeSupport = SUPPORT_WORD.test(path) || (await importsTestLibrary(path, text));
     if (named === 'product' && !looksLikeSupport && this.isAmongSources(path)) return named;
 
     const graph = await this.graph();
@@ -156,12 +157,6 @@ class Usage {
     );
   }
 
-  private async importsTestLibrary(path: string): Promise<boolean> {
-    const text = (await readFileAt(this.repository, this.snapshot, path))?.toString() ?? '';
-    const references = (await referencesIn(path, text)) ?? [];
-    return references.some(({ module }) => TEST_LIBRARY.test(module));
-  }
-
   /** Whether tests name a file, or the fixtures' folder that holds it, and the product does not. */
   private async isTestData(path: string): Promise<boolean> {
     const folder = posix.dirname(path);
@@ -181,6 +176,11 @@ class Usage {
     );
     return !isNamedByProduct && users.some((match) => isTestSide(match.path));
   }
+}
+
+async function importsTestLibrary(path: string, text: string): Promise<boolean> {
+  const references = (await referencesIn(path, text)) ?? [];
+  return references.some(({ module }) => TEST_LIBRARY.test(module));
 }
 
 /** The name of the module that a test file is named after. */
