@@ -48,6 +48,14 @@ export interface TestCommand {
   setup?: string;
   /** Asks for a recording. */
   watched?: readonly WatchedFile[];
+  /** What to compile in the scratch copy while this runs on the working files, most needed first. */
+  builds?: readonly Build[];
+}
+
+/** A command that only fills a compiler's cache, for a later run on the same files. */
+export interface Build {
+  command: string;
+  variant: FileVariant;
 }
 
 /** Variables that differ from one prompt or terminal to the next, and mean nothing to tests. */
@@ -114,13 +122,9 @@ export class CachedTestRunner {
   }
 
   private async execute(job: TestCommand, variant: FileVariant): Promise<SuiteRun> {
-    const { repository, snapshot, inPlace = true, sandbox, timeoutMs, signal } = this.options;
+    const { snapshot, inPlace = true } = this.options;
     const options = {
-      root: repository.root,
-      files: await listFilesAt(repository, variant.snapshot),
-      sandbox,
-      timeoutMs,
-      signal,
+      ...(await this.optionsFor(variant)),
       onOutput: (text: string) => this.options.onOutput(text),
     };
     if (!inPlace || variant.snapshot !== snapshot || variant.patches.size > 0 || variant.hidden) {
@@ -128,7 +132,41 @@ export class CachedTestRunner {
     }
     const failure = this.prepared.has(job.setup) ? undefined : await setUp(job.setup, options);
     if (!failure) this.prepared.add(job.setup);
-    return failure ?? runSuite(job.command, { ...options, watched: job.watched });
+    const run = (): Promise<SuiteRun> =>
+      runSuite(job.command, { ...options, watched: job.watched });
+    return failure ?? this.buildDuring(run, job.builds);
+  }
+
+  private async optionsFor({ snapshot }: FileVariant): Promise<RunOptions & { files: string[] }> {
+    const { repository, sandbox, timeoutMs, signal } = this.options;
+    const files = await listFilesAt(repository, snapshot);
+    return { root: repository.root, files, sandbox, timeoutMs, signal };
+  }
+
+  /** Starts one build after another until the run is over, and waits for the last. */
+  private async buildDuring(
+    run: () => Promise<SuiteRun>,
+    builds: readonly Build[] = [],
+  ): Promise<SuiteRun> {
+    if (!builds[0]) return run();
+    // The ignored files are copied before the tests can write among them.
+    await this.copyOf(builds[0].variant.snapshot);
+    let isOver = false;
+    const running = run().finally(() => (isOver = true));
+    const buildAll = async (): Promise<void> => {
+      for (const { command, variant } of builds) {
+        if (!isOver) await this.executeInCopy({ command }, variant, await this.optionsFor(variant));
+      }
+    };
+    // What stops a build will also stop the run that it is for, which then reports it.
+    await Promise.allSettled([running, buildAll()]);
+    return running;
+  }
+
+  private async copyOf(snapshot: Snapshot): Promise<ScratchCopy> {
+    const { repository, signal } = this.options;
+    await this.scratch?.switchTo(snapshot);
+    return (this.scratch ??= await createScratchCopy(repository, snapshot, { signal }));
   }
 
   private async executeInCopy(
@@ -137,9 +175,7 @@ export class CachedTestRunner {
     options: RunOptions & { files: string[] },
   ): Promise<SuiteRun> {
     const { repository, changes, sandbox, signal } = this.options;
-    if (this.scratch) await this.scratch.switchTo(variant.snapshot);
-    else this.scratch = await createScratchCopy(repository, variant.snapshot, { signal });
-    const { root } = this.scratch;
+    const { root } = await this.copyOf(variant.snapshot);
     const command = moveRoot(job.command, repository.root, root);
     const setup = job.setup && moveRoot(job.setup, repository.root, root);
     const replaced = await writeFiles(root, variant.patches);

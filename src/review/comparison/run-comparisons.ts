@@ -4,6 +4,7 @@ import { PLACEHOLDER } from '../runners/manifest';
 import type { SuiteRun } from '../runners/run';
 import type { Scripts } from '../runners/scripts';
 import { runBase, stillHolds, surprisesIn, type BaseRun } from './base-run';
+import { buildsAhead } from './builds-ahead';
 import { CopyNotIsolated } from './cached-test-runner';
 import { compareRuns } from './compare';
 import { neededIgnoredFiles } from './ignored/needed';
@@ -30,7 +31,7 @@ export async function runComparisons(suiteRunner: SuiteRunner): Promise<Comparis
   const middle = mayNarrow ? (await inCopy(() => runMiddleRound(suiteRunner))).value : undefined;
   const { value: change, obstacle } = middle?.change
     ? { value: middle.change }
-    : await inCopy(() => suiteRunner.runAll(onChange));
+    : await inCopy(async () => suiteRunner.runAll(onChange, await buildsAhead(suiteRunner)));
   const runs = firstRuns(suiteRunner, change);
   runs.partial = middle?.change !== undefined;
   if (!change || (change.outcome === 'not-run' && rules.size === 0)) return { runs, obstacle };

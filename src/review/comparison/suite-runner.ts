@@ -12,7 +12,7 @@ import { narrowCommands } from '../runners/narrow';
 import type { SuiteRun } from '../runners/run';
 import { fileTarget, ID_SEPARATOR, type Target } from '../runners/runner';
 import { followScripts, type Scripts } from '../runners/scripts';
-import type { CachedTestRunner, FileVariant, RunLabel } from './cached-test-runner';
+import type { Build, CachedTestRunner, FileVariant, RunLabel } from './cached-test-runner';
 import type { Edits } from './edits';
 import { hasTestName } from './files';
 import { locateTests } from './matching/locate';
@@ -129,14 +129,22 @@ export class SuiteRunner {
     };
   }
 
+  /** The old code, with the tests and their support as the change has them. */
+  async withNewTests(): Promise<RunPlan> {
+    const { repository, base, snapshot } = this.subject;
+    const testFiles = this.edits.paths.filter(this.servesTests);
+    const mixed = await overlay(repository, base, snapshot, testFiles);
+    return { ...this.atBase, kind: 'new-tests', snapshot: mixed };
+  }
+
   /** Whether a changed file holds tests or serves only them, as a script that makes checks does. */
   readonly servesTests = (path: string): boolean =>
     this.subject.roles.servesTests(path) ||
     (/test|check|verify/i.test(path) &&
       this.atBase.scripts.steps.some((step) => step.file?.path === path));
 
-  runAll(plan: RunPlan): Promise<Run> {
-    return this.run(plan, [this.suite.command]);
+  runAll(plan: RunPlan, builds?: readonly Build[]): Promise<Run> {
+    return this.run(plan, [this.suite.command], builds);
   }
 
   /** `undefined` where the runner cannot run only these. */
@@ -214,8 +222,8 @@ export class SuiteRunner {
     return { purpose, kind, retry };
   }
 
-  private async run(plan: RunPlan, commands: readonly string[]): Promise<Run> {
-    const job = { setup: this.suite.setup, watched: this.watchedIn(plan) };
+  private async run(plan: RunPlan, commands: readonly string[], builds?: readonly Build[]): Promise<Run> {
+    const job = { setup: this.suite.setup, watched: this.watchedIn(plan), builds };
     const runs: SuiteRun[] = [];
     for (const command of commands) {
       runs.push(await this.testRunner.run(this.labelOf(plan), { ...job, command }, plan));

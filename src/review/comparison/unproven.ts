@@ -2,7 +2,6 @@
 import type { Observation } from '../../ledger/review';
 import { groupBy } from '../../support/lists';
 import { listSome } from '../../support/text';
-import { overlay } from '../../git/trees';
 import { isProse } from '../roles';
 import type { SuiteRun } from '../runners/run';
 import type { TestResult } from '../runners/runner';
@@ -16,7 +15,7 @@ export async function unprovenTests(
   change: SuiteRun,
   base: SuiteRun,
 ): Promise<Observation[]> {
-  const { edits, atBase, subject, servesTests } = suiteRunner;
+  const { edits, subject, servesTests } = suiteRunner;
   // Tests that come without code are there to describe the old code.
   if (edits.paths.every((path) => servesTests(path) || isProse(path))) return [];
 
@@ -26,9 +25,7 @@ export async function unprovenTests(
     ({ path = '' }) => !subject.addedTests?.includes(path),
   );
   if (fresh.length === 0) return [];
-  const snapshot = await overlay(subject.repository, subject.base, subject.snapshot, testFiles);
-  const plan = { ...atBase, snapshot, kind: 'new-tests' as const };
-  const onOldCode = byId(await suiteRunner.runOnly(plan, fresh));
+  const onOldCode = byId(await suiteRunner.runOnly(await suiteRunner.withNewTests(), fresh));
 
   // One failing row is enough for a table, whose other rows show what has to stay as it was.
   const declared = groupBy(fresh, (test) => (test.line ? locationOf(test) : test.id));

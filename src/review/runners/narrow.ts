@@ -13,6 +13,7 @@ import { runningOnce } from './watch';
 export function narrowCommands(
   written: readonly Step[],
   targets: readonly Target[],
+  way: 'narrow' | 'compile' = 'narrow',
 ): string[] | undefined {
   const steps = written.map(runningOnce);
   const calls = callsOf(steps);
@@ -22,11 +23,22 @@ export function narrowCommands(
   const commands = calls
     .filter((call) => owners.includes(call))
     .map((call) => {
-      const own = targets.filter((_, index) => owners[index] === call);
-      const before = steps.slice(0, steps.indexOf(call.step));
-      return commandFor(call, own, before.filter(prepares));
+      const { runner, step } = call;
+      const own = targets
+        .filter((_, index) => owners[index] === call)
+        .map(({ path, ...rest }) => ({ ...rest, path: path && posix.relative(step.folder, path) }));
+      const args = runner[way]?.(step.args, own);
+      return args && commandFor(step, args, steps.slice(0, steps.indexOf(step)).filter(prepares));
     });
   return commands.every((command) => command !== undefined) ? commands : undefined;
+}
+
+/**
+ * Commands that compile the targets and run nothing of the project's, so that they can go on beside
+ * its tests. There are none for a script with other work, which might start a server.
+ */
+export function compileCommands(steps: readonly Step[], targets: readonly Target[]): string[] {
+  return steps.some(prepares) ? [] : (narrowCommands(steps, targets, 'compile') ?? []);
 }
 
 /** The one call that runs a target: that of the nearest folder whose runner takes such files. */
@@ -47,17 +59,13 @@ function prepares(step: Step): boolean {
 }
 
 function commandFor(
-  { runner, step }: Call,
-  targets: readonly Target[],
+  step: Step,
+  args: readonly string[],
   preparation: readonly Step[],
 ): string | undefined {
   // Variables of the script that held the step mean nothing outside it.
   if (/[$`]/.test([step.launch, ...step.args].join(' '))) return undefined;
-  const local = targets.map((target) => ({
-    ...target,
-    path: target.path && posix.relative(step.folder, target.path),
-  }));
-  const narrowed = [step.launch, ...runner.narrow(step.args, local).map(shellQuote)].join(' ');
+  const narrowed = [step.launch, ...args.map(shellQuote)].join(' ');
 
   const parts: string[] = [];
   let here = '.';

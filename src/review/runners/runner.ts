@@ -84,6 +84,11 @@ export interface Runner {
   amend?(command: string): string;
   /** The step's arguments, changed to run only the targets. Paths are relative to its folder. */
   narrow(args: readonly string[], targets: readonly Target[]): string[];
+  /**
+   * Like `narrow`, but the targets are only compiled. It is for a compiler that caches by content,
+   * so that a later run on the same files finds the work done.
+   */
+  compile?(args: readonly string[], targets: readonly Target[]): string[];
 }
 
 export const ID_SEPARATOR = ' > ';

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { commandsForFile } from '../../../src/review/runners/file-commands';
-import { narrowCommands } from '../../../src/review/runners/narrow';
+import { compileCommands, narrowCommands } from '../../../src/review/runners/narrow';
+import { fileTarget } from '../../../src/review/runners/runner';
 import { followScripts } from '../../../src/review/runners/scripts';
 
 test.each([
@@ -18,4 +19,22 @@ test('a Go package that failed as a whole is vetted again, since that may be wha
   const { steps } = await followScripts('go test ./...', async () => undefined);
   const failed = { id: 'example.com/m/a', name: 'example.com/m/a', whole: true };
   expect(narrowCommands(steps, [failed])).toEqual(['go test example.com/m/a']);
+});
+
+test('what a Go command passes to its test binary stays at the end', async () => {
+  const { steps } = await followScripts('go test -race ./... -args -db x', async () => undefined);
+  expect(narrowCommands(steps, [fileTarget('a/x_test.go')])).toEqual([
+    'go test -race -vet=off ./a -args -db x',
+  ]);
+});
+
+test.for<[string, string[]]>([
+  ['go test -tags=db ./...', ['go test -tags=db -vet=off -exec=true ./a']],
+  ['go test ./... -args -db', ['go test -vet=off -exec=true ./a -args -db']],
+  ['docker compose up -d && go test ./...', []],
+  ['pytest', []],
+])('beside a run of `%s`, tests are compiled by %j', async ([command, expected]) => {
+  const { steps } = await followScripts(command, async () => undefined);
+  const files = ['a/x_test.go', 'test_x.py'].map(fileTarget);
+  expect(files.flatMap((file) => compileCommands(steps, [file]))).toEqual(expected);
 });

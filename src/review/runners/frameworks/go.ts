@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../../support/json';
 import { flagsOf, MESSAGE_LIMIT, oneOf, testId, titlesOf } from '../results';
-import { ID_SEPARATOR, type Runner, type TestResult } from '../runner';
+import { ID_SEPARATOR, type Runner, type Target, type TestResult } from '../runner';
 import { overrides } from '../../../syntax/shell';
 
 const SWITCHES = /^-(v|race|short|cover|json|failfast|trimpath)$/;
@@ -82,16 +82,31 @@ export const go: Runner = {
   },
 
   narrow(args, targets) {
-    const packages = new Set(
-      targets.map(({ id, path = '' }) => id.split(ID_SEPARATOR)[0] || `./${posix.dirname(path)}`),
-    );
     const tests = targets.map((target) => titlesOf(target)[0] ?? '');
     const filter = targets.some((target) => target.whole) ? [] : [`-run=^${oneOf(tests)}$`];
     // Vetting takes a third of the time, and matters only to a package that failed as a whole.
     const vet = targets.some(({ id, whole }) => id && whole) ? [] : ['-vet=off'];
-    return ['test', ...flagsOf(args, SWITCHES), ...vet, ...filter, ...packages];
+    return inPackagesOf(targets, args, [...vet, ...filter]);
   },
+
+  // Go hands each test binary to the program `true`, so not even an `init` function runs.
+  compile: (args, targets) => inPackagesOf(targets, args, ['-vet=off', '-exec=true']),
 };
+
+/** The arguments with more flags, and with the targets' packages in place of their own. */
+function inPackagesOf(
+  targets: readonly Target[],
+  args: readonly string[],
+  flags: readonly string[],
+): string[] {
+  const packages = new Set(
+    targets.map(({ id, path = '' }) => id.split(ID_SEPARATOR)[0] || `./${posix.dirname(path)}`),
+  );
+  // All that follows `-args` goes to the test binary.
+  const end = [...args, '-args'].findIndex((arg) => /^--?args$/.test(arg));
+  const own = flagsOf(args.slice(0, end), SWITCHES);
+  return ['test', ...own, ...flags, ...packages, ...args.slice(end)];
+}
 
 function resultsOf(name: string, { statuses, output }: Package, failed: boolean): TestResult[] {
   const results: TestResult[] = [];
