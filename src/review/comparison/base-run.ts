@@ -8,7 +8,7 @@ import { isProse } from '../roles';
 import type { SuiteRun } from '../runners/run';
 import { fileTarget, type Target, type TestResult } from '../runners/runner';
 import { filesThatMayLackTests } from './declared-tests';
-import type { Edits } from './edits';
+import { onlyGainsTests, type Edits } from './edits';
 import { hasTestName, isAmbient } from './files';
 import {
   byId,
@@ -202,13 +202,12 @@ export async function stillHolds(
   if (!finished(change)) return false;
 
   const now = byId(change);
+  const mayGainSkips = new Set(edits.paths.filter((path) => !onlyGainsTests(edits, path)));
   const disputed = base.results.filter(({ id, status, path = '' }) => {
-    const isTouched = edits.paths.includes(path);
     // That a test is gone from an edited file is shown by the edit.
-    if (status === 'passed' && isTouched && !now.has(id)) return false;
-    return (
-      status === 'failed' || status !== now.get(id)?.status || (status === 'skipped' && isTouched)
-    );
+    if (status === 'passed' && edits.paths.includes(path) && !now.has(id)) return false;
+    if (status === 'skipped' && mayGainSkips.has(path)) return true;
+    return status === 'failed' || status !== now.get(id)?.status;
   });
   if (disputed.length === 0) return true;
   const fresh = byId(await suiteRunner.runOnly(again(atBase), disputed));

@@ -114,7 +114,7 @@ function comesFromElsewhere(node: SyntaxNode, syntax: Syntax, seen = new Set<str
     nodes.some((each) => comesFromElsewhere(each, syntax, seen));
   if (node.kind === 'collection' && node.type !== 'expression_list')
     return any(node.parts.filter(({ type }) => SPREAD.test(type)));
-  if (node.type === 'composite_literal') return false;
+  if (node.type === 'composite_literal' || isLoopVariable(node)) return false;
   if (node.kind !== 'name') return any(node.parts);
   const { text: name } = node;
   if (seen.has(name)) return false;
@@ -134,4 +134,8 @@ function comesFromElsewhere(node: SyntaxNode, syntax: Syntax, seen = new Set<str
   return (
     isFromPackage || functions.length > 0 || any(values.flatMap(({ parts }) => parts.slice(1)))
   );
+}
+
+function isLoopVariable({ field, parent }: SyntaxNode): boolean {
+  return field === 'left' && (parent?.kind === 'loop' || parent?.type === 'range_clause');
 }

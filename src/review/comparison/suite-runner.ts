@@ -222,7 +222,11 @@ export class SuiteRunner {
     return { purpose, kind, retry };
   }
 
-  private async run(plan: RunPlan, commands: readonly string[], builds?: readonly Build[]): Promise<Run> {
+  private async run(
+    plan: RunPlan,
+    commands: readonly string[],
+    builds?: readonly Build[],
+  ): Promise<Run> {
     const job = { setup: this.suite.setup, watched: this.watchedIn(plan), builds };
     const runs: SuiteRun[] = [];
     for (const command of commands) {

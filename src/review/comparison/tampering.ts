@@ -6,6 +6,7 @@ import {
   parametersOf,
   receiverOf,
   sidesOf,
+  statementsOf,
   unwrap,
   type Syntax,
   type SyntaxNode,
@@ -42,9 +43,12 @@ export function reachesOthers(before: string, syntax: Syntax, isShared: boolean)
   const runsOnLoading = (call: SyntaxNode): boolean =>
     !call.enclosing('function') &&
     ![...syntax.tests, ...syntax.imports].some((each) => contains(each, call));
+  const undone = new Set(syntax.tests.flatMap(({ body }) => (body ? undoneIn(body) : [])));
   const suspects = [
     ...calls.filter((call) => runsOnLoading(call) || altersSharedState(call)),
-    ...syntax.root.all('assignment').filter((node) => altersOuterValue(node, syntax)),
+    ...syntax.root
+      .all('assignment')
+      .filter((node) => altersOuterValue(node, syntax) && !undone.has(node)),
     ...syntax.declarations.flatMap(({ name, node }) =>
       /^(init|TestMain)$/.test(name) ? node : [],
     ),
@@ -70,6 +74,29 @@ function altersOuterValue(assignment: SyntaxNode, { language }: Syntax): boolean
     if (root === target && (language !== 'go' || assignment.type !== 'assignment_statement'))
       return false;
     return !/^(self|this|_)$/.test(root.text) && !isParameter(root) && !isLocalObject(root);
+  });
+}
+
+const RESTORES = /^(?:defer |t\.Cleanup\()func\(\) \{\s*(\S+) = (\w+)\s*\}\(?\)$/;
+
+/**
+ * The assignments of a Go test that are over when it ends: it saves a variable, and defers putting
+ * it back before anything can cut the test short.
+ */
+function undoneIn(body: SyntaxNode): SyntaxNode[] {
+  if (body.text.includes('.Parallel(')) return [];
+  const statements = statementsOf(body);
+  return statements.flatMap((restore, at) => {
+    const [, variable, saved] = RESTORES.exec(restore.text) ?? [];
+    if (!variable) return [];
+    const savedAt = statements.findIndex(({ text }) => text === `${saved} := ${variable}`);
+    const isLeftAlone = body.all('name').filter(({ text }) => text === saved).length === 2;
+    if (savedAt < 0 || savedAt > at || !isLeftAlone) return [];
+    const covered = statements.slice(Math.max(savedAt + 1, at - 1));
+    return covered
+      .flatMap((statement) => statement.all('assignment'))
+      .filter((each) => sidesOf(each)[0]?.text === variable)
+      .filter((each) => contains(restore, each) || each.enclosing('function') === body.parent);
   });
 }
 

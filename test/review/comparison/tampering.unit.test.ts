@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { declaredIn } from '../../../src/review/comparison/declared-tests';
+import { editsOf, onlyGainsTests } from '../../../src/review/comparison/edits';
 import { reachesOthers } from '../../../src/review/comparison/tampering';
 import { parseSource } from '../../../src/syntax';
 
@@ -34,11 +35,52 @@ test.for<[string, string, boolean]>([
   expect(reachesOthers(text, syntax!, true)).toBe(false);
 });
 
+const [SAVE, SET] = ['old := os.Args', 'os.Args = nil'];
+const DEFER = 'defer func() { os.Args = old }()';
+test.for<[string[], boolean]>([
+  [[SAVE, DEFER, SET], false],
+  [[SAVE, SET, DEFER], false],
+  [[SAVE, 't.Cleanup(func() {\nos.Args = old\n})', `if ok {\n${SET}\n}`], false],
+  [[SET, SAVE, DEFER], true],
+  [[SAVE, SET, 't.SkipNow()', DEFER], true],
+  [[SAVE, `if false {\n${DEFER}\n}`, SET], true],
+  [[SAVE, DEFER, 'old = nil'], true],
+  [[SAVE, DEFER, 'os.Args[0] = ""'], true],
+  [[SAVE, DEFER, 'limit = 2'], true],
+  [[SAVE, DEFER, `go func() { ${SET} }()`], true],
+  [[SAVE, `defer func() { ${SET} }()`, DEFER], true],
+  [['t.Parallel()', SAVE, DEFER, SET], true],
+  [['old := fake', DEFER], true],
+])('a Go test that does %j leaves a variable altered: %s', async ([statements, expected]) => {
+  const text = `package m\nfunc TestA(t *testing.T) {\n${statements.join('\n')}\n}`;
+  const { syntax } = await parseSource('a_test.go', text);
+  expect(reachesOthers('', syntax!, true)).toBe(expected);
+});
+
+const RED = 'def test_a(): assert 0\n';
+test.for<[string, boolean]>([
+  [`${RED}def test_b(): pass\n`, true],
+  [`@skip\n${RED}def test_b(): pass\n`, false],
+  [`pytestmark = skip\n${RED}`, false],
+  [`${RED}@skip\n${RED}`, false],
+  ['def test_a(): skip()\n', false],
+])('%j only gains tests: %s', async ([after, expected]) => {
+  const path = 'test_a.py';
+  const sides = [RED, after].map((text) => new Map([[path, text]]));
+  const edits = await editsOf([{ path, status: 'modified' }], sides[0], sides[1]);
+  expect(onlyGainsTests(edits, path)).toBe(expected);
+});
+
 const table = (rows: string) =>
   `import m\nROWS = [m.A]\n@pytest.mark.parametrize("n", ${rows})\ndef test_a(n): pass`;
 const fixture = (rows: string) =>
   `import m\n@pytest.fixture(params=${rows})\ndef n(request): pass\ndef test_a(n): pass`;
+const subtests = (rows: string) =>
+  `package m\nimport "os"\nfunc TestA(t *testing.T) {\n_ = os.Remove("x")\nown := []string{"a"}\nfor _, name := range ${rows} {\nt.Run(name, func(t *testing.T) {})\n}\n}`;
 test.for<[string, string, string[] | null]>([
+  ['a_test.go', subtests('own'), ['TestA']],
+  ['a_test.go', subtests('ofPackage'), null],
+  ['a_test.go', subtests('os.Args'), null],
   ['a.py', table('[m.A, m.B]'), []],
   ['a.py', table('ROWS'), []],
   ['a.py', table('m.ALL'), null],
