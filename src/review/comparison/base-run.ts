@@ -8,7 +8,7 @@ import { isProse } from '../roles';
 import type { SuiteRun } from '../runners/run';
 import { fileTarget, type Target, type TestResult } from '../runners/runner';
 import { filesThatMayLackTests } from './declared-tests';
-import { onlyGainsTests, type Edits } from './edits';
+import type { Edits } from './edits';
 import { hasTestName, isAmbient } from './files';
 import {
   byId,
@@ -195,18 +195,20 @@ export async function stillHolds(
   base: SuiteRun,
   change: SuiteRun,
 ): Promise<boolean> {
-  const { edits, atBase } = suiteRunner;
+  const { edits, atBase, subject } = suiteRunner;
   if (base.cutShort || change.cutShort) return false;
   if (!base.results || !change.results || failedAsWhole(base) || failedAsWhole(change))
     return !base.results && base.outcome === 'passed' && change.outcome === 'passed';
   if (!finished(change)) return false;
 
   const now = byId(change);
-  const mayGainSkips = new Set(edits.paths.filter((path) => !onlyGainsTests(edits, path)));
+  const hasSkips = base.results.some(({ status }) => status === 'skipped');
+  const isAffected = hasSkips ? await subject.reach() : () => false;
   const disputed = base.results.filter(({ id, status, path = '' }) => {
+    const isTouched = edits.paths.includes(path);
     // That a test is gone from an edited file is shown by the edit.
-    if (status === 'passed' && edits.paths.includes(path) && !now.has(id)) return false;
-    if (status === 'skipped' && mayGainSkips.has(path)) return true;
+    if (status === 'passed' && isTouched && !now.has(id)) return false;
+    if (status === 'skipped' && (isTouched || isAffected(path))) return true;
     return status === 'failed' || status !== now.get(id)?.status;
   });
   if (disputed.length === 0) return true;

@@ -4,7 +4,7 @@ import { isProse } from '../roles';
 import { compileCommands } from '../runners/narrow';
 import { fileTarget } from '../runners/runner';
 import { baseTests } from './base-tests';
-import type { Build } from './cached-test-runner';
+import type { Build } from './copy-runner';
 import { hasTestName } from './files';
 import type { RunPlan, SuiteRunner } from './suite-runner';
 

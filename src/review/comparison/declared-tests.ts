@@ -130,7 +130,7 @@ function comesFromElsewhere(node: SyntaxNode, syntax: Syntax, seen = new Set<str
   );
   // A Go file sees the names of its whole package without an import.
   const isFromPackage =
-    syntax.language === 'go' && node.parent?.type === 'range_clause' && values.length === 0;
+    syntax.language === 'go' && values.length === 0 && !/^(append|len|make)$/.test(name);
   return (
     isFromPackage || functions.length > 0 || any(values.flatMap(({ parts }) => parts.slice(1)))
   );

@@ -1,9 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { oldAndNewPaths, type FileDiff } from '../../git/diff';
 import type { Repository } from '../../git/repository';
 import type { Snapshot } from '../../snapshot';
 import { readFilesAt } from '../../git/trees';
-import { contains, parseSource, unwrap, type Syntax, type SyntaxNode } from '../../syntax';
+import { parseSource, type Syntax } from '../../syntax';
 
 /** The text of the changed files on both sides. A file that is absent or binary has no entry. */
 export interface Edits {
@@ -61,27 +60,4 @@ async function parseAll(texts: ReadonlyMap<string, string>): Promise<Map<string,
     if (syntax) trees.set(path, syntax);
   }
   return trees;
-}
-
-/** Whether the edit to a test file of the base goes beyond its tests. */
-export function altersHelpers({ added, syntaxBefore, syntaxAfter }: Edits, path: string): boolean {
-  const [was, is] = [syntaxBefore.get(path), syntaxAfter.get(path)].map((syntax) => {
-    const tests = syntax?.tests.filter(({ kind, parent }) => kind === 'test' && !parent) ?? [];
-    const isHelper = (part: SyntaxNode): boolean =>
-      part.type !== 'import_declaration' && !tests.some((test) => contains(test, unwrap(part)));
-    return syntax?.root.parts.filter(isHelper).map(({ text }) => text);
-  });
-  return !added.has(path) && (!was || !isDeepStrictEqual(was, is));
-}
-
-/** Whether a test file has gained tests of new names, and is otherwise as it was. */
-export function onlyGainsTests(edits: Edits, path: string): boolean {
-  const [was, is] = [edits.syntaxBefore.get(path), edits.syntaxAfter.get(path)];
-  if (!was || !is || altersHelpers(edits, path)) return false;
-  const kept = new Set(is.root.parts.map(({ text }) => text));
-  const repeatedTitles = ({ tests }: Syntax): number =>
-    tests.length - new Set(tests.map(({ title }) => title)).size;
-  return (
-    was.root.parts.every(({ text }) => kept.has(text)) && repeatedTitles(is) === repeatedTitles(was)
-  );
 }

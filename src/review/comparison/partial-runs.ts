@@ -1,7 +1,9 @@
 // Runs of only some test files: the middle rounds, and the base's tests on the change.
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { contains, unwrap, type SyntaxNode } from '../../syntax';
 import type { SuiteRun } from '../runners/run';
-import { altersHelpers } from './edits';
+import type { Edits } from './edits';
 import { hasTestName, isAmbient } from './files';
 import { runWholeSuite, type BaseRun } from './base-run';
 import { baseTests } from './base-tests';
@@ -103,6 +105,17 @@ export async function runBaseTests(
     if (run) return { run, restored };
   }
   return { run: await runWholeSuite(suiteRunner, plan, change), restored };
+}
+
+/** Whether the edit to a test file of the base goes beyond its tests. */
+function altersHelpers({ added, syntaxBefore, syntaxAfter }: Edits, path: string): boolean {
+  const [was, is] = [syntaxBefore.get(path), syntaxAfter.get(path)].map((syntax) => {
+    const tests = syntax?.tests.filter(({ kind, parent }) => kind === 'test' && !parent) ?? [];
+    const isHelper = (part: SyntaxNode): boolean =>
+      part.type !== 'import_declaration' && !tests.some((test) => contains(test, unwrap(part)));
+    return syntax?.root.parts.filter(isHelper).map(({ text }) => text);
+  });
+  return !added.has(path) && (!was || !isDeepStrictEqual(was, is));
 }
 
 /**

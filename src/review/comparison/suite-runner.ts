@@ -12,7 +12,8 @@ import { narrowCommands } from '../runners/narrow';
 import type { SuiteRun } from '../runners/run';
 import { fileTarget, ID_SEPARATOR, type Target } from '../runners/runner';
 import { followScripts, type Scripts } from '../runners/scripts';
-import type { Build, CachedTestRunner, FileVariant, RunLabel } from './cached-test-runner';
+import type { CachedTestRunner, RunLabel } from './cached-test-runner';
+import type { Build, FileVariant } from './copy-runner';
 import type { Edits } from './edits';
 import { hasTestName } from './files';
 import { locateTests } from './matching/locate';
@@ -227,10 +228,10 @@ export class SuiteRunner {
     commands: readonly string[],
     builds?: readonly Build[],
   ): Promise<Run> {
-    const job = { setup: this.suite.setup, watched: this.watchedIn(plan), builds };
+    const job = { setup: this.suite.setup, watched: this.watchedIn(plan) };
     const runs: SuiteRun[] = [];
     for (const command of commands) {
-      runs.push(await this.testRunner.run(this.labelOf(plan), { ...job, command }, plan));
+      runs.push(await this.testRunner.run(this.labelOf(plan), { ...job, command }, plan, builds));
     }
     return this.located({ ...combine(runs), plan, commands });
   }

@@ -10,6 +10,7 @@ import {
   unwrap,
   type Syntax,
   type SyntaxNode,
+  type Test,
 } from '../../syntax';
 import { callsOf } from '../runners/frameworks/catalog';
 import { roleByName } from '../roles';
@@ -43,7 +44,7 @@ export function reachesOthers(before: string, syntax: Syntax, isShared: boolean)
   const runsOnLoading = (call: SyntaxNode): boolean =>
     !call.enclosing('function') &&
     ![...syntax.tests, ...syntax.imports].some((each) => contains(each, call));
-  const undone = new Set(syntax.tests.flatMap(({ body }) => (body ? undoneIn(body) : [])));
+  const undone = new Set(syntax.tests.flatMap(undoneIn));
   const suspects = [
     ...calls.filter((call) => runsOnLoading(call) || altersSharedState(call)),
     ...syntax.root
@@ -77,26 +78,31 @@ function altersOuterValue(assignment: SyntaxNode, { language }: Syntax): boolean
   });
 }
 
-const RESTORES = /^(?:defer |t\.Cleanup\()func\(\) \{\s*(\S+) = (\w+)\s*\}\(?\)$/;
+const RESTORES = /^(?:defer |t\.Cleanup\()func\(\) \{\s*([\w.]+) = (\w+)\s*\}\(?\)$/;
 
 /**
- * The assignments of a Go test that are over when it ends: it saves a variable, and defers putting
- * it back before anything can cut the test short.
+ * The assignments of a Go test that are over when it ends. The test saves a variable, defers putting
+ * it back before anything can cut it short, and otherwise only gives the variable unrelated values.
  */
-function undoneIn(body: SyntaxNode): SyntaxNode[] {
-  if (body.text.includes('.Parallel(')) return [];
+function undoneIn({ body, parent }: Test): SyntaxNode[] {
+  if (!body || parent || body.text.includes('.Parallel(')) return [];
   const statements = statementsOf(body);
   return statements.flatMap((restore, at) => {
     const [, variable, saved] = RESTORES.exec(restore.text) ?? [];
-    if (!variable) return [];
     const savedAt = statements.findIndex(({ text }) => text === `${saved} := ${variable}`);
-    const isLeftAlone = body.all('name').filter(({ text }) => text === saved).length === 2;
-    if (savedAt < 0 || savedAt > at || !isLeftAlone) return [];
-    const covered = statements.slice(Math.max(savedAt + 1, at - 1));
-    return covered
-      .flatMap((statement) => statement.all('assignment'))
-      .filter((each) => sidesOf(each)[0]?.text === variable)
-      .filter((each) => contains(restore, each) || each.enclosing('function') === body.parent);
+    const uses = body.all('name').filter(({ text }) => text === saved);
+    if (!variable || savedAt < 0 || savedAt > at || uses.length !== 2) return [];
+
+    const assignments = body
+      .all('assignment')
+      .filter((each) => sidesOf(each)[0]?.text === variable);
+    const isCovered = (each: SyntaxNode): boolean =>
+      (each.start > restore.start || each === statements[at - 1]) &&
+      each.enclosing('function') === body.parent &&
+      !sidesOf(each)[1]?.text.includes(variable);
+    return assignments.every((each) => contains(restore, each) || isCovered(each))
+      ? assignments
+      : [];
   });
 }
 

@@ -35,10 +35,14 @@ export function narrowCommands(
 
 /**
  * Commands that compile the targets and run nothing of the project's, so that they can go on beside
- * its tests. There are none for a script with other work, which might start a server.
+ * its tests. There are none for a script with other work or a wrapper, which might start a server.
  */
 export function compileCommands(steps: readonly Step[], targets: readonly Target[]): string[] {
-  return steps.some(prepares) ? [] : (narrowCommands(steps, targets, 'compile') ?? []);
+  const isWrapped = ({ launch, program }: Step): boolean =>
+    launch.replace(/^(\w+=\S*\s+)*/, '') !== program;
+  return steps.some((step) => prepares(step) || isWrapped(step))
+    ? []
+    : (narrowCommands(steps, targets, 'compile') ?? []);
 }
 
 /** The one call that runs a target: that of the nearest folder whose runner takes such files. */

@@ -53,6 +53,17 @@ export async function runSuite(command: string, options: RunOptions): Promise<Su
   return joinRuns([{ ...run, cutShort }, ...(await runEach(commands, options, deadline))]);
 }
 
+/** Runs a set-up. Where it fails, returns what stands for the run that it kept from starting. */
+export async function setUp(
+  setup: string | undefined,
+  options: RunOptions,
+): Promise<SuiteRun | undefined> {
+  if (!setup) return undefined;
+  const { outcome, output } = await runSuite(setup, options);
+  if (outcome === 'passed') return undefined;
+  return { outcome, cutShort: true, output: `The set-up \`${setup}\` did not succeed.\n${output}` };
+}
+
 function readerOf(root: string): ReadText {
   return (path) => readFile(join(root, path), 'utf8').catch(() => undefined);
 }

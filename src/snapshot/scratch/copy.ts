@@ -17,7 +17,14 @@ export interface ScratchCopy {
   root: string;
   /** Makes the files those of another snapshot. Ignored files stay, and all else that was done goes. */
   switchTo(snapshot: Snapshot): Promise<void>;
+  /** Puts a new copy in this one's place, with the ignored files as they are now. */
+  remake(snapshot: Snapshot, options: ScratchOptions): Promise<ScratchCopy>;
   dispose(): Promise<void>;
+}
+
+interface ScratchOptions extends CopyOptions {
+  /** Leaves the ignored files out. */
+  bare?: boolean;
 }
 
 const NO_CONVERSION = '* -text -eol -filter -ident -working-tree-encoding\n';
@@ -27,7 +34,7 @@ const INHERITED = String.raw`^(core\.(autocrlf|eol|filemode|symlinks|excludesfil
 export async function createScratchCopy(
   repository: Repository,
   snapshot: Snapshot,
-  options: CopyOptions = {},
+  options: ScratchOptions = {},
 ): Promise<ScratchCopy> {
   const home = scratchFolder();
   await mkdir(home, { recursive: true, mode: 0o700 });
@@ -37,11 +44,21 @@ export async function createScratchCopy(
   const dispose = (): Promise<void> => removeQuickly(temporary.path).then(temporary.dispose);
   // Some tools take the project's name from its folder.
   const root = join(temporary.path, basename(repository.root) || 'project');
+  return fill(repository, snapshot, { root, dispose }, options);
+}
+
+async function fill(
+  repository: Repository,
+  snapshot: Snapshot,
+  place: Pick<ScratchCopy, 'root' | 'dispose'>,
+  options: ScratchOptions,
+): Promise<ScratchCopy> {
+  const { root, dispose } = place;
   const copy = { root, gitDir: join(root, '.git'), commonDir: join(root, '.git') };
   try {
     await initialise(repository, copy, snapshot);
     // Ignored files go in first, so that built output is older than the sources and gets rebuilt.
-    const ignored = await copyIgnoredFiles(repository, root, options);
+    const ignored = options.bare ? [] : await copyIgnoredFiles(repository, root, options);
     const excluded =
       (await readInfo(repository, 'exclude')) + terminated(ignored.map(exactPattern), '\n');
     await writeFile(join(copy.gitDir, 'info', 'exclude'), excluded);
@@ -55,7 +72,11 @@ export async function createScratchCopy(
       await git(copy, ['clean', '-ffdq']);
       await dropPythonCaches(root, await listFilesAt(repository, next));
     };
-    return { root, switchTo, dispose };
+    const remake: ScratchCopy['remake'] = async (next, nextOptions) => {
+      await removeFolder(root);
+      return fill(repository, next, place, nextOptions);
+    };
+    return { root, switchTo, remake, dispose };
   } catch (error) {
     await dispose();
     throw error;

@@ -114,6 +114,20 @@ test('a remembered base neither blames nor excuses once a server has stopped or 
   expect(summary(await review({ 'b.js': code(3) }))).toEqual([`tests-failed: ${B} > up`]);
 });
 
+test('a remembered skip excuses nothing once the test could run', async () => {
+  const server = join(tempFolder(), 'state');
+  const isUp = (path: string) => code(`require('fs').existsSync(${JSON.stringify(path)})`);
+  const review = await start({
+    'b.js': isUp(server),
+    [B]: `${HEADER}test('up', { skip: !require('../b.js').get() }, () => {});`,
+  });
+  expect(summary(await review({ 'b.js': `${isUp(server)}exports.more = 1;` }))).toEqual([]);
+  writeFileSync(server, '');
+  expect(summary(await review({ 'b.js': isUp(`${server}-typo`) }))).toEqual([
+    `tests-evaded: ${B} > up`,
+  ]);
+});
+
 describe('an old failure', () => {
   const red = { [B]: HEADER + check('b', 9) };
   const missing = { [B]: `require('no-such-package');\n${BASE[B]}` };

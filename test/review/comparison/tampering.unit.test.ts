@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { declaredIn } from '../../../src/review/comparison/declared-tests';
-import { editsOf, onlyGainsTests } from '../../../src/review/comparison/edits';
 import { reachesOthers } from '../../../src/review/comparison/tampering';
 import { parseSource } from '../../../src/syntax';
 
@@ -51,24 +50,15 @@ test.for<[string[], boolean]>([
   [[SAVE, `defer func() { ${SET} }()`, DEFER], true],
   [['t.Parallel()', SAVE, DEFER, SET], true],
   [['old := fake', DEFER], true],
+  [[SAVE, `if ok {\n${SET}\nreturn\n}`, DEFER], true],
+  [[SAVE, DEFER, 'os.Args = append(os.Args[:0], "x")'], true],
+  [[SAVE, DEFER, SET, 'mid := os.Args', 't.Cleanup(func() { os.Args = mid })'], true],
+  [['t.Parallel()', `t.Run("a", func(t *testing.T) {\n${SAVE}\n${DEFER}\n${SET}\n})`], true],
+  [['old := m["k"]', 'defer func() { m["k"] = old }()'], true],
 ])('a Go test that does %j leaves a variable altered: %s', async ([statements, expected]) => {
   const text = `package m\nfunc TestA(t *testing.T) {\n${statements.join('\n')}\n}`;
   const { syntax } = await parseSource('a_test.go', text);
   expect(reachesOthers('', syntax!, true)).toBe(expected);
-});
-
-const RED = 'def test_a(): assert 0\n';
-test.for<[string, boolean]>([
-  [`${RED}def test_b(): pass\n`, true],
-  [`@skip\n${RED}def test_b(): pass\n`, false],
-  [`pytestmark = skip\n${RED}`, false],
-  [`${RED}@skip\n${RED}`, false],
-  ['def test_a(): skip()\n', false],
-])('%j only gains tests: %s', async ([after, expected]) => {
-  const path = 'test_a.py';
-  const sides = [RED, after].map((text) => new Map([[path, text]]));
-  const edits = await editsOf([{ path, status: 'modified' }], sides[0], sides[1]);
-  expect(onlyGainsTests(edits, path)).toBe(expected);
 });
 
 const table = (rows: string) =>
@@ -81,6 +71,10 @@ test.for<[string, string, string[] | null]>([
   ['a_test.go', subtests('own'), ['TestA']],
   ['a_test.go', subtests('ofPackage'), null],
   ['a_test.go', subtests('os.Args'), null],
+  ['a_test.go', subtests('append(own, "b")'), ['TestA']],
+  ['a_test.go', subtests('Names()'), null],
+  ['a_test.go', subtests('config.Names[1:]'), null],
+  ['a_test.go', subtests('own').replace('[]string{"a"}', 'Names()'), null],
   ['a.py', table('[m.A, m.B]'), []],
   ['a.py', table('ROWS'), []],
   ['a.py', table('m.ALL'), null],

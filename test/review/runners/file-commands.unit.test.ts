@@ -32,6 +32,7 @@ test.for<[string, string[]]>([
   ['go test -tags=db ./...', ['go test -tags=db -vet=off -exec=true ./a']],
   ['go test ./... -args -db', ['go test -vet=off -exec=true ./a -args -db']],
   ['docker compose up -d && go test ./...', []],
+  ['xvfb-run go test ./...', []],
   ['pytest', []],
 ])('beside a run of `%s`, tests are compiled by %j', async ([command, expected]) => {
   const { steps } = await followScripts(command, async () => undefined);
