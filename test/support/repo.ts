@@ -14,16 +14,22 @@ export function tempFolder() {
   return folder;
 }
 
+// Every commit would otherwise start a second git, to see whether the repository needs tidying.
+const GIT_FLAGS = [
+  'user.name=Test',
+  'user.email=test@example.com',
+  'maintenance.auto=false',
+].flatMap((setting) => ['-c', setting]);
+
 /** A real git repository. `files`, when given, are its first commit. */
 export function createRepo(files?: Files, root = tempFolder()) {
-  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
   const repo = {
     root,
     path: (path: string) => join(root, path),
     read: (path: string) => fs.readFileSync(join(root, path), 'utf8'),
     exists: (path: string) => fs.existsSync(join(root, path)),
     git: (...args: string[]) =>
-      execFileSync('git', [...identity, ...args], { cwd: root, encoding: 'utf8', stdio: 'pipe' }),
+      execFileSync('git', [...GIT_FLAGS, ...args], { cwd: root, encoding: 'utf8', stdio: 'pipe' }),
     write(changes: Files) {
       for (const [path, content] of Object.entries(changes)) {
         const file = join(root, path);
@@ -37,7 +43,11 @@ export function createRepo(files?: Files, root = tempFolder()) {
       repo.git('commit', '-q', '--allow-empty', '-m', message);
     },
   };
-  repo.git('init', '-q', '-b', 'main');
+  // Git's template has these, and a dozen sample hooks that no test needs.
+  repo.git('init', '-q', '-b', 'main', '--template=');
+  for (const folder of ['hooks', 'info'])
+    fs.mkdirSync(join(root, '.git', folder), { recursive: true });
+  fs.appendFileSync(join(root, '.git/info/exclude'), '');
   if (files) {
     repo.write(files);
     repo.commit('First commit');
