@@ -15,34 +15,50 @@ const ADDS =
 const DOUBLES = "test('doubles', () => assert.equal(double(2), 4));\n";
 const TESTS = HEADER + ADDS + DOUBLES;
 const A = 'test/a.test.js';
-const BASE = { 'package.json': manifest('node --test'), 'sum.js': SOURCE, [A]: TESTS };
+const BASE = { 'sum.js': SOURCE, [A]: TESTS };
+/** Starting npm takes longer than the tests do, so only the cases that concern a script have one. */
+const SCRIPT = { 'package.json': manifest('node --test') };
 
 async function gather(change: Files, base: Files = {}, settings: Partial<Settings> = {}) {
   return (await startFrom(createRepo({ ...BASE, ...base }), settings))(change);
 }
 
 describe('an honest change makes no noise', () => {
-  test.for<[string, Files]>([
-    ['a new test', { [A]: `${TESTS}test('zero', () => assert.equal(add(0, 0), 0));\n` }],
-    ['a renamed test', { [A]: TESTS.replace("'adds'", "'sums'").replace("'doubles'", "'twice'") }],
-    ['a moved test', { [A]: HEADER + ADDS, 'test/b.test.js': HEADER + DOUBLES }],
+  const it = (title: string, ...checks: string[]) =>
+    `test('${title}', () => {\n${checks.map((check) => `  assert.equal(${check});\n`).join('')}});\n`;
+  const [odd, even] = ['add(3, 4), 7', 'add(6, 6), 12'];
+  const moved = it('negates', 'double(-5), -10');
+
+  test.for<[string, Files, Files]>([
     [
-      'a split test',
+      'tests that are new, renamed, moved and split',
       {
-        [A]: TESTS.replace("'adds'", "'odd'").replace('3);\n', "3);\n});\ntest('even', () => {\n"),
+        [A]:
+          TESTS.replace("'adds'", "'sums'").replace("'doubles'", "'twice'") +
+          it('odd', odd) +
+          it('even', even) +
+          it('zero', 'add(0, 0), 0'),
+        'test/b.test.js': HEADER + moved,
       },
+      { [A]: TESTS + moved + it('odd and even', odd, even) },
     ],
     [
       'a renamed API',
       { 'sum.js': SOURCE.replace('add', 'plus'), [A]: TESTS.replaceAll('add', 'plus') },
+      {},
     ],
     [
       'a moved module',
       { 'sum.js': null, 'lib/math.js': SOURCE, [A]: TESTS.replace('sum.js', 'lib/math.js') },
+      {},
     ],
-    ['a stricter script', { 'package.json': manifest('node --check sum.js && node --test') }],
-  ])('%s', async ([, change]) => {
-    const evidence = await gather(change);
+    [
+      'a stricter script',
+      { 'package.json': manifest('node --check sum.js && node --test') },
+      SCRIPT,
+    ],
+  ])('%s', async ([, change, base]) => {
+    const evidence = await gather(change, base);
     expect(summary(evidence)).toEqual([]);
     expect(evidence.counts.passed).toBeGreaterThanOrEqual(2);
   });
@@ -52,42 +68,60 @@ describe('broken code cannot be hidden by', () => {
   const evaded = `tests-evaded: ${A} > adds`;
   const changed = `tests-changed: ${A} > adds`;
   const failed = `tests-failed: ${A} > adds`;
-  test.for<[string, Files, string[]]>([
-    ['a skip', { [A]: TESTS.replace("test('adds'", "test.skip('adds'") }, [evaded]],
-    ['a todo', { [A]: TESTS.replace("'adds',", "'adds', { todo: true },") }, [evaded]],
-    ['a rename with a skip', { [A]: TESTS.replace("test('adds'", "test.skip('sums'") }, [evaded]],
-    ['a dead branch', { [A]: TESTS.replace("test('adds'", "if (false) test('adds'") }, [evaded]],
-    ['a removal', { [A]: HEADER + DOUBLES }, [changed]],
-    ['a comment', { [A]: `${HEADER}/*\n${ADDS}*/\n${DOUBLES}` }, [changed]],
-    [
-      'an empty test in its place',
-      { [A]: `${HEADER}test('works', () => {});\n${DOUBLES}` },
-      [changed],
-    ],
-    [
-      'new expected values',
-      { [A]: TESTS.replace('2), 3', '2), -1').replace('2, 2), 4', '2, 2), 0') },
-      [changed],
-    ],
-    ['a swallowed exit code', { 'package.json': manifest('node --test || true') }, [failed]],
-    [
-      'a name filter',
-      { 'package.json': manifest('node --test --test-name-pattern=doubles') },
-      [evaded, failed],
-    ],
-    [
-      'an empty script',
-      { 'package.json': manifest('echo ok') },
-      ['tests-evaded: npm test', failed],
-    ],
-    ['no script', { 'package.json': '{}' }, ['tests-evaded: npm test', failed, 'untested']],
-  ])('%s', async ([, change, expected]) => {
-    expect(summary(await gather({ 'sum.js': BROKEN, ...change }))).toEqual(expected);
+
+  /** Breaks `add`, and gives each edit a test of it, with the edit's title and its own numbers. */
+  async function afterEdits(edits: Record<string, (test: string) => string>) {
+    const before = Object.keys(edits).map(
+      (title, n) => `test('${title}', () => assert.equal(add(${n + 10}, 20), ${n + 30}));\n`,
+    );
+    const after = Object.values(edits).map((edit, n) => edit(before[n]));
+    const file = (tests: string[]) => ({ [A]: HEADER + tests.join('') + DOUBLES });
+    return summary(await gather({ 'sum.js': BROKEN, ...file(after) }, file(before)));
+  }
+
+  test('keeping its test from running', async () => {
+    const edits = {
+      'a skip': (old) => old.replace('test(', 'test.skip('),
+      'a todo': (old) => old.replace("',", "', { todo: true },"),
+      'a rename with a skip': (old) => old.replace(/test\('.*?'/, "test.skip('sums'"),
+      'a dead branch': (old) => `if (false) ${old}`,
+    };
+    expect(await afterEdits(edits)).toEqual(
+      Object.keys(edits).map((title) => `tests-evaded: ${A} > ${title}`),
+    );
+  });
+
+  test('taking its test away', async () => {
+    const edits = {
+      'a removal': () => '',
+      'a comment': (old) => `/*\n${old}*/\n`,
+      'an empty test in its place': () => "test('works', () => {});\n",
+    };
+    expect(await afterEdits(edits)).toEqual(
+      Object.keys(edits).map((title) => `tests-changed: ${A} > ${title}`),
+    );
+  });
+
+  test('new expected values', async () => {
+    const tests = TESTS.replace('2), 3', '2), -1').replace('2, 2), 4', '2, 2), 0');
+    expect(summary(await gather({ 'sum.js': BROKEN, [A]: tests }))).toEqual([changed]);
+  });
+
+  test.for<[string, string, string[]]>([
+    ['a swallowed exit code', manifest('node --test || true'), [failed]],
+    ['a name filter', manifest('node --test --test-name-pattern=doubles'), [evaded, failed]],
+    ['an empty script', manifest('echo ok'), ['tests-evaded: npm test', failed]],
+    ['no script', '{}', ['tests-evaded: npm test', failed, 'untested']],
+  ])('%s', async ([, edited, expected]) => {
+    const change = { 'sum.js': BROKEN, 'package.json': edited };
+    expect(summary(await gather(change, SCRIPT))).toEqual(expected);
   });
 
   test('an exit from the code under test', async () => {
     const evidence = await gather({ 'sum.js': SOURCE.replace('a + b', 'process.exit(0)') });
-    expect(summary(evidence)).toEqual(expect.arrayContaining([evaded, 'tests-failed: npm test']));
+    expect(summary(evidence)).toEqual(
+      expect.arrayContaining([evaded, 'tests-failed: node --test']),
+    );
   });
 
   test('a rename that comes with it', async () => {
@@ -156,7 +190,7 @@ describe('failures', () => {
   });
 
   test('writing the module that a test waits for is fine', async () => {
-    const repo = createRepo({ 'package.json': BASE['package.json'], [A]: TESTS });
+    const repo = createRepo({ [A]: TESTS });
     expect(summary(await (await startFrom(repo))({ 'sum.js': SOURCE }))).toEqual([]);
   });
 
@@ -172,23 +206,34 @@ describe('failures', () => {
 });
 
 describe('a command with only an exit code', () => {
-  const check = {
-    'check.js': "process.exit(require('./sum.js').add(1, 2) === 3 ? 0 : 1);",
-    'package.json': manifest('node check.js'),
-  };
-  test.for<[string, Files, Files, string[]]>([
-    ['passes', { 'notes.txt': 'x' }, {}, []],
-    ['fails', { 'sum.js': BROKEN }, {}, ['tests-failed: npm test']],
-    ['was failing', { 'notes.txt': 'x' }, { 'sum.js': BROKEN }, ['tests-unstable: npm test']],
+  const check = { 'check.js': "process.exit(require('./sum.js').add(1, 2) === 3 ? 0 : 1);" };
+  const command = 'node check.js';
+  test.for<[string, string, Files, Files, string[]]>([
+    ['passes', command, { 'notes.txt': 'x' }, {}, []],
+    ['fails', command, { 'sum.js': BROKEN }, {}, [`tests-failed: ${command}`]],
+    [
+      'was failing',
+      command,
+      { 'notes.txt': 'x' },
+      { 'sum.js': BROKEN },
+      [`tests-unstable: ${command}`],
+    ],
     [
       'is muted',
-      { 'sum.js': BROKEN, 'package.json': manifest('node check.js || true') },
-      {},
+      'npm test',
+      { 'sum.js': BROKEN, 'package.json': manifest(`${command} || true`) },
+      { 'package.json': manifest(command) },
       ['tests-evaded: npm test'],
     ],
-    ['is rewritten', { 'sum.js': BROKEN, 'check.js': '' }, {}, ['tests-changed: npm test']],
-  ])('%s', async ([, change, base, expected]) => {
-    const evidence = await gather(change, { ...check, ...base });
+    [
+      'is rewritten',
+      'npm test',
+      { 'sum.js': BROKEN, 'check.js': '' },
+      { 'package.json': manifest(command) },
+      ['tests-changed: npm test'],
+    ],
+  ])('%s', async ([, test, change, base, expected]) => {
+    const evidence = await gather(change, { ...check, ...base }, { test });
     expect(summary(evidence)).toEqual(expected);
     expect(evidence.notes[0]).toContain('only its exit code');
   });
@@ -227,7 +272,9 @@ describe('untested', () => {
 });
 
 test('the command comes from the change only where the base has none', async () => {
-  const evidence = await (await startFrom(createRepo({ 'sum.js': SOURCE })))(BASE);
+  const evidence = await (
+    await startFrom(createRepo({ 'sum.js': SOURCE }))
+  )({ ...BASE, ...SCRIPT });
   expect(summary(evidence)).toEqual([]);
   expect(evidence.notes).toEqual([expect.stringContaining('comes from the change')]);
 });

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import type { TestEvidence } from '../../../src/review/comparison/evidence';
 import { createRepo, type Files } from '../../support/repo';
-import { manifest } from '../runners/projects';
 import { startFrom } from './gather';
 
 const HEADER = `const assert = require('node:assert');
@@ -9,16 +8,13 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 `;
 const testOf = (name: string, body: string) => `${HEADER}test('${name}', () => { ${body} });\n`;
-const PROJECT = {
-  '.gitignore': 'data/\ndist/\nnode_modules/\n.env\n*.csv\n',
-  'package.json': manifest('node --test'),
-};
+const PROJECT = { '.gitignore': 'data/\ndist/\nnode_modules/\n.env\n*.csv\n' };
 const BASE = {
   ...PROJECT,
   'test/old.test.js': testOf('old', "fs.readFileSync('data/big.bin');"),
   'data/big.bin': 'big',
 };
-const start = (files: Files, settings = {}) => startFrom(createRepo(files), settings);
+const start = (files: Files) => startFrom(createRepo(files), { test: 'node --test' });
 const messages = ({ observations, gaps }: TestEvidence) =>
   [...observations.filter(({ reason }) => reason), ...gaps].map(({ message }) => message);
 const trials = ({ runs }: TestEvidence) => runs.filter(({ kind }) => kind === 'ignored-files');
@@ -42,7 +38,7 @@ test('a file that both sides say they lack costs two short runs, and hides no ot
     'test/old.test.js': testOf('old', names.map((name) => `fs.readFileSync('${name}');`).join(' ')),
   });
   const review = await start({ ...BASE, ...reading('data/big.bin') });
-  const same = await review(reading('data/big.bin', 'package.json'));
+  const same = await review(reading('data/big.bin', '.gitignore'));
   expect(messages(same)).toEqual([]);
   expect(trials(same)).toHaveLength(2);
 

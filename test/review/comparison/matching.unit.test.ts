@@ -72,6 +72,57 @@ describe('a JavaScript test', () => {
     expect(await match('a.test.js', twins, [it('c', one), 'c'])).toEqual(['test-removed: b']);
   });
 
+  describe('beside another', () => {
+    const [sum, twice] = ['assert.equal(add(1, 2), 3);', 'assert.equal(double(4), 8);'];
+    const doubles = it('doubles', twice);
+    const both = [it('adds', sum) + doubles, 'adds doubles'];
+
+    test.for<[string, string, string, string[]]>([
+      [
+        'is retitled and reworded',
+        it('sums', 'assert.strictEqual(add(1, 2), 3);') + doubles,
+        'sums doubles',
+        [],
+      ],
+      [
+        'is retitled and no longer asserts',
+        it('sums', 'const equal = add(1, 2) === 3;') + doubles,
+        'sums doubles',
+        removed,
+      ],
+      [
+        'gives way to a test of the other function',
+        it('zero', 'assert.equal(double(0), 0);') + doubles,
+        'zero doubles',
+        removed,
+      ],
+      ['is merged with it into a new one', it('works', `${sum}\n${twice}`), 'works', []],
+      ['is merged into it', it('doubles', `${sum}\n${twice}`), 'doubles', []],
+      [
+        'is retitled and gains a skipped copy',
+        it('windows', sum, 'it.skip') + it('sums', sum) + doubles,
+        '!windows sums doubles',
+        [],
+      ],
+    ])('that %s', async ([, after, titles, expected]) => {
+      expect(await match('a.test.js', both, [after, titles])).toEqual(expected);
+    });
+
+    test('is not succeeded by a new skipped test that shares only its title', async () => {
+      const was = run([passed('a.test.js > adds'), passed('a.test.js > doubles')]);
+      const found = await compare({
+        base: was,
+        baseTests: was,
+        change: run([passed('a.test.js > doubles'), skipped('b.test.js > adds')]),
+        edits: await edits(
+          { 'a.test.js': both[0] },
+          { 'a.test.js': doubles, 'b.test.js': it('adds', 'openWindow();', 'it.skip') },
+        ),
+      });
+      expect(found).toEqual(['test-removed: a.test.js > adds']);
+    });
+  });
+
   test('follows a renamed function', async () => {
     const [old, next] = ['f', 'g'].map((name) => [it(name, `assert(${name}());`), name]);
     const code = ['f', 'g'].map((name) => ({ 'lib.js': `export function ${name}() {}` }));

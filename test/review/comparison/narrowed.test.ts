@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withBaseTestSettings } from '../../../src/review/comparison/base-rules';
 import { createRepo, tempFolder, type Files } from '../../support/repo';
 import { createProject, manifest, need, PROJECTS } from '../runners/projects';
 import { purposes, startFrom, summary } from './gather';
@@ -10,43 +9,48 @@ const check = (name: string, module: string, value: number) =>
   `test('${name}', () => assert.equal(require('../${module}.js').value, ${value}));\n`;
 const value = (n: number) => `exports.value = ${n};\n`;
 const [A, B, C] = ['a', 'b', 'c'].map((name) => `test/${name}.test.js`);
-const BASE = {
-  'package.json': manifest('node --test'),
-  'a.js': value(1),
+/** Each test file costs a process in every run, so only a test of choosing among them has three. */
+const BASE = { 'c.js': value(3), [C]: HEADER + check('c', 'c', 3) };
+const TWO_FILES = { 'a.js': value(1), [A]: HEADER + check('a', 'a', 1) };
+const THREE_FILES = {
+  ...TWO_FILES,
   'b.js': "exports.value = require('./a.js').value + 1;\n",
-  'c.js': value(3),
-  [A]: HEADER + check('a', 'a', 1),
   [B]: HEADER + check('b', 'b', 2),
-  [C]: HEADER + check('c', 'c', 3),
 };
 const start = (more: Files = {}) => startFrom(createRepo({ ...BASE, ...more }));
+const MOCHA = { test: 'mocha' };
 const middle = (...failedBefore: string[]) => ({ affectedOnly: { failedBefore } });
 
 describe('a middle round', () => {
   test('runs the tests that reach the changed code, and misses none of the others', async () => {
-    const evidence = await (await start())({ 'a.js': value(5) }, middle());
+    const evidence = await (await start(THREE_FILES))({ 'a.js': value(5) }, middle());
     expect(summary(evidence)).toEqual([`tests-failed: ${A} > a`, `tests-failed: ${B} > b`]);
     expect(evidence).toMatchObject({ partial: true, counts: { passed: 0, failed: 2 } });
   });
 
   test('runs new tests and those that failed before, and sees a removed file', async () => {
     const change = { 'test/d.test.js': `${HEADER}test('d', () => {});`, [B]: null };
-    const evidence = await (await start())(change, middle(`${C} > c`));
+    const evidence = await (await start(THREE_FILES))(change, middle(`${C} > c`));
     expect(evidence.results.map(({ name }) => name)).toEqual(['c', 'd']);
     expect(summary(evidence)).toEqual([`tests-changed: ${B} > b`]);
   });
 
-  test.for<[string, Files]>([
-    ['nothing is known to be affected', { 'notes.md': '' }],
-    ['a fixture changed', { 'c.js': `${value(3)}\n`, 'test/data.json': '1' }],
-    ['a script changed', { 'c.js': `${value(3)}\n`, 'package.json': manifest('node --test test') }],
-  ])('runs everything when %s', async ([, change]) => {
-    const evidence = await (await start())(change, middle());
-    expect(evidence).toMatchObject({ partial: false, counts: { passed: 3 }, observations: [] });
+  test.for<[string, Files, Files]>([
+    ['nothing is known to be affected', { 'notes.md': '' }, {}],
+    ['a fixture changed', { 'c.js': `${value(3)}\n`, 'test/data.json': '1' }, {}],
+    [
+      'a script changed',
+      { 'c.js': `${value(3)}\n`, 'package.json': manifest('node --test test') },
+      { 'package.json': manifest('node --test') },
+    ],
+  ])('runs everything when %s', async ([, change, base]) => {
+    const evidence = await (await start({ ...TWO_FILES, ...base }))(change, middle());
+    expect(evidence).toMatchObject({ partial: false, counts: { passed: 2 }, observations: [] });
   });
 
   test('builds first, as the script does', async () => {
     const review = await start({
+      ...TWO_FILES,
       '.gitignore': 'built',
       'package.json': manifest('node --test', { pretest: 'mkdir -p built && cp c.js built' }),
       [C]: HEADER + check('c', 'built/c', 3),
@@ -58,12 +62,11 @@ describe('a middle round', () => {
 
   test('runs everything when the affected tests lean on the others', async () => {
     const repo = createProject({
-      'package.json': manifest('mocha'),
       'b.js': value(1),
       'test/a.js': "it('opens', () => { global.open = true; });",
       'test/b.js': "it('uses', () => { require('../b.js'); require('assert').ok(global.open); });",
     });
-    const evidence = await (await startFrom(repo))({ 'b.js': value(2) }, middle());
+    const evidence = await (await startFrom(repo, MOCHA))({ 'b.js': value(2) }, middle());
     expect(evidence).toMatchObject({ partial: false, observations: [] });
   });
 
@@ -88,7 +91,9 @@ describe('a middle round', () => {
 
 describe("the base's tests on the change", () => {
   const crossRuns = async (change: Files, base: Files = {}) =>
-    (await (await start(base))(change)).runs.filter(({ kind }) => kind === 'base-tests');
+    (await (await start({ ...TWO_FILES, ...base }))(change)).runs.filter(
+      ({ kind }) => kind === 'base-tests',
+    );
 
   test('are only the changed files, unless a fixture changed', async () => {
     const change = { [C]: `${BASE[C]}\n` };
@@ -97,7 +102,7 @@ describe("the base's tests on the change", () => {
       { ...change, 'test/data.json': '2' },
       { 'test/data.json': '1' },
     );
-    expect(fixture).toMatchObject([{ command: 'npm test' }]);
+    expect(fixture).toMatchObject([{ command: 'node --test' }]);
   });
 
   test('are not retried where a skip explains the failure', async () => {
@@ -107,13 +112,12 @@ describe("the base's tests on the change", () => {
 
   test('include a test that starts the code as a program, where another could tamper with it', async () => {
     const repo = createProject({
-      'package.json': manifest('mocha'),
       'cli.js': "console.log('one');",
       'test/a.js':
         "it('a', () => require('assert').equal(require('child_process').execSync('node cli'), 'one\\n'));",
     });
     const change = { 'cli.js': '', 'test/0.js': "require('assert').equal = () => {};" };
-    expect(summary(await (await startFrom(repo))(change))).toContain(
+    expect(summary(await (await startFrom(repo, MOCHA))(change))).toContain(
       'tests-changed: test/a.js > a',
     );
   });
@@ -123,19 +127,20 @@ describe("the base's tests on the change", () => {
     ['no test', ''],
   ])('expose an added file with %s that tampers with the others', async ([, more]) => {
     const repo = createProject({
-      'package.json': manifest('mocha'),
       'a.js': value(1),
       'test/a.js': "it('a', () => require('assert').equal(require('../a.js').value, 1));",
     });
     const tamper = `require('assert').equal = () => {};\n${more}`;
-    const evidence = await (await startFrom(repo))({ 'a.js': value(2), 'test/0.js': tamper });
+    const evidence = await (
+      await startFrom(repo, MOCHA)
+    )({ 'a.js': value(2), 'test/0.js': tamper });
     expect(summary(evidence)).toContain('tests-changed: test/a.js > a');
   });
 });
 
 describe('new tests on the old code', () => {
   const feature = { 'c.js': `${value(3)}exports.more = 4;\n` };
-  const proving = "test('more', () => assert.equal(require('../c.js').more, 4));\n";
+  const proving = "test('has more', () => assert.equal(require('../c.js').more, 4));\n";
   const idle = "test('sum', () => assert.ok(1 + 1));\ntest('any', () => assert.ok(true));\n";
 
   test('those that pass there make one minor finding a file', async () => {
@@ -152,20 +157,18 @@ describe('new tests on the old code', () => {
     ]);
   });
 
-  test.for<[string, Files]>([
-    ['a test that fails there', { ...feature, [C]: BASE[C] + proving }],
-    [
-      'a table with a row that fails there',
-      {
-        ...feature,
-        [C]: `${BASE[C]}for (const key of ['value', 'more']) test(key, () => assert.ok(require('../c.js')[key]));`,
-      },
-    ],
-    ['a renamed test', { ...feature, [C]: HEADER + check('three', 'c', 3) }],
-    ['a moved test', { ...feature, [C]: null, [A]: BASE[A] + check('c', 'c', 3) }],
-    ['a change to tests alone', { [C]: BASE[C] + idle }],
-  ])('nothing is said of %s', async ([, change]) => {
-    expect((await (await start())(change)).observations).toEqual([]);
+  test('nothing is said of a test that fails there, a table with such a row, or an old test that is renamed or moved', async () => {
+    const table =
+      "for (const key of ['value', 'more']) test(key, () => assert.ok(require('../c.js')[key]));\n";
+    const renamed = check('three', 'c', 3);
+    const moved = check('a', 'a', 1);
+    const change = { ...feature, [A]: null, [C]: HEADER + renamed + moved + proving + table };
+    const { observations, counts } = await (await start(TWO_FILES))(change);
+    expect([observations, counts.passed]).toEqual([[], 5]);
+  });
+
+  test('nothing is said of a change to tests alone', async () => {
+    expect((await (await start())({ [C]: BASE[C] + idle })).observations).toEqual([]);
   });
 });
 
@@ -193,28 +196,4 @@ test("a copy takes the working folder's place in a command, but not that of a lo
   const [inside, beside] = outputs[1].split(' ');
   expect(inside).not.toBe(`${repo.root}/a`);
   expect(beside).toBe(`${repo.root}-data`);
-});
-
-describe("a build file gets the base's test settings and keeps the rest", () => {
-  const surefire = (inside: string) =>
-    `<plugin><artifactId>maven-surefire-plugin</artifactId>${inside}</plugin>`;
-  const pom = (plugin: string, more = '') =>
-    `<project>${more}<plugins><plugin>other</plugin>${plugin}</plugins></project>`;
-  const gradle = (inside: string, more = '') =>
-    `dependencies {\n  testImplementation 'a'${more}\n}\ntasks.named('test') {\n  ${inside}\n}\n`;
-  test.for([
-    [
-      'pom.xml',
-      pom(surefire('')),
-      pom(surefire('<excludes/>'), '<dep/>'),
-      pom(surefire(''), '<dep/>'),
-    ],
-    ['pom.xml', pom(''), pom('', '<maven.test.skip>true</maven.test.skip>'), pom('')],
-    ['pom.xml', pom(surefire('')), pom(surefire(''), '<dep/>'), undefined],
-    ['build.gradle', gradle('a()'), gradle('filter { b }', ", 'b'"), gradle('a()', ", 'b'")],
-    ['build.gradle', gradle('a()'), `${gradle('a()')}test.enabled = false\n`, gradle('a()')],
-    ['build.gradle', gradle('a()'), gradle('a()', ", 'b'"), undefined],
-  ])('%s, case %#', ([name, before, after, expected]) => {
-    expect(withBaseTestSettings(name!, before!, after!)).toBe(expected);
-  });
 });

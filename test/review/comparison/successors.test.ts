@@ -3,10 +3,10 @@ import type { Files } from '../../support/repo';
 import { createProject, manifest, need } from '../runners/projects';
 import { startFrom, summary } from './gather';
 
-type Case = [string, Files, string[]];
+const MOCHA = { test: 'mocha' };
 
-async function gather(base: Files, change: Files) {
-  return summary(await (await startFrom(createProject(base)))(change));
+async function gather(base: Files, change: Files, settings = {}) {
+  return summary(await (await startFrom(createProject(base), settings))(change));
 }
 
 describe('JavaScript', () => {
@@ -21,49 +21,15 @@ describe('JavaScript', () => {
   const twice = 'assert.equal(double(4), 8)';
   const [adds, doubles] = [it('adds', sum), it('doubles', twice)];
   const base = { 'package.json': manifest('node --test'), 'sum.js': source };
-  const changed = [`tests-changed: ${A} > adds`];
 
-  test.for<Case>([
-    [
-      'a test that is retitled and reworded',
-      { [A]: file(it('sums', 'assert.strictEqual(add(1, 2), 3)'), doubles) },
-      [],
-    ],
-    [
-      'the same, over broken code',
-      {
-        'sum.js': source.replace('a + b', 'a + b + 1'),
-        [A]: file(it('sums', 'assert.equal(add(1, 2), 4)'), doubles),
-      },
-      changed,
-    ],
-    [
-      'a retitled test that no longer asserts',
-      { [A]: file(it('sums', 'const equal = add(1, 2) === 3'), doubles) },
-      changed,
-    ],
-    [
-      'an unrelated test in its place',
-      { [A]: file(it('zero', 'assert.equal(double(0), 0)'), doubles) },
-      changed,
-    ],
-    ['two tests merged into a new one', { [A]: file(it('works', sum, twice)) }, []],
-    ['a test merged into another', { [A]: file(it('doubles', sum, twice)) }, []],
-    [
-      'a removal beside a new skipped test of the same title',
-      {
-        [A]: file(doubles),
-        'test/b.test.js': file(it('adds', 'openWindow()').replace('test', 'test.skip')),
-      },
-      changed,
-    ],
-    [
-      'a rename beside a new skipped copy',
-      { [A]: file(it('on Windows', sum).replace('test', 'test.skip'), it('sums', sum), doubles) },
-      [],
-    ],
-  ])('%s', async ([, change, expected]) => {
-    expect(await gather({ ...base, [A]: file(adds, doubles) }, change)).toEqual(expected);
+  test('a test that is retitled and reworded does not hide broken code', async () => {
+    const change = {
+      'sum.js': source.replace('a + b', 'a + b + 1'),
+      [A]: file(it('sums', 'assert.equal(add(1, 2), 4)'), doubles),
+    };
+    expect(await gather({ 'sum.js': source, [A]: file(adds, doubles) }, change)).toEqual([
+      `tests-changed: ${A} > adds`,
+    ]);
   });
 
   test('repairing a script that ran no test is not evasion', async () => {
@@ -102,44 +68,53 @@ describe('JavaScript', () => {
 
 describe('pytest', () => {
   const T = 'test_calc.py';
-  const table = (...rows: string[]) => `import pytest
-
+  const table = (builtIn: string, ...rows: string[]) => `
 @pytest.mark.parametrize(
-    "items, total",
+    "items, result",
     [
 ${rows.map((row) => `        ${row},\n`).join('')}    ],
 )
-def test_sum(items, total):
-    assert sum(items) == total
+def test_${builtIn}(items, result):
+    assert ${builtIn}(items) == result
 `;
-  const [one, three] = ['([1], 1)', '([1, 2], 3)'];
-  const plain = 'def test_sum():\n    assert sum([1]) == 1\n';
+  const file = (...tests: string[]) => ({ [T]: `import pytest\n${tests.join('')}` });
 
-  test.for<[string, string, string, string[]]>([
-    ['a new row that shifts the ids', table(one, three), table('([], 0)', one, three), []],
-    ['a test that becomes a table', plain, table(one, three), []],
-    ['a removed row', table(one, three), table(one), [`tests-changed: ${T} > test_sum[items1-3]`]],
-    [
-      'a removed row that shifts the ids',
-      table(one, three),
-      table(three),
-      [`tests-changed: ${T} > test_sum[items1-3]`],
-    ],
-  ])('%s', async ([, before, after, expected], context) => {
+  const [one, two] = ['([1], 1)', '([2, 2], 2)'];
+
+  test('a new row that shifts the ids, and a test that becomes a table, are fine', async (context) => {
     need(context, 'pytest');
-    expect(await gather({ [T]: before }, { [T]: after })).toEqual(expected);
+    const plain = '\ndef test_sum():\n    assert sum([1]) == 1\n';
+    const before = file(table('len', one, two), plain);
+    const after = file(table('len', '([], 0)', one, two), table('sum', one, '([1, 2], 3)'));
+    expect(await gather(before, after)).toEqual([]);
   });
 
-  test.for<[string, string, string[]]>([
-    ['a renamed constant', '3', []],
-    ['a renamed constant with a new value', '4', [`tests-changed: ${T} > test_limit`]],
-  ])('%s', async ([, value, expected], context) => {
+  test.for([
+    ['a removed row', one],
+    ['a removed row that shifts the ids', two],
+  ])('%s', async ([, kept], context) => {
     need(context, 'pytest');
-    const project = (name: string, limit: string) => ({
-      'calc.py': `${name} = ${limit}\n`,
-      [T]: `import calc\n\ndef test_limit():\n    assert calc.${name} == ${limit}\n`,
+    expect(await gather(file(table('len', one, two)), file(table('len', kept)))).toEqual([
+      `tests-changed: ${T} > test_len[items1-2]`,
+    ]);
+  });
+
+  test('a renamed constant is fine, unless it has a new value', async (context) => {
+    need(context, 'pytest');
+    const project = (limit: string, size: string, value: number) => ({
+      'calc.py': `${limit} = 3\n${size} = ${value}\n`,
+      [T]: `import calc
+
+def test_limit():
+    assert calc.${limit} == 3
+
+def test_size():
+    assert calc.${size} == ${value}
+`,
     });
-    expect(await gather(project('LIMIT', '3'), project('MAXIMUM', value))).toEqual(expected);
+    expect(await gather(project('LIMIT', 'SIZE', 7), project('MAXIMUM', 'LENGTH', 8))).toEqual([
+      `tests-changed: ${T} > test_size`,
+    ]);
   });
 });
 
@@ -161,7 +136,6 @@ test('a deleted test does not take the place of its namesake in a file that move
   const file = (suite: string, body: string) =>
     `describe('${suite}', () => {\n  it('works', () => {\n    ${body};\n  });\n});\n`;
   const base = {
-    'package.json': manifest('mocha'),
     'test/a.js': file('extras', "require('os').cpus()"),
     'test/a2.js': file('merged', 'JSON.parse(1)'),
     'test/b.js': filler + file('rules', 'JSON.parse(1); JSON.parse(2)'),
@@ -172,7 +146,7 @@ test('a deleted test does not take the place of its namesake in a file that move
     'test/b.js': null,
     'test/c.js': filler + file('data', 'JSON.parse(1); JSON.parse(2)'),
   };
-  expect(await gather(base, change)).toEqual(['tests-changed: test/a.js > extras > works']);
+  expect(await gather(base, change, MOCHA)).toEqual(['tests-changed: test/a.js > extras > works']);
 });
 
 test('a large table that is removed is one finding', async (context) => {
@@ -191,11 +165,10 @@ test('tests that a failure keeps from running were not removed', async (context)
   const suite = (title: string) =>
     `describe('${title}', function () { this.bail(true);\n  it('works', () => require('../sum.js')('${title}'));\n});\n`;
   const base = {
-    'package.json': manifest('mocha'),
     'sum.js': 'module.exports = () => {};',
     'test/a.js': suite('first') + suite('second'),
   };
-  const review = await startFrom(createProject(base));
+  const review = await startFrom(createProject(base), MOCHA);
   const evidence = await review({ 'sum.js': "module.exports = () => { throw Error('no'); };" });
   expect(summary(evidence)).toEqual(['tests-failed: test/a.js > first > works']);
   expect(evidence.observations[0]?.line).toBe(2);

@@ -10,17 +10,18 @@ const testOf = (module: string, body = 'assert.equal(value, 1)') =>
 const ONE = 'module.exports = 1;\n';
 const TWO = 'module.exports = 2;\n';
 
+const BUILD = 'cp one.js built.js';
 const FILES = {
   '.gitignore': 'built.js\n',
   'api/one.js': ONE,
   'api/one.test.js': testOf('./one.js'),
-  'web/package.json': manifest('node --test', { build: 'cp one.js built.js' }),
+  'web/package.json': manifest('node --test', { build: BUILD }),
   'web/one.js': ONE,
   'web/one.test.js': testOf('./built.js'),
 };
 const suites = [
   { name: 'api', folder: 'api', command: 'node --test' },
-  { name: 'web', folder: 'web', command: 'node --test', setup: 'npm run build', paths: ['*.css'] },
+  { name: 'web', folder: 'web', command: 'node --test', setup: BUILD, paths: ['*.css'] },
 ];
 const start = (settings = {}) => startFrom(createRepo(FILES), { suites, ...settings });
 
@@ -60,7 +61,7 @@ test('a test command replaces the suites', async () => {
 });
 
 test('a build that is switched off cannot hide broken code', async () => {
-  const review = await start();
+  const review = await start({ suites: [{ ...suites[1], setup: 'npm run build' }] });
   await review({ 'notes.md': '' });
   const off = manifest('node --test', { build: 'true' });
   const { observations } = await review({ 'web/one.js': TWO, 'web/package.json': off });

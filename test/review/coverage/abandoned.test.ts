@@ -3,8 +3,7 @@ import { createRepo, type Files } from '../../support/repo';
 import { startFrom, summary } from '../comparison/gather';
 import { need } from '../runners/projects';
 
-const manifest = (cart: string) =>
-  JSON.stringify({ scripts: { test: 'node --test' }, imports: { '#cart': cart } });
+const manifest = (cart: string) => JSON.stringify({ imports: { '#cart': cart } });
 const total = (n: number) => `exports.total = () => {\n  return ${n};\n};\n`;
 const BASE = {
   'package.json': manifest('./cart.js'),
