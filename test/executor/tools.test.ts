@@ -5,18 +5,24 @@ import { execute } from '../support/task';
 
 describe('edit', () => {
   const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
-  test.each([
-    ['dollar signs', 'a\nb\n', 'a', '$& $$', '$& $$\nb\n'],
-    ['CRLF', 'a\r\nb\r\nc\r\n', 'a\nb', 'x\ny', 'x\r\ny\r\nc\r\n'],
-    ['mixed endings', 'a\nb\r\nc\nd\r\n', 'c', 'x', 'a\nb\r\nx\nd\r\n'],
-    ['a byte order mark', '\ufeffa\n', 'a', 'é', '\ufeffé\n'],
-    ['UTF-16', utf16('a\r\nü'), 'a', 'x', utf16('x\r\nü')],
-    ['UTF-16 big-endian', utf16('aü').swap16(), 'a', 'x', utf16('xü').swap16()],
-    ['Latin-1', Buffer.from('a caf\xe9', 'latin1'), 'a ', 'x ', Buffer.from('x caf\xe9', 'latin1')],
-  ])('keeps every other byte with %s', async (_, before, old, replacement, after) => {
-    const repo = createRepo({ f: before });
-    await execute(repo, [['edit', { path: 'f', old, new: replacement }]]);
-    expect(readFileSync(repo.path('f'))).toEqual(Buffer.from(after));
+  test('keeps every other byte, whatever the encoding and the line endings', async () => {
+    const latin1 = (text) => Buffer.from(text, 'latin1');
+    const cases = [
+      ['dollar signs', 'a\nb\n', 'a', '$& $$', '$& $$\nb\n'],
+      ['CRLF', 'a\r\nb\r\nc\r\n', 'a\nb', 'x\ny', 'x\r\ny\r\nc\r\n'],
+      ['mixed endings', 'a\nb\r\nc\nd\r\n', 'c', 'x', 'a\nb\r\nx\nd\r\n'],
+      ['a byte order mark', '\ufeffa\n', 'a', 'é', '\ufeffé\n'],
+      ['UTF-16', utf16('a\r\nü'), 'a', 'x', utf16('x\r\nü')],
+      ['UTF-16 big-endian', utf16('aü').swap16(), 'a', 'x', utf16('xü').swap16()],
+      ['Latin-1', latin1('a caf\xe9'), 'a ', 'x ', latin1('x caf\xe9')],
+    ];
+    const repo = createRepo(Object.fromEntries(cases));
+    await execute(
+      repo,
+      cases.map(([path, , old, replacement]) => ['edit', { path, old, new: replacement }]),
+    );
+    for (const [path, , , , after] of cases)
+      expect(readFileSync(repo.path(path)), path).toEqual(Buffer.from(after));
   });
 
   test('refuses what it cannot do exactly, and says how to go on', async () => {

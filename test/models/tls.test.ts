@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { tempFolder } from '../support/repo';
-import { MATH, PROJECT, reviewer, startCli, story } from '../support/story';
+import { reviewer, startCli, story } from '../support/story';
 
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -25,10 +25,16 @@ function pipeTo(port, socket) {
 
 /** Reviews a change with a scripted model that is behind a certificate for `name`. */
 async function behindTls(name, onTunnel?) {
-  const { repo, server } = await story({ reviewer: reviewer() }, PROJECT);
-  repo.write({ 'src/math.js': `${MATH}export const one = 1;\n` });
+  const { repo, server } = await story(
+    { reviewer: reviewer() },
+    { '.unprimed/config.json': '{ "test": "true" }' },
+  );
+  repo.write({ 'one.txt': 'One\n' });
   const [key, cert] = ['key', 'cert'].map((file) => join(tempFolder(), file));
-  const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext'.split(' ');
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext'.split(
+      ' ',
+    );
   execFileSync('openssl', [...request, `subjectAltName=${name}`, '-keyout', key, '-out', cert], {
     stdio: 'ignore',
   });

@@ -212,9 +212,10 @@ test("random edits, then undo, restore every byte and mode and leave the user's 
       };
       p.write({ stashed: 'work' });
       p.git('stash');
-      p.git('config', 'core.autocrlf', autocrlf);
-      p.git('config', 'core.splitIndex', 'true');
-      p.git('config', 'filter.shout.clean', 'LC_ALL=C tr a-z A-Z');
+      fs.appendFileSync(
+        p.path('.git/config'),
+        `[core]\nautocrlf = ${autocrlf}\nsplitIndex = true\n[filter "shout"]\nclean = LC_ALL=C tr a-z A-Z\n`,
+      );
       apply(committed);
       p.commit();
       apply(uncommitted);

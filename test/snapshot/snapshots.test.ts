@@ -330,14 +330,14 @@ describe('the base of a review', () => {
     expect(await reviewBase(p.repository, 'main')).toBe(fork);
   });
 
-  test.each(['nonsense', '--all', '-h', '', 'HEAD:a', '^HEAD', 'HEAD..HEAD', 'unrelated'])(
-    'cannot be %j',
-    async (rev) => {
-      const p = await project({ a: 'a' });
-      p.git('branch', 'unrelated', p.git('commit-tree', '-m', 'Apart', 'HEAD^{tree}').trim());
-      await expect(reviewBase(p.repository, rev)).rejects.toMatchObject({ code: 'bad-revision' });
-    },
-  );
+  test('cannot be a flag, a range, a file, or a revision that is unknown or unrelated', async () => {
+    const p = await project({ a: 'a' });
+    p.git('branch', 'unrelated', p.git('commit-tree', '-m', 'Apart', 'HEAD^{tree}').trim());
+    for (const rev of ['nonsense', '--all', '-h', '', 'HEAD:a', '^HEAD', 'HEAD..HEAD', 'unrelated'])
+      await expect(reviewBase(p.repository, rev), rev).rejects.toMatchObject({
+        code: 'bad-revision',
+      });
+  });
 });
 
 test('held snapshots survive gc under one commit, even when held at once', async () => {

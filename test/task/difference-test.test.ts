@@ -19,7 +19,7 @@ const propose = (assertion: string, more = {}) => [
 /** The change breaks `total` and may move it to another file. The verdict has that difference. */
 async function judged(calls, { allowed = true, moves = true, settings = {}, files = {} } = {}) {
   const repo = createRepo({
-    'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }',
+    'package.json': '{ "type": "module" }',
     'src/cart.js': total(', 0'),
     'test/total.test.js': testFile('total([1]), 1', 'cart.js'),
     ...files,

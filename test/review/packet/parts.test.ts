@@ -15,8 +15,10 @@ const LARGE = Object.fromEntries(
   ]),
 );
 
+const PROJECT = { '.unprimed/config.json': '{ "test": "true" }' };
+
 async function reviewLarge(answer) {
-  const s = await story({ reviewer: answer });
+  const s = await story({ reviewer: answer }, PROJECT);
   s.repo.write(LARGE);
   return { ...s, result: await s.work('review', 'Write the lines', '--context-tokens', '8000') };
 }
@@ -94,10 +96,13 @@ test('splitting keeps every changed line, once, at its number', () => {
 
 test('a later round sends only the part that changed, and the others keep their findings', async () => {
   const minor = { severity: 'minor', quote: 'line-3-3;', claim: 'KEPT FINDING' };
-  const s = await story({
-    reviewer: (request) =>
-      reviewer({ findings: request.text.includes('+line-3-3;') ? [minor] : [] })(request),
-  });
+  const s = await story(
+    {
+      reviewer: (request) =>
+        reviewer({ findings: request.text.includes('+line-3-3;') ? [minor] : [] })(request),
+    },
+    PROJECT,
+  );
   s.repo.write(LARGE);
   await s.work('review', 'Write the lines', '--context-tokens', '8000');
   const parts = s.server.requests.splice(0).length;

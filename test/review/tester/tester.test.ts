@@ -9,7 +9,9 @@ const LOOP = 'let sum = 0;\n  for (const price of prices) sum += price;\n  retur
 const REDUCE = 'return prices.reduce((a, b) => a + b);';
 const cart = (body, name = 'total') => `export function ${name}(prices) {\n  ${body}\n}\n`;
 const base = {
-  'package.json': JSON.stringify({ type: 'module', scripts: { test: 'node --test' } }),
+  'package.json': '{ "type": "module" }',
+  // Only the first story runs the project's tests. The rest are about the tester's own scripts.
+  '.unprimed/config.json': '{ "test": "true" }',
   'src/cart.js': cart(LOOP),
   'src/bill.js':
     "import { total } from './cart.js';\nexport function bill(x) {\n  return total(x);\n}\n",
@@ -45,7 +47,7 @@ const BILL = "import { bill } from './src/bill.js';\nimport './src/cart.js';";
 const regression = { severity: 'blocker', claim: 'An empty cart throws.', differences: ['D1'] };
 
 test('a regression goes back with its input and results, and the next round replays the script', async () => {
-  const repo = createRepo(base);
+  const repo = createRepo({ ...base, '.unprimed/config.json': '{ "test": "node --test" }' });
   const finish = ['finish', { status: 'done', summary: 'A private story.' }];
   const write = (body) => ['write', { path: 'src/cart.js', content: cart(body) }];
   const { host, requests } = scriptedRoles({

@@ -9,6 +9,9 @@ import { need } from '../runners/projects';
 
 const FLAWED = { 'src/math.js': `${MATH}export const double = (n) => n * 3;\n` };
 const CALLER = { 'src/use.js': 'export const six = (math) => math.double(3);\n' };
+const BASE = { ...PROJECT, ...CALLER };
+/** For the cases in which no probe runs, and so no test runner is needed. */
+const NO_RUNNER = { ...BASE, '.unprimed/config.json': '{ "test": "true" }' };
 const claim = { path: 'src/math.js', quote: 'n * 3', claim: 'Callers get a triple.' };
 const probe = {
   path: 'test/double.test.js',
@@ -24,13 +27,7 @@ const rule = (ruling, quote?) => [
   { ruling, why: 'See the caller.', path: 'src/use.js', quote },
 ];
 
-async function reviewed(
-  report,
-  validator,
-  base = { ...PROJECT, ...CALLER },
-  change = FLAWED,
-  settings = {},
-) {
+async function reviewed(report, validator, base = BASE, change = FLAWED, settings = {}) {
   const repo = createRepo(base);
   repo.write(change);
   const given = { requirements: [{ id: 'R1', status: 'met' }], findings: [], ...report };
@@ -67,10 +64,11 @@ async function reviewed(
 }
 
 test('a doubt that is upheld without a real quote is listed, and blocks nothing', async () => {
-  const result = await reviewed({ doubts: [claim] }, [
-    rule('stands', 'math.triple'),
-    rule('unsure'),
-  ]);
+  const result = await reviewed(
+    { doubts: [claim] },
+    [rule('stands', 'math.triple'), rule('unsure')],
+    NO_RUNNER,
+  );
   expect(result.told[0]).toContain('not in src/use.js');
   expect(result).toMatchObject({
     verdict: 'accept',
@@ -81,7 +79,7 @@ test('a doubt that is upheld without a real quote is listed, and blocks nothing'
 test('a validator can read the old code, and is spared a lock file', async () => {
   const change = { ...FLAWED, 'uv.lock': 'pinned = 1\n' };
   const calls = [['open', { path: 'src/math.js', side: 'base' }], rule('unsure')];
-  const { told, opened } = await reviewed({ doubts: [claim] }, calls, undefined, change);
+  const { told, opened } = await reviewed({ doubts: [claim] }, calls, NO_RUNNER, change);
   expect(told[0]).toContain('add');
   expect(told[0]).not.toContain('double');
   expect(opened.prompt).toContain('n * 3');
@@ -96,7 +94,9 @@ test('a Python stub is not counted as code that no test ran', async () => {
 });
 
 test('a confirmed doubt is a blocker', async () => {
-  expect(await reviewed({ doubts: [claim] }, [rule('stands', 'math.double(3)')])).toMatchObject({
+  expect(
+    await reviewed({ doubts: [claim] }, [rule('stands', 'math.double(3)')], NO_RUNNER),
+  ).toMatchObject({
     verdict: 'revise',
     findings: [{ severity: 'blocker', detail: expect.stringContaining('math.double(3)') }],
   });
@@ -120,7 +120,7 @@ test.each([
     const result = await reviewed(
       { doubts: [claim] },
       [['probe', probe], rule('stands', 'math.double(3)'), last],
-      { ...PROJECT, ...CALLER, ...FLAWED },
+      { ...BASE, ...FLAWED },
       { 'src/math.js': `${FLAWED['src/math.js']}export const zero = 0;\n` },
     );
     expect(result.told[1]).toContain('must be a phrase of the requirements');
@@ -145,7 +145,7 @@ test('with approval by sandbox, a probe runs unasked and cannot see the shared t
 const unmet = { requirements: [{ id: 'R1', status: 'unmet', why: 'It triples.' }] };
 
 test('an unmet requirement that is disputed with proof is unclear', async () => {
-  expect(await reviewed(unmet, [rule('refuted', 'math.double(3)')])).toMatchObject({
+  expect(await reviewed(unmet, [rule('refuted', 'math.double(3)')], NO_RUNNER)).toMatchObject({
     verdict: 'needs-human',
     requirements: [{ status: 'unclear' }],
     findings: [{ disputed: expect.stringContaining('math.double(3)') }],
