@@ -1,6 +1,6 @@
 import { UserError } from '../support/errors';
 import { git, GitError } from './git';
-import { type Entry, makeTree, MODE } from './objects';
+import { type Entry, makeTrees, MODE } from './objects';
 import { recallOrAsk } from './recent-answers';
 import type { Repository } from './repository';
 
@@ -32,14 +32,11 @@ export async function hunksOf(
   pairs: readonly Pair[],
 ): Promise<Map<Pair, Hunk[]>> {
   if (pairs.length === 0) return new Map();
-  const numbered = (side: keyof Pair): Promise<string> =>
-    makeTree(
-      repository,
-      pairs.flatMap(({ [side]: entry }, index): [string, Entry][] => {
-        const mode = entry?.mode === MODE.submodule ? MODE.submodule : MODE.file;
-        return entry ? [[String(index), { mode, id: entry.id }]] : [];
-      }),
-    );
+  const numbered = (side: keyof Pair): [string, Entry][] =>
+    pairs.flatMap(({ [side]: entry }, index): [string, Entry][] => {
+      const mode = entry?.mode === MODE.submodule ? MODE.submodule : MODE.file;
+      return entry ? [[String(index), { mode, id: entry.id }]] : [];
+    });
   const flags = [
     '-U3',
     '--text',
@@ -51,7 +48,7 @@ export async function hunksOf(
   ];
   const maxBytes = MAX_PATCH_MEGABYTES * 1024 * 1024;
   const diff = async (): Promise<Buffer> => {
-    const trees = await Promise.all([numbered('old'), numbered('next')]);
+    const trees = await makeTrees(repository, [numbered('old'), numbered('next')]);
     return git(repository, ['diff-tree', ...flags, ...trees, '--'], { maxBytes });
   };
   const question = [

@@ -92,13 +92,13 @@ export async function makeTree(
   return gitLine(repository, ['mktree', '-z'], { input: treeInput(entries) });
 }
 
-/** Writes several such trees in one run. None may be empty. Each can hold an earlier one, by its `treeId`. */
+/** Writes several such trees in one run. Each can hold an earlier one, by its `treeId`. */
 export async function makeTrees(
   repository: Repository,
   trees: readonly Iterable<[string, Entry]>[],
   { missingOk = false } = {},
 ): Promise<string[]> {
-  const input = trees.map(treeInput).join('\0');
+  const input = terminated(trees.map(treeInput));
   const args = ['mktree', '-z', '--batch', ...(missingOk ? ['--missing'] : [])];
   return (await gitLine(repository, args, { input })).split('\n');
 }

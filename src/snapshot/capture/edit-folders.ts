@@ -13,8 +13,8 @@ import type { Repository } from '../../git/repository';
 import { foldersAbove } from '../../support/git-paths';
 
 /**
- * As `editTree`, but reads and writes only the folders above the edits, which is quicker in a large
- * tree. Git does not check the names here, so they must be ones that an index has accepted.
+ * As `editTree`, but reads and writes only the folders above the edits, which is
+ * quicker. Git does not check the names here, so they must be ones that an index has accepted.
  */
 export async function editFolders(
   repository: Repository,

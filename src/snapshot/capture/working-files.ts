@@ -130,7 +130,7 @@ export class WorkingFiles {
     await inSlices([...gone, ...stored.keys()], (path) => {
       edits.push(...replaceFile(path, base ? known.get(path) : undefined, stored.get(path)));
     });
-    let snapshot = await (base && known.size > MANY_FILES && checksEveryName(changed)
+    let snapshot = await (base && checksEveryName(changed)
       ? editFolders(repository, base, edits)
       : editTree(repository, base, edits));
     const isSameList = leftOut.join('\0') === this.leftOut.join('\0');
