@@ -47,7 +47,7 @@ export function createRepo(files?: Files, root = tempFolder()) {
   repo.git('init', '-q', '-b', 'main', '--template=');
   for (const folder of ['hooks', 'info'])
     fs.mkdirSync(join(root, '.git', folder), { recursive: true });
-  fs.appendFileSync(join(root, '.git/info/exclude'), '');
+  fs.appendFileSync(join(root, '.git/info/exclude'), '# Patterns for this clone only.\n');
   if (files) {
     repo.write(files);
     repo.commit('First commit');
