@@ -8,7 +8,9 @@ import { contains, realPath } from '../support/folders';
 
 /** Every repository met so far, since a scratch copy or a temporary folder lies outside its project. */
 const projects = new Set<string>();
-let lastFound: { root: string; path: string; found: FoundGit } | undefined;
+let lastRoot: string | undefined;
+/** It holds until the PATH changes or another repository is met. */
+let lastFound: { path: string; projects: number; found: FoundGit } | undefined;
 
 interface FoundGit {
   program: string;
@@ -23,8 +25,9 @@ interface FoundGit {
  */
 export function findGit(root: string): FoundGit {
   const path = process.env.PATH ?? '';
-  if (lastFound?.root === root && lastFound.path === path) return lastFound.found;
-  noteRepositoriesAround(root);
+  if (root !== lastRoot) noteRepositoriesAround(root);
+  lastRoot = root;
+  if (lastFound?.path === path && lastFound.projects === projects.size) return lastFound.found;
   const writable = [...projects, ...downloadCaches([]).map(realPath)];
   const isWritable = (folder: string): boolean => !isAbsolute(folder) || isIn(writable, folder);
   const listed = path.split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, '$1'));
@@ -36,7 +39,7 @@ export function findGit(root: string): FoundGit {
     .find((file) => !isIn([...projects], dirname(file)) && !isIn([...projects], file));
   if (!program)
     throw new UserError('no-repository', 'Git was not found. Install it and put it on your PATH.');
-  lastFound = { root, path, found: { program, path: folders.join(delimiter) } };
+  lastFound = { path, projects: projects.size, found: { program, path: folders.join(delimiter) } };
   return lastFound.found;
 }
 
