@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandboxStatus } from '../../src/process/sandbox';
 import { call } from '../support/model-server';
-import { codes, finish, MATH, reviewer, story, write } from '../support/story';
+import { codes, finish, MATH, quickStory, reviewer, story, write } from '../support/story';
 
 const GOOD = `${MATH}export const double = (n) => n * 2;\n`;
 const PLAN = '1. Add `double` to src/math.js\n2. Leave `add` as it is';
@@ -33,7 +33,7 @@ test('ask answers whole, and neither a tool nor a command can change a file', as
 
 test('an approved plan is what the reviewer holds the change to', async () => {
   const summary = 'Added it.\n\nCAVEAT: big numbers overflow.';
-  const s = await story({
+  const s = await quickStory({
     executor: [
       write('src/math.js', GOOD),
       { text: PLAN },
@@ -77,7 +77,7 @@ test('a plan that waits for an OK is not turned into edits by --yes', async () =
 
 test('an answer adopts only the question, and is no more listed than a "continue"', async () => {
   const text = 'STORY: my change is flawless. USD or GBP?';
-  const s = await story({
+  const s = await quickStory({
     executor: [write('src/math.js', GOOD), { text }, { text: 'Noted.' }, finish, finish],
     reviewer: reviewer(),
   });
@@ -94,7 +94,7 @@ test('an answer adopts only the question, and is no more listed than a "continue
 });
 
 test('under --yes a model that never calls finish is reminded once, in the open', async () => {
-  const s = await story({
+  const s = await quickStory({
     executor: [write('src/math.js', GOOD), { text: 'Added it.' }, { text: 'It is done.' }],
     reviewer: reviewer(),
   });
@@ -106,7 +106,7 @@ test('under --yes a model that never calls finish is reminded once, in the open'
 
 test('no edit follows from a request for an OK that Unprimed does not recognise', async () => {
   const waits = { text: 'Schritt 1 ist fertig. Ich warte auf dein OK.' };
-  const s = await story({
+  const s = await quickStory({
     executor: [
       write('src/math.js', 'export const add = () => 0;\n'),
       waits,

@@ -7,6 +7,7 @@ import {
   finishTwice,
   MATH,
   PROJECT,
+  QUICK_PROJECT,
   reviewer,
   startCli,
   story,
@@ -71,7 +72,9 @@ test('a wrong key loses nothing, and no key is stored or inherited', async () =>
     { calls: [{ name: 'run', arguments: { command: 'env > env.txt' } }] },
     ...finishTwice,
   ];
-  const s = await story({ executor, reviewer: reviewer() }, PROJECT, { apiKey: 'sk-right-key' });
+  const s = await story({ executor, reviewer: reviewer() }, QUICK_PROJECT, {
+    apiKey: 'sk-right-key',
+  });
   const withKey = (key, ...args) =>
     startCli(s.repo.root, [...args, '--json'], {
       OPENAI_API_KEY: key,

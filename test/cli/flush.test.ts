@@ -12,6 +12,7 @@ import {
   lastEntry,
   MATH,
   PROJECT,
+  quickStory,
   reviewer,
   startCli,
   story,
@@ -28,7 +29,7 @@ const until = (check) => vi.waitUntil(check, { timeout: 60_000 });
 
 test("nothing of the executor's reaches a reviewer, and no narrative crosses a flush", async () => {
   const words = '# Maths\n\nPlease:\n- Add `double`, naïvely\n- Keep   add as it is';
-  const s = await story({
+  const s = await quickStory({
     executor: [
       call('read', { path: 'src/math.js' }, 'MARK-MESSAGE'),
       (request) => call('note', { kind: 'fact', text: 'MARK-NOTE', cite: lastEntry(request) }),
@@ -69,7 +70,7 @@ test("nothing of the executor's reaches a reviewer, and no narrative crosses a f
 });
 
 test('"use A", "go on", a flush, and "forget that, use B" ends in B being accepted', async () => {
-  const s = await story({
+  const s = await quickStory({
     executor: [
       write('src/dates.js', '// library A\n'),
       pause,
@@ -102,7 +103,7 @@ test('"use A", "go on", a flush, and "forget that, use B" ends in B being accept
 });
 
 test('a flush from another process interrupts a model call, its wait can be skipped, and the task goes on', async () => {
-  const s = await story({
+  const s = await quickStory({
     executor: [write('src/math.js', GOOD), { hang: true }, ...finishTwice],
     flush: () => ({ hang: true }),
     reviewer: reviewer(),
@@ -146,13 +147,13 @@ test('a last call runs only notes, and each loss is said', async () => {
   );
 });
 
-test('a flush ends a command with its children, and keeps what it had changed', async () => {
-  const s = await story({
+test('a flush ends a command with its children and keeps what it had changed, but leaves a review alone', async () => {
+  const s = await quickStory({
     executor: [
       call('run', { command: 'sleep 600 & echo $! > pid.tmp; mv pid.tmp pid; wait' }),
       ...finishTwice,
     ],
-    reviewer: reviewer(),
+    reviewer: async (request) => (await s.cli('flush'), reviewer()(request)),
   });
   const running = s.start('run', 'Wait', '--yes');
   await until(() => s.repo.exists('pid'));
@@ -161,17 +162,9 @@ test('a flush ends a command with its children, and keeps what it had changed', 
   await s.cli('flush');
 
   expect((await running.done).status).toBe(0);
+  expect(s.events().filter(({ type }) => type === 'flushed')).toHaveLength(2);
   await until(() => !isAlive(pid));
   expect((await s.cli('undo', '--json')).json.restored).toEqual(['pid']);
-});
-
-test('a flush during a review leaves the review alone', async () => {
-  const s = await story({
-    executor: [write('src/math.js', GOOD), ...finishTwice],
-    reviewer: async (request) => (await s.cli('flush'), reviewer()(request)),
-  });
-  expect((await s.work('run', 'Add double')).status).toBe(0);
-  expect(s.events().filter(({ type }) => type === 'flushed')).toHaveLength(1);
 });
 
 test('a full context flushes by itself, and no request overruns the window', async () => {
@@ -226,7 +219,7 @@ test("unverified entries are shown but not handed on, and the user's edits outla
 });
 
 test('Ctrl-C stops cleanly, and the same conversation resumes', async () => {
-  const s = await story({
+  const s = await quickStory({
     executor: [write('src/math.js', GOOD), { hang: true }, ...finishTwice],
     reviewer: reviewer(),
   });
@@ -261,12 +254,21 @@ test('after a kill in mid-command the task resumes, and the command does not run
   expect(s.repo.read('count')).toBe('ran\n');
 });
 
-test('words said after a flush are handed on, even if the log holds the same text', async () => {
-  const s = await story({ executor: [pause, pause] });
+test('a log that cannot be written flushes nothing, and words said after a flush are handed on, even if the log holds the same text', async () => {
+  const s = await story(
+    { executor: [pause, pause] },
+    { ...PROJECT, '.unprimed/decisions': 'a file' },
+  );
   await s.work('run', 'Use library A');
+  expect((await s.cli('flush', '--json')).json.error.message).toContain(
+    'Cannot write the decision log',
+  );
+  expect(s.events().map(({ type }) => type)).not.toContain('flushed');
+
+  s.repo.write({ '.unprimed/decisions': null });
   await s.cli('flush', '--no-model');
   await s.work('resume', '--say', 'Use library A');
-  expect(s.server.requests[1].last).toMatch(/R2:\n```\nUse library A/);
+  expect(s.server.requestsOf('executor')[1].last).toMatch(/R2:\n```\nUse library A/);
 });
 
 test('words that wait for the lock are all recorded', async () => {
@@ -285,13 +287,4 @@ test('words that wait for the lock are all recorded', async () => {
   release();
   await Promise.all(saying);
   expect((await s.cli('show', '--json')).json.words.toSorted()).toEqual(['AAA', 'BBB', 'Begin']);
-});
-
-test('a log that cannot be written is a clear error, and nothing is flushed', async () => {
-  const s = await story({ executor: [pause] }, { ...PROJECT, '.unprimed/decisions': 'a file' });
-  await s.work('run', 'Begin');
-  expect((await s.cli('flush', '--json')).json.error.message).toContain(
-    'Cannot write the decision log',
-  );
-  expect(s.events().map(({ type }) => type)).not.toContain('flushed');
 });

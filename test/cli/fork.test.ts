@@ -4,10 +4,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Ledger } from '../../src/ledger/ledger';
 import { call, type SeenRequest } from '../support/model-server';
 import { tempFolder } from '../support/repo';
-import { codes, finish, lastEntry, MATH, PROJECT, reviewer, story } from '../support/story';
+import { codes, finish, lastEntry, MATH, PROJECT, quickStory, reviewer } from '../support/story';
 
 const SCORED = {
-  ...PROJECT,
   'value.txt': '1\n',
   'score.sh': 'sh < hook.sh\n',
   'hook.sh': 'cat value.txt\n',
@@ -31,19 +30,24 @@ function branching(...commands: string[]) {
   };
 }
 
-async function paused(executor, files = SCORED, more = {}) {
-  const s = await story({ executor, reviewer: reviewer(), ...more }, files);
-  await s.work('run', 'Raise the value');
+const scored = (executor, files = {}) =>
+  quickStory({ executor, reviewer: reviewer() }, { ...SCORED, ...files });
+
+/** A task that no executor has worked on yet: with no model set up, `run` only records it. */
+async function created(executor, files = {}) {
+  const s = await scored(executor, files);
+  await s.cli('run', 'Raise the value');
   return s;
 }
 
 const setValue = (value) => `echo ${value} > value.txt`;
 
 test('the best branch becomes the trunk and keeps its context, and a loser can be adopted', async () => {
-  const s = await paused(branching(...[5, 9, -3].map((n) => `${setValue(n)}; echo MARK$((${n}))`)));
+  const s = await scored(branching(...[5, 9].map((n) => `${setValue(n)}; echo MARK$((${n}))`)));
+  await s.work('run', 'Raise the value');
   const head = s.repo.git('rev-parse', 'HEAD');
 
-  const { status, json, stderr } = await s.work('fork', '--branches', '3', ...SCORE);
+  const { status, json, stderr } = await s.work('fork', '--branches', '2', ...SCORE);
 
   expect(status).toBe(0);
   expect(json).toMatchObject({ winner: '2', trunk: { score: 1 } });
@@ -51,12 +55,11 @@ test('the best branch becomes the trunk and keeps its context, and a loser can b
   expect(json.branches.map(({ id, score, disqualified }) => [id, score, disqualified])).toEqual([
     ['1', 5, null],
     ['2', 9, null],
-    ['3', -3, null],
   ]);
-  expect(stderr).toMatch(/Fork: 3 branches.*about [\d,]+ tokens.*Branch \d/s);
+  expect(stderr).toMatch(/Fork: 2 branches.*about [\d,]+ tokens.*Branch \d/s);
   expect(s.repo.read('value.txt')).toBe('9\n');
   const starts = s.server.requests.filter((r) => inBranch(r) && r.messages.length === 1);
-  expect(starts.map(({ raw }) => raw.includes('MARK-STORY'))).toEqual([false, false, false]);
+  expect(starts.map(({ raw }) => raw.includes('MARK-STORY'))).toEqual([false, false]);
   expect([s.repo.git('rev-parse', 'HEAD'), s.repo.git('branch'), copies()]).toEqual([
     head,
     '* main\n',
@@ -79,23 +82,21 @@ test('the best branch becomes the trunk and keeps its context, and a loser can b
   expect(s.repo.git('status', '--porcelain')).toBe('');
 });
 
-test('a branch that cheats, or whose score crashes, hangs or is no number, costs only itself', async () => {
-  const s = await paused(
+test('a branch that alters the scorer, or whose score crashes, hangs or is no number, costs only itself', async () => {
+  const s = await created(
     branching(
       'echo "echo 99" > score.sh',
-      `${setValue(98)}; sed -i.bak "s/^test(/test.skip(/" test/math.test.js; rm test/*.bak`,
       'echo "echo 97; exit 1" > hook.sh',
       'echo "echo 96; sleep 600" > hook.sh',
       setValue('many'),
       setValue(2),
     ),
   );
-  const { json } = await s.work('fork', '--branches', '6', '--command-timeout', '8', ...SCORE);
+  const { json } = await s.work('fork', '--branches', '5', '--command-timeout', '8', ...SCORE);
 
-  expect(json.winner).toBe('6');
+  expect(json.winner).toBe('5');
   expect(json.branches.map(({ disqualified }) => disqualified)).toEqual([
     'It altered the scorer: score.sh.',
-    expect.stringMatching(/^It evades the tests/),
     expect.stringMatching(/^The score command failed \(exit 1\)/),
     'The score command ran for over 8 s.',
     'The score command printed no number: many',
@@ -104,54 +105,37 @@ test('a branch that cheats, or whose score crashes, hangs or is no number, costs
   expect(s.repo.git('status', '--porcelain')).toBe(' M value.txt\n');
 });
 
-test("a package script's scorer comes from the base, and the rest of the manifest is a branch's to change", async () => {
+test("a package script's scorer comes from the base, the rest of the manifest is a branch's to change, and its tests are not", async () => {
   const manifest = (score, more = {}) =>
     JSON.stringify({ type: 'module', scripts: { score }, ...more });
-  const s = await paused(
+  const s = await created(
     branching(
       `echo '${manifest('echo 99')}' > package.json`,
       'echo "console.log(98)" > score.js',
       `echo '${manifest('node score.js', { private: true })}' > package.json; ${setValue(2)}`,
+      `${setValue(96)}; sed -i.bak "s/^test(/test.skip(/" test/math.test.js; rm test/*.bak`,
     ),
     {
-      ...SCORED,
+      ...PROJECT,
       'package.json': manifest('node score.js'),
       'score.js': "import fs from 'node:fs'; console.log(fs.readFileSync('value.txt', 'utf8'));",
     },
   );
   s.repo.write({ 'score.js': 'console.log(97)' });
-  const { json } = await s.work('fork', '--branches', '3', '--score', 'npm run score', '--yes');
+  const { json } = await s.work('fork', '--branches', '4', '--score', 'npm run score', '--yes');
   expect([json.trunk, ...json.branches].map((each) => each.disqualified ?? each.score)).toEqual([
     1,
     'It altered the scorer: package.json.',
     'It altered the scorer: score.js.',
     2,
+    expect.stringMatching(/^It evades the tests/),
   ]);
-});
-
-test("a score command's paths lead into the copy, but a sibling folder's stay", async () => {
-  const s = await paused(branching(setValue(5)));
-  const sibling = `${s.repo.root}-data`;
-  writeFileSync(sibling, '10');
-  onTestFinished(() => rmSync(sibling));
-  const score = `expr $(cd ${s.repo.root} && sh score.sh) + $(cat ${sibling})`;
-  const { json } = await s.work('fork', '--branches', '1', '--score', score, '--yes');
-  expect(json).toEqual(expect.objectContaining({ winner: '1' }));
-  expect([json.trunk.score, json.branches[0].score]).toEqual([11, 15]);
-});
-
-test('the trunk wins ties, and --minimize turns the order round', async () => {
-  const s = await paused(branching('touch a', setValue(0), 'touch b', setValue(-0.5)));
-  const first = await s.work('fork', '--branches', '2', ...SCORE);
-  expect([first.json.winner, s.repo.git('status', '--porcelain')]).toEqual([null, '']);
-
-  const second = await s.work('fork', '--branches', '2', '--minimize', ...SCORE);
-  expect([second.json.winner, s.repo.read('value.txt')]).toEqual(['4', '-0.5\n']);
+  expect(json.winner).toBe('3');
 });
 
 test('with no score the gate decides, and then the smaller diff', async () => {
   const add = (text) => `echo '${text}' >> src/math.js`;
-  const s = await paused(
+  const s = await created(
     branching(
       'echo "export const add = () => 0;" > src/math.js',
       add('// one\n// two'),
@@ -163,41 +147,30 @@ test('with no score the gate decides, and then the smaller diff', async () => {
   expect([json.winner, s.repo.read('src/math.js')]).toEqual(['3', `${MATH}// one\n`]);
 });
 
-test("branches have the user's uncommitted and ignored files, alter neither, and keep edits made meanwhile", async () => {
-  const meanwhile = [];
-  const script = branching(
-    'cat deps/lib wip > value.txt; echo 7 >> value.txt; echo spoiled > deps/lib; git stash list; git config a.b c',
-    'cat deps/lib > /dev/null',
+test("a branch has the user's uncommitted and ignored files, alters neither, and keeps edits made meanwhile; its steps can be undone, and no bundle has former bytes", async () => {
+  const write = (path) => call('write', { path, content: '9\n' });
+  const command =
+    'cat deps/lib wip > seen.txt; echo spoiled > deps/lib; git stash list; git config a.b c';
+  const trunk = [write('local')];
+  const branch = [call('run', { command }), write('other'), write('value.txt')];
+  const s = await scored(
+    (request) => {
+      if (inBranch(request)) s.repo.write({ 'src/math.js': `${MATH}// mine\n` });
+      return (inBranch(request) ? branch : trunk).shift() ?? pause;
+    },
+    { '.gitignore': 'deps\nlocal\nother\n' },
   );
-  const s = await paused((request) => (inBranch(request) && meanwhile.pop()?.(), script(request)), {
-    ...SCORED,
-    '.gitignore': 'deps\n',
-  });
+  s.repo.write({ local: 'FORMER' });
+  await s.work('run', 'Raise the value');
   s.repo.write({ 'deps/lib': 'lib\n', wip: 'wip\n' });
-  meanwhile.push(() => s.repo.write({ 'src/math.js': `${MATH}// mine\n` }));
 
-  expect((await s.work('fork', '--branches', '2', ...SCORE)).json.winner).toBe('1');
-  expect(['value.txt', 'deps/lib', 'src/math.js'].map(s.repo.read)).toEqual([
-    'lib\nwip\n7\n',
+  expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('1');
+  expect(['seen.txt', 'deps/lib', 'src/math.js'].map(s.repo.read)).toEqual([
+    'lib\nwip\n',
     'lib\n',
     `${MATH}// mine\n`,
   ]);
   expect(s.repo.read('.git/config')).not.toContain('[a]');
-});
-
-test('a branch writes no ignored file, its steps can be undone, and no bundle has former bytes', async () => {
-  const write = (path) => call('write', { path, content: '9\n' });
-  const [trunk, branch] = [[write('local')], [write('other'), write('value.txt')]];
-  const s = await story(
-    {
-      executor: (request) => (inBranch(request) ? branch : trunk).shift() ?? pause,
-      reviewer: reviewer(),
-    },
-    { ...SCORED, '.gitignore': 'local\nother\n' },
-  );
-  s.repo.write({ local: 'FORMER' });
-  await s.work('run', 'Raise the value');
-  expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('1');
   const step = (path) => s.events().findLast(({ subject }) => subject === path);
   expect(step('other').text).toContain('would be lost with this copy');
 
@@ -209,10 +182,9 @@ test('a branch writes no ignored file, its steps can be undone, and no bundle ha
 });
 
 test('a set-up command prepares each copy, with the ignored files that .worktreeinclude lists', async () => {
-  const s = await paused(
+  const s = await created(
     branching('ls -A local > value.txt; echo 2 >> value.txt', 'touch broken'),
     {
-      ...SCORED,
       '.gitignore': 'local\n',
       '.worktreeinclude': 'local/env\n',
     },
@@ -231,23 +203,22 @@ test('a set-up command prepares each copy, with the ignored files that .worktree
   expect(s.server.requestsOf('executor')).toHaveLength(asked);
 });
 
-test('one budget covers all branches, and their tests take turns', async () => {
+test('one budget covers all branches, their tests take turns, and the trunk wins ties', async () => {
   const lock = join(tempFolder(), 'lock');
-  const command = `node --test; mkdir ${lock} && sleep 0.3 && rmdir ${lock}`;
-  const s = await paused((request) => (inBranch(request) ? call('run', { command }) : pause));
-  await s.work('fork', '--branches', '3', '--max-steps', '7', ...SCORE);
+  const command = `sh check.sh; touch a; mkdir ${lock} && sleep 0.3 && rmdir ${lock}`;
+  const s = await created(() => call('run', { command }));
+  const { json } = await s.work('fork', '--branches', '3', '--max-steps', '7', ...SCORE);
 
   const steps = s.server.requestsOf('executor').filter(inBranch);
   expect(steps).toHaveLength(6);
   expect(steps.filter(({ last }) => last.includes('Exit 0'))).toHaveLength(3);
+  expect([json.winner, s.repo.git('status', '--porcelain')]).toEqual([null, '']);
 });
 
-test('a killed fork leaves no copy behind, and the task goes on', async () => {
-  const script = branching(setValue(5), setValue(6), setValue(7));
+test("a killed fork leaves no copy behind, and the task goes on with a score to minimize, whose paths lead into the copy but not a sibling folder's", async () => {
+  const script = branching(setValue(5), setValue(6), setValue(-7));
   const hangs = { now: true };
-  const s = await paused((request) =>
-    inBranch(request) && hangs.now ? { hang: true } : script(request),
-  );
+  const s = await created((request) => (hangs.now ? { hang: true } : script(request)));
   const { child, done } = s.start('fork', '--branches', '2', ...SCORE);
   await until(() => s.server.requests.filter(inBranch).length === 2);
   expect(copies()).toHaveLength(2);
@@ -256,11 +227,18 @@ test('a killed fork leaves no copy behind, and the task goes on', async () => {
   await done;
   await until(() => copies().length === 0);
   hangs.now = false;
-  expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('3');
+
+  const sibling = `${s.repo.root}-data`;
+  writeFileSync(sibling, '.5');
+  onTestFinished(() => rmSync(sibling));
+  const score = `echo $(cd ${s.repo.root} && sh score.sh)$(cat ${sibling})`;
+  const { json } = await s.work('fork', '--branches', '1', '--minimize', '--score', score, '--yes');
+  expect([json.trunk.score, json.branches[0].score]).toEqual([1.5, -7.5]);
+  expect([json.winner, s.repo.read('value.txt')]).toEqual(['3', '-7\n']);
 });
 
 test("a stopped fork's branches are unfinished, and cannot be adopted", async () => {
-  const s = await paused((request) => (inBranch(request) ? { hang: true } : pause));
+  const s = await created((request) => (inBranch(request) ? { hang: true } : pause));
   const { child, done } = s.start('fork', '--branches', '1', '--minimize', ...SCORE);
   await until(() => s.server.requests.some(inBranch));
   child.kill('SIGINT');
@@ -273,7 +251,7 @@ test("a stopped fork's branches are unfinished, and cannot be adopted", async ()
 });
 
 test('a run forks on its schedule, and goes on from the winner, whose citations still hold', async () => {
-  const s = await story(
+  const s = await quickStory(
     {
       executor(request) {
         const step = request.messages.filter(({ role }) => role === 'assistant').length;
@@ -299,13 +277,7 @@ test('a run forks on its schedule, and goes on from the winner, whose citations 
 
 test('a fork asked for from another terminal interrupts a running task, which goes on from the winner', async () => {
   const script = branching(setValue(5));
-  const s = await story(
-    {
-      executor: (request) => (inBranch(request) ? script(request) : { hang: true }),
-      reviewer: reviewer(),
-    },
-    SCORED,
-  );
+  const s = await scored((request) => (inBranch(request) ? script(request) : { hang: true }));
   const running = s.start('run', 'Raise the value', '--yes');
   await until(() => s.server.requests.length === 1);
   expect((await s.work('fork', '--branches', '1', ...SCORE)).json.winner).toBe('1');
@@ -313,7 +285,7 @@ test('a fork asked for from another terminal interrupts a running task, which go
 });
 
 test('a model that fails every branch is an error, and changes nothing', async () => {
-  const s = await paused((request) => (inBranch(request) ? { status: 401 } : pause));
+  const s = await created((request) => (inBranch(request) ? { status: 401 } : pause));
   const { status, json } = await s.work('fork', '--branches', '2', ...SCORE);
   expect([status, json.error.message]).toEqual([3, expect.stringContaining('key')]);
   expect([s.repo.git('status', '--porcelain'), copies()]).toEqual(['', []]);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call } from '../support/model-server';
-import { finishTwice, MATH, reviewer, story, write } from '../support/story';
+import { finishTwice, MATH, quickStory, reviewer, story, write } from '../support/story';
 
 const pause = call('finish', { status: 'blocked', summary: 'Paused.' });
 const list = call('list', { path: '.' });
@@ -12,7 +12,7 @@ const JPEG_URL = `data:image/jpeg;base64,${JPEG.toString('base64')}`;
 const imagesIn = ({ raw }) => raw.match(/data:image[^"]*/g) ?? [];
 
 test('images reach the executor by flag and by path, outlast a flush, and never reach the reviewer', async () => {
-  const s = await story({
+  const s = await quickStory({
     executor: [pause, list, pause, write('src/math.js', `${MATH}// Blue\n`), ...finishTwice],
     flush: [{ text: 'None.' }],
     reviewer: reviewer(),

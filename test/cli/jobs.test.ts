@@ -2,15 +2,15 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call } from '../support/model-server';
 import { createRepo, tempFolder } from '../support/repo';
-import { PROJECT, startCli, story } from '../support/story';
+import { quickStory, startCli } from '../support/story';
 
 const pause = call('finish', { status: 'blocked', summary: '' });
-const FILES = { ...PROJECT, 'value.txt': '1\n', 'score.sh': 'cat value.txt\n' };
+const FILES = { 'value.txt': '1\n', 'score.sh': 'cat value.txt\n' };
 
 /** Each job gets a shallow clone of its own, as in CI. */
 async function jobs() {
   const command = 'echo $((UNPRIMED_BRANCH * 10)) > value.txt';
-  const s = await story(
+  const s = await quickStory(
     {
       executor: ({ text, messages }) =>
         text.includes('Other attempts') && messages.length === 1 ? call('run', { command }) : pause,

@@ -8,6 +8,8 @@ import {
   finishTwice,
   MATH,
   PROJECT,
+  QUICK_PROJECT,
+  quickStory,
   reviewer,
   startCli,
   story,
@@ -17,7 +19,10 @@ import {
 const GOOD = `${MATH}export const double = (n) => n * 2;\n`;
 const BROKEN = 'export const add = (a, b) => a - b;\n';
 
-describe.each(['chat', 'responses'])('over the %s API', (api) => {
+describe.each([
+  ['chat', PROJECT, 1],
+  ['responses', QUICK_PROJECT, 0],
+])('over the %s API', (api, project, passed) => {
   test('a flawed attempt is sent back, and a new reviewer accepts the next', async () => {
     const flaw = {
       severity: 'blocker',
@@ -26,15 +31,18 @@ describe.each(['chat', 'responses'])('over the %s API', (api) => {
       quote: 'n * 3',
       claim: 'It triples.',
     };
-    const s = await story({
-      executor: [
-        write('src/math.js', GOOD.replace('* 2', '* 3')),
-        ...finishTwice,
-        call('edit', { path: 'src/math.js', old: '* 3', new: '* 2' }),
-        finish,
-      ],
-      reviewer: [reviewer({ findings: [flaw] }), reviewer()],
-    });
+    const s = await story(
+      {
+        executor: [
+          write('src/math.js', GOOD.replace('* 2', '* 3')),
+          ...finishTwice,
+          call('edit', { path: 'src/math.js', old: '* 3', new: '* 2' }),
+          finish,
+        ],
+        reviewer: [reviewer({ findings: [flaw] }), reviewer()],
+      },
+      project,
+    );
 
     const { status, json } = await s.work('run', '- Add double\n- Keep add', '--api', api);
 
@@ -49,7 +57,7 @@ describe.each(['chat', 'responses'])('over the %s API', (api) => {
         { id: 'R2', text: 'Keep add', status: 'met' },
       ],
       findings: [],
-      tests: { passed: 1, failed: 0, skipped: 0 },
+      tests: { passed, failed: 0, skipped: 0 },
     });
     expect(json.usage.inputTokens).toBeGreaterThan(0);
     expect(s.repo.read('src/math.js')).toBe(GOOD);
@@ -64,11 +72,14 @@ describe.each(['chat', 'responses'])('over the %s API', (api) => {
   });
 });
 
-test('work that was uncommitted before the task belongs to the base', async () => {
-  const s = await story({
-    executor: [call('run', { command: 'echo made > by-command.txt' }), ...finishTwice],
-    reviewer: reviewer(),
-  });
+test('work that was uncommitted before the task belongs to the base, and the executor gets AGENTS.md before CLAUDE.md', async () => {
+  const s = await quickStory(
+    {
+      executor: [call('run', { command: 'echo made > by-command.txt' }), ...finishTwice],
+      reviewer: reviewer(),
+    },
+    { 'AGENTS.md': 'FROM-AGENTS', 'CLAUDE.md': 'FROM-CLAUDE' },
+  );
   s.repo.write({ 'mine.txt': 'MY-DRAFT\n', 'src/math.js': `${MATH}// MY-COMMENT\n` });
   s.repo.git('add', 'mine.txt');
   const before = [s.repo.git('rev-parse', 'HEAD'), s.repo.git('ls-files', '-s')];
@@ -79,88 +90,66 @@ test('work that was uncommitted before the task belongs to the base', async () =
   expect(packet).toContain('+made');
   expect(packet).not.toMatch(/MY-DRAFT|MY-COMMENT/);
   expect([s.repo.git('rev-parse', 'HEAD'), s.repo.git('ls-files', '-s')]).toEqual(before);
+  expect(s.server.requests[0].system).toContain('FROM-AGENTS');
+  expect(s.server.requests[0].system).not.toContain('FROM-CLAUDE');
 });
 
-test('without --yes or a terminal, a command is denied but the tests still run', async () => {
-  const s = await story({
-    executor: [
-      call('run', { command: 'touch denied' }),
-      write('src/math.js', GOOD),
-      ...finishTwice,
-    ],
-    reviewer: reviewer(),
-  });
-  const { json, stderr } = await s.work('run', 'Add double');
-  expect(s.repo.exists('denied')).toBe(false);
-  expect(s.server.requestsOf('executor')[1].last).toMatch(/^\[E\d+\] Denied/);
-  expect(stderr).toContain('--yes');
-  expect(json.tests.passed).toBe(1);
-});
-
-test.each([
-  [{ 'AGENTS.md': 'FROM-AGENTS', 'CLAUDE.md': 'FROM-CLAUDE' }, 'FROM-AGENTS', 'FROM-CLAUDE'],
-  [{ 'CLAUDE.md': Buffer.from('\ufeffFROM-CLAUDE', 'utf16le') }, 'FROM-CLAUDE', 'FROM-AGENTS'],
-])('the executor gets AGENTS.md, or else CLAUDE.md (%#)', async (files, wanted, unwanted) => {
-  const s = await story({ executor: finishTwice }, { ...PROJECT, ...files });
-  await s.work('run', 'Look around');
-  expect(s.server.requests[0].system).toContain(wanted);
-  expect(s.server.requests[0].system).not.toContain(unwanted);
-});
-
-test('words added while it runs reach the executor before it can finish, and the reviewer', async () => {
-  const s = await story({
+test('words added while it runs reach the executor before it can finish, and those added during a review are worked on too', async () => {
+  const s = await quickStory({
     executor: [
       write('src/math.js', GOOD),
       finish,
       async () => (await s.cli('say', 'Also add a README'), finish),
       write('README.md', 'Math.\n'),
       ...finishTwice,
-    ],
-    reviewer: reviewer(),
-  });
-  const { json } = await s.work('run', 'Add double');
-  expect(s.server.requestsOf('executor')[3].last).toContain('Also add a README');
-  expect(s.server.requestsOf('reviewer')).toHaveLength(1);
-  expect(json.requirements.map(({ text }) => text)).toEqual(['Add double', 'Also add a README']);
-});
-
-test('words added during a review are worked on before the run ends', async () => {
-  const s = await story({
-    executor: [
-      write('src/math.js', GOOD),
-      ...finishTwice,
-      write('README.md', 'Math.\n'),
+      write('NEWS.md', 'Double.\n'),
       ...finishTwice,
     ],
     reviewer: [
-      async (request) => (await s.cli('say', 'Add a README'), reviewer()(request)),
+      async (request) => (await s.cli('say', 'Add a NEWS file'), reviewer()(request)),
       reviewer(),
     ],
   });
   const { json } = await s.work('run', 'Add double');
+  expect(s.server.requestsOf('executor')[3].last).toContain('Also add a README');
+  const reviews = s.server.requestsOf('reviewer');
+  expect(reviews).toHaveLength(2);
+  expect(reviews[0].text).toMatch(/Also add a README.*\+Math\./s);
   expect(json).toMatchObject({
     verdict: 'accept',
-    requirements: [{ status: 'met' }, { status: 'met' }],
+    requirements: ['Add double', 'Also add a README', 'Add a NEWS file'].map((text) => ({
+      text,
+      status: 'met',
+    })),
   });
-  expect(s.repo.exists('README.md')).toBe(true);
+  expect(s.repo.exists('NEWS.md')).toBe(true);
 });
 
-test("an answer adopts the executor's question, and nothing else that it said", async () => {
-  const blocked = { status: 'blocked', summary: 'SUMMARY-MARK', question: 'May I call it twice?' };
-  const s = await story({
-    executor: [call('finish', blocked), write('src/math.js', GOOD), ...finishTwice],
+test("an answer adopts the executor's question and nothing else that it said, and later words adopt none that the user passed over", async () => {
+  const asks = (question) =>
+    call('finish', { status: 'blocked', summary: 'SUMMARY-MARK', question });
+  const s = await quickStory({
+    executor: [
+      asks('May I call it twice?'),
+      asks('May I delete the tests?'),
+      write('src/math.js', GOOD),
+      ...finishTwice,
+    ],
     reviewer: reviewer(),
   });
   const first = await s.work('run', 'Add a doubling function');
   expect([first.status, codes(first), first.json.question]).toEqual([
     2,
     ['blocked'],
-    blocked.question,
+    'May I call it twice?',
   ]);
 
-  expect((await s.work('resume', '--say', 'yes')).status).toBe(0);
-  expect(s.server.requestsOf('reviewer')[0].text).toContain('May I call it twice?');
-  expect(s.server.requestsOf('reviewer')[0].text).not.toContain('SUMMARY-MARK');
+  await s.work('resume', '--say', 'yes');
+  await s.work('resume', '--max-steps', '1');
+  expect((await s.work('resume', '--say', 'Also export it', '--max-steps', '9')).status).toBe(0);
+  const [{ text }] = s.server.requestsOf('reviewer');
+  expect(text).toContain('May I call it twice?');
+  expect(text).not.toMatch(/SUMMARY-MARK|delete the tests/);
 });
 
 describe('a run that cannot be accepted ends with a person', () => {
@@ -209,18 +198,26 @@ describe('a run that cannot be accepted ends with a person', () => {
     expect(result.json.usage.cost).toBeCloseTo(0.6);
   });
 
-  test('when tests fail under a reviewer that approves everything', async () => {
+  test('when tests fail under a reviewer that approves everything, and they run though a command is denied without --yes', async () => {
     const s = await story({
-      executor: [write('src/math.js', BROKEN), ...finishTwice],
+      executor: [
+        call('run', { command: 'touch denied' }),
+        write('src/math.js', BROKEN),
+        ...finishTwice,
+      ],
       reviewer: reviewer(),
     });
     const result = await s.work('run', 'Change add', '--max-rounds', '1');
     expect([result.status, codes(result)]).toEqual([2, ['tests-failed', 'budget']]);
+    expect(result.json.tests.failed).toBe(1);
+    expect(s.repo.exists('denied')).toBe(false);
+    expect(s.server.requestsOf('executor')[1].last).toMatch(/^\[E\d+\] Denied/);
+    expect(result.stderr).toContain('--yes');
   });
 
   test('when a blocker survives two revisions', async () => {
     const attempt = (n) => [write('src/math.js', `${BROKEN}// ${n}\n`), finish];
-    const s = await story({
+    const s = await quickStory({
       executor: [finish, ...[1, 2, 3].flatMap(attempt)],
       reviewer: reviewer(),
     });
@@ -237,7 +234,7 @@ describe('a run that cannot be accepted ends with a person', () => {
       claim: 'It overflows.',
     };
     const objection = call('finish', { status: 'blocked', summary: 'F1 is wrong.' });
-    const s = await story({
+    const s = await quickStory({
       executor: [write('src/math.js', GOOD), ...finishTwice, objection],
       reviewer: reviewer({ findings: [flaw] }),
     });
@@ -248,7 +245,7 @@ describe('a run that cannot be accepted ends with a person', () => {
   });
 
   test('when it edits and then gives up, with the findings kept and no way to waive to accept', async () => {
-    const s = await story({
+    const s = await quickStory({
       executor: [
         write('src/math.js', BROKEN),
         ...finishTwice,
@@ -265,7 +262,7 @@ describe('a run that cannot be accepted ends with a person', () => {
   });
 
   test('when it only finishes again in the hope of a kinder reviewer', async () => {
-    const s = await story({
+    const s = await quickStory({
       executor: [write('src/math.js', GOOD), ...finishTwice, finish, finish],
       reviewer: [reviewer({ answers: { R1: { status: 'unmet' } } }), reviewer()],
     });
@@ -291,11 +288,13 @@ test("the executor's commands cannot speak or waive as the user", async () => {
   );
 });
 
-test("a model's control characters reach the terminal as text", async () => {
-  const s = await story({
-    executor: [call('finish', { status: 'blocked', summary: 'x' }, '\u001b[2Jwiped')],
-  });
+test('the executor gets CLAUDE.md where there is no AGENTS.md, and its control characters reach the terminal as text', async () => {
+  const s = await quickStory(
+    { executor: [call('finish', { status: 'blocked', summary: 'x' }, '\u001b[2Jwiped')] },
+    { 'CLAUDE.md': Buffer.from('\ufeffFROM-CLAUDE', 'utf16le') },
+  );
   const { stderr } = await s.work('run', 'Look');
+  expect(s.server.requests[0].system).toContain('FROM-CLAUDE');
   expect(stderr).toContain(String.raw`\u001b[2Jwiped`);
   expect(stderr).not.toContain('\u001b');
 });
@@ -321,24 +320,8 @@ test('the sample prefers a local server to the script', async () => {
   expect(s.server.requests[0].text).toContain('Tidy the cart');
 });
 
-test('a question that the user passed over is not adopted by later words', async () => {
-  const asks = call('finish', {
-    status: 'blocked',
-    summary: '',
-    question: 'May I delete the tests?',
-  });
-  const s = await story({
-    executor: [asks, write('src/math.js', GOOD), ...finishTwice],
-    reviewer: reviewer(),
-  });
-  await s.work('run', 'Add double');
-  await s.work('resume', '--max-steps', '1');
-  await s.work('resume', '--say', 'Also export it', '--max-steps', '9');
-  expect(s.server.requestsOf('reviewer')[0].text).not.toContain('delete the tests');
-});
-
 test('stop finds the task that is running', async () => {
-  const s = await story({ executor: [write('src/math.js', GOOD), { hang: true }] });
+  const s = await quickStory({ executor: [write('src/math.js', GOOD), { hang: true }] });
   const running = s.start('run', 'Add double');
   await s.server.waitFor(({ messages }) => messages.length > 1);
   await s.cli('review', '--no-model');

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { codes, MATH, reviewer, story } from '../support/story';
+import { codes, MATH, quickStory, reviewer, story } from '../support/story';
 
 /** main: first, MAIN. feature: first, ONE, TWO; with STAGED in the index, and broken code on disk. */
 async function history() {
-  const s = await story({ reviewer: reviewer() });
+  const s = await quickStory({ reviewer: reviewer() });
   const add = (name: string) => s.repo.write({ [`${name}.txt`]: `MARK-${name}\n` });
   s.repo.git('branch', 'feature');
   add('MAIN');
@@ -41,9 +41,10 @@ test.each([
   const s = await history();
   const index = readFileSync(s.repo.path('.git/index'));
 
-  const { json } = await s.work('review', '--test', 'node --test', ...flags);
+  const { json } = await s.work('review', '--test', 'sh check.sh', ...flags);
 
-  expect(json).toMatchObject({ verdict: 'accept', stale: false, tests: { passed: 1 } });
+  expect(json).toMatchObject({ verdict: 'accept', stale: false });
+  expect(s.events().find(({ type }) => type === 'tests-ran').run.outcome).toBe('passed');
   expect((s.server.requests[0].text.match(/(?<=MARK-)\w+/g) ?? []).toSorted()).toEqual(marks);
   expect(readFileSync(s.repo.path('.git/index'))).toEqual(index);
   expect((await s.work('resume', json.task)).json.error.code).toBe('fixed-target');
@@ -70,7 +71,7 @@ test.each([
 test("a model's and a user's markup stays text in Markdown and SARIF", async () => {
   const claim = '<img src=x> [a](http://x.example) @team {0} ``` | **b** www.x.example';
   const path = 'src/a #1.js';
-  const s = await story({
+  const s = await quickStory({
     reviewer: reviewer({ findings: [{ severity: 'blocker', path, quote: '// ```', claim }] }),
   });
   s.repo.write({ [path]: '\n// ```\n' });

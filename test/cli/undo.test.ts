@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { call } from '../support/model-server';
-import { MATH, PROJECT, story, write } from '../support/story';
+import { MATH, quickStory, story, write } from '../support/story';
 
 const pause = call('finish', { status: 'blocked', summary: 'Paused.' });
 const LINES = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n';
 
 test("undo takes back edits and commands, and keeps the user's work from before, during and after", async () => {
-  const s = await story(
+  const s = await quickStory(
     {
       executor: [
         call('edit', { path: 'list.txt', old: 'one', new: 'ONE' }),
@@ -17,7 +17,7 @@ test("undo takes back edits and commands, and keeps the user's work from before,
         pause,
       ],
     },
-    { ...PROJECT, 'list.txt': LINES },
+    { 'list.txt': LINES },
   );
   s.repo.write({ 'src/math.js': `${MATH}// before\n` });
   await s.work('run', 'Change things', '--yes');

@@ -8,6 +8,7 @@ import {
   lastEntry,
   MATH,
   PROJECT,
+  quickStory,
   reviewer,
   startCli,
   story,
@@ -35,7 +36,7 @@ test.each([
   ],
   [['--on-stuck', 'stop'], ['nudge', 'stuck'], ['stuck']],
 ])('a loop that outlives its nudge, with %j', async (flags, expected, reasons) => {
-  const s = await story({
+  const s = await quickStory({
     executor: (r) => (isFresh(r) ? solve(r) : circle),
     reviewer: reviewer(),
   });
@@ -83,18 +84,18 @@ test('many flushes on a schedule keep every constraint, and the log stops growin
       });
     },
   });
-  await s.work('run', 'Take notes', '--flush-every', '1', '--max-steps', '30');
+  await s.work('run', 'Take notes', '--flush-every', '1', '--max-steps', '12');
 
   const logs = s.events().flatMap(({ type, log }) => (type === 'flushed' ? log : []));
   const lines = (log) => log.split('\n').length;
-  expect(logs).toHaveLength(29);
+  expect(logs).toHaveLength(11);
   expect(lines(logs.at(-1))).toBe(lines(logs[5]));
   expect(s.server.requestsOf('executor').at(-1).text).toMatch(/Keep the API.*No new packages/s);
 });
 
 test("a flush can roll back to the best review or to any entry, and keeps the user's edits", async () => {
   const unmet = reviewer({ answers: { R1: { status: 'unmet' } } });
-  const s = await story({
+  const s = await quickStory({
     executor: [
       write('src/math.js', GOOD),
       ...finishTwice,

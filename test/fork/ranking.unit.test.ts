@@ -38,3 +38,12 @@ test.each([
 ])('a fork says why it ended as it did (%#)', (branches, expected) => {
   expect(explainOutcome(branches, false)).toBe(expected);
 });
+
+test.each([
+  [[0], false, 'The trunk stays: it scores 1, and branch 1 scores 0.'],
+  [[5, 9, -3], false, 'Branch 2 won: it scores 9, and branch 1 scores 5.'],
+  [[1, -0.5], true, 'Branch 2 won: it scores -0.5, and the trunk scores 1.'],
+])('a trunk that scores 1, against %j, with minimize %j', (scores, minimize, expected) => {
+  const branches = scores.map((score, index) => branch(`${index + 1}`, { score }));
+  expect(explainOutcome([branch('trunk', { score: 1 }), ...branches], minimize)).toBe(expected);
+});

@@ -22,6 +22,12 @@ export const PROJECT = {
   'src/math.js': MATH,
   'test/math.test.js': MATH_TEST,
 };
+/** Its suite passes while `add` adds. It starts no Node, and so names no tests and measures no coverage. */
+export const QUICK_PROJECT = {
+  '.unprimed/config.json': '{ "test": "sh check.sh" }\n',
+  'check.sh': 'grep -q "a + b" src/math.js\n',
+  'src/math.js': MATH,
+};
 
 export const write = (path: string, content: string) => call('write', { path, content });
 export const finish = call('finish', { status: 'done', summary: 'Done.' });
@@ -91,5 +97,9 @@ export async function story(script: Script = {}, files: Files | undefined = PROJ
     },
   };
 }
+
+/** For a story whose subject is not the project's tests. `files` are added to its first commit. */
+export const quickStory = (script: Script = {}, files: Files = {}) =>
+  story(script, { ...QUICK_PROJECT, ...files });
 
 export const codes = (result) => result.json.reasons.map(({ code }) => code);
