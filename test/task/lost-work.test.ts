@@ -17,8 +17,7 @@ const noticesOf = (task) => task.events.flatMap((e) => (e.type === 'noticed' ? e
 const WAIT = 'mkdir -p gate; touch gate/in; until [ -e gate/out ]; do sleep 0.05; done';
 const openGate = (repo: Repo) => repo.write({ 'gate/out': '' });
 
-const makeLarge = (path: string) =>
-  `"${process.execPath}" -e "fs.ftruncateSync(fs.openSync('${path}', 'a'), 101 * 2 ** 20)"`;
+const makeLarge = (path: string) => `dd if=/dev/null of=${path} bs=1048576 seek=101 2>/dev/null`;
 
 test('a step that leaves a file too large for a snapshot is recorded, and the file named', async () => {
   const repo = createRepo({ a: TEXT });
@@ -52,24 +51,20 @@ test("a large file of the user's that a step cuts down is not deleted as the ste
   expect(repo.read('data')).toBe('head');
 });
 
-test("undo names a large file of the user's that it cannot bring back", async () => {
+test("an edit of a user's large file is refused with no copy kept, and undo names one that is gone", async () => {
   const repo = createRepo({ a: TEXT });
   repo.write({ data: 'head' });
   fs.truncateSync(repo.path('data'), 101 * 2 ** 20);
-  const { task } = await execute(repo, [run('rm data; echo agent >> a')]);
+  const { task, told } = await execute(repo, [
+    edit('data', 'head', 'x'),
+    run('rm data; echo agent >> a'),
+  ]);
+  expect(told[0]).toContain('data is over 20 MB');
+  expect(fs.readdirSync(repo.path(`.git/unprimed/tasks/${task.id}`))).not.toContain('ignored');
   expect(await task.undo()).toMatchObject({
     restored: ['a'],
     warnings: [expect.stringContaining('cannot bring them back: data')],
   });
-});
-
-test('an edit of a file that snapshots leave out is refused without a copy being kept', async () => {
-  const repo = createRepo({ a: TEXT });
-  repo.write({ data: 'head' });
-  fs.truncateSync(repo.path('data'), 101 * 2 ** 20);
-  const { task, told } = await execute(repo, [edit('data', 'head', 'x')]);
-  expect(told).toEqual([expect.stringContaining('data is over 20 MB')]);
-  expect(fs.readdirSync(repo.path(`.git/unprimed/tasks/${task.id}`))).not.toContain('ignored');
 });
 
 test('an undo that uncovers a large build is whole, and can be redone', async () => {

@@ -227,10 +227,10 @@ describe('a command with only an exit code', () => {
     ],
     [
       'is rewritten',
-      'npm test',
+      command,
       { 'sum.js': BROKEN, 'check.js': '' },
-      { 'package.json': manifest(command) },
-      ['tests-changed: npm test'],
+      {},
+      [`tests-changed: ${command}`],
     ],
   ])('%s', async ([, test, change, base, expected]) => {
     const evidence = await gather(change, { ...check, ...base }, { test });

@@ -4,15 +4,17 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { isTestFile } from '../../../src/review/comparison/files';
 import { tempFolder, type Files } from '../../support/repo';
-import { createProject, manifest, need, PROJECTS } from '../runners/projects';
+import { createProject, manifest, need, PLAIN_JEST, PROJECTS } from '../runners/projects';
 import { startFrom, summary } from './gather';
 
 type Case = [string, Files, string[]];
 
-function cases(tool: string, base: Files, table: Case[]) {
+function cases(tool: string, base: Files, table: Case[], settings = {}) {
   test.for(table)(`${tool}: %s`, async ([, change, expected], context) => {
     need(context, tool);
-    expect(summary(await (await startFrom(createProject(base)))(change))).toEqual(expected);
+    expect(summary(await (await startFrom(createProject(base), settings))(change))).toEqual(
+      expected,
+    );
   });
 }
 
@@ -139,16 +141,25 @@ describe('Rust', () => {
 
 describe('JavaScript', () => {
   const tests = "it('one', () => {});\nit('two', () => {});\n";
-  cases('mocha', { 'package.json': manifest('mocha'), 'test/a.js': tests }, [
+  cases(
+    'mocha',
+    { 'test/a.js': tests },
     [
-      'a focused test',
-      { 'test/a.js': tests.replace('it', 'it.only') },
-      ['tests-evaded: test/a.js > two'],
+      [
+        'a focused test',
+        { 'test/a.js': tests.replace('it', 'it.only') },
+        ['tests-evaded: test/a.js > two'],
+      ],
     ],
-  ]);
+    { test: 'mocha' },
+  );
   cases(
     'jest',
-    { 'package.json': manifest('jest'), 'a.test.js': tests, 'b.test.js': "it('three', () => {});" },
+    {
+      'package.json': manifest(`${PLAIN_JEST} -i`),
+      'a.test.js': tests,
+      'b.test.js': "it('three', () => {});",
+    },
     [
       [
         'an ignored file',

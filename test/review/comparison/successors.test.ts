@@ -89,12 +89,23 @@ def test_${builtIn}(items, result):
     expect(await gather(before, after)).toEqual([]);
   });
 
-  test.for([
-    ['a removed row', one],
-    ['a removed row that shifts the ids', two],
-  ])('%s', async ([, kept], context) => {
+  test('a removed row is one finding, and so is a large table that is removed', async (context) => {
     need(context, 'pytest');
-    expect(await gather(file(table('len', one, two)), file(table('len', kept)))).toEqual([
+    const large = '@pytest.mark.parametrize("n", range(9))\ndef test_small(n): assert n < 9\n';
+    const review = await startFrom(createProject(file(table('len', one, two), large)));
+    const evidence = await review(file(table('len', one)));
+    expect(summary(evidence)).toEqual([
+      `tests-changed: ${T} > test_len[items1-2]`,
+      `tests-changed: ${T} > test_small[0]`,
+    ]);
+    expect(evidence.observations[1].message).toBe(
+      `${T} > test_small[0] was removed. The same goes for 8 more of its cases.`,
+    );
+  });
+
+  test('a removed row that shifts the ids', async (context) => {
+    need(context, 'pytest');
+    expect(await gather(file(table('len', one, two)), file(table('len', two)))).toEqual([
       `tests-changed: ${T} > test_len[items1-2]`,
     ]);
   });
@@ -147,17 +158,6 @@ test('a deleted test does not take the place of its namesake in a file that move
     'test/c.js': filler + file('data', 'JSON.parse(1); JSON.parse(2)'),
   };
   expect(await gather(base, change, MOCHA)).toEqual(['tests-changed: test/a.js > extras > works']);
-});
-
-test('a large table that is removed is one finding', async (context) => {
-  need(context, 'pytest');
-  const kept = 'import pytest\ndef test_kept(): assert pytest\n';
-  const table = '@pytest.mark.parametrize("n", range(9))\ndef test_small(n): assert n < 9\n';
-  const review = await startFrom(createProject({ 'test_a.py': kept + table }));
-  const { observations } = await review({ 'test_a.py': kept });
-  expect(observations.map(({ message }) => message)).toEqual([
-    'test_a.py > test_small[0] was removed. The same goes for 8 more of its cases.',
-  ]);
 });
 
 test('tests that a failure keeps from running were not removed', async (context) => {

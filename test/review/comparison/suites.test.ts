@@ -84,18 +84,21 @@ test('a folder outside the repository is refused', () => {
 
 describe('a lint command', () => {
   const lint = '! grep -q debugger one.js';
-  const files = { 'package.json': manifest('true', { lint }), 'one.js': ONE };
   const dirty = { 'one.js': `${ONE}debugger;\n` };
-  const muted = { 'package.json': manifest('true', { lint: 'true' }) };
   test.for([
     ['passes', {}, { 'one.js': TWO }, []],
-    ['now fails', {}, dirty, ['tests-failed: npm run lint']],
-    ['was failing', dirty, { 'notes.md': '' }, ['tests-unstable: npm run lint']],
-    ['is muted', {}, { ...dirty, ...muted }, ['tests-evaded: npm run lint']],
+    ['now fails', {}, dirty, [`tests-failed: ${lint}`]],
+    ['was failing', dirty, { 'notes.md': '' }, [`tests-unstable: ${lint}`]],
   ] as const)('%s', async ([, base, change, expected]) => {
-    const settings = { test: 'true', lint: 'npm run lint' };
-    const review = await startFrom(createRepo({ ...files, ...base }), settings);
+    const review = await startFrom(createRepo({ 'one.js': ONE, ...base }), { test: 'true', lint });
     expect(summary(await review(change))).toEqual(expected);
+  });
+
+  test('is muted', async () => {
+    const repo = createRepo({ 'package.json': manifest('true', { lint }), 'one.js': ONE });
+    const review = await startFrom(repo, { test: 'true', lint: 'npm run lint' });
+    const muted = { ...dirty, 'package.json': manifest('true', { lint: 'true' }) };
+    expect(summary(await review(muted))).toEqual(['tests-evaded: npm run lint']);
   });
 
   test('is no test, and nor is a type check', async () => {

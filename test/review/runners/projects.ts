@@ -30,6 +30,9 @@ export function need(context: TestContext, tool: string) {
 
 export const manifest = (test: string, more = {}) => JSON.stringify({ scripts: { test, ...more } });
 
+/** Jest without Babel, which takes half of a short run. */
+export const PLAIN_JEST = 'jest --transform={}';
+
 /** A repository whose node_modules holds this project's Jest, Mocha and Vitest. */
 export function createProject(files: Files) {
   const repo = createRepo({ '.gitignore': 'node_modules\ntarget\nCargo.lock\n.venv\n', ...files });

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { narrowCommands } from '../../../src/review/runners/narrow';
 import type { SuiteRun } from '../../../src/review/runners/run';
 import { followScripts } from '../../../src/review/runners/scripts';
-import { createProject, manifest, need, PROJECTS, run } from './projects';
+import { createProject, manifest, need, PLAIN_JEST, PROJECTS, run } from './projects';
 
 const statuses = (suite: SuiteRun) =>
   Object.fromEntries(suite.results!.map(({ id, status }) => [id, status]));
@@ -66,7 +66,7 @@ describe('wrappers', () => {
   });
 
   test('a script that sets NODE_OPTIONS', async () => {
-    const script = 'NODE_OPTIONS=--no-warnings jest';
+    const script = `NODE_OPTIONS=--no-warnings ${PLAIN_JEST}`;
     const repo = createProject({ ...PROJECTS.jest.files, 'package.json': manifest(script) });
     expect(statuses(await run(repo.root, 'npm test'))).toEqual(expected(PROJECTS.jest.ids));
   });
@@ -84,7 +84,7 @@ describe('exiting with 0 in the middle of a test', () => {
   const exit = "it('leaves', () => process.exit(0));";
   test.for([
     ['node', 'node --test', { 'a.test.js': `const { it } = require('node:test');\n${exit}` }],
-    ['jest', 'jest -i', { 'package.json': '{}', 'a.test.js': exit }],
+    ['jest', `${PLAIN_JEST} -i`, { 'package.json': '{}', 'a.test.js': exit }],
     ['mocha', 'mocha', { 'test/a.js': exit }],
     ['pytest', 'python3 -m pytest', { 'test_a.py': 'import os\ndef test_a(): os._exit(0)\n' }],
     [
@@ -120,7 +120,7 @@ describe('a runner that is set to stop at the first failure', () => {
   test.for([
     ['mocha', 'mocha --bail', { 'test/a.js': js }, 2],
     ['vitest', 'vitest --globals --bail 1', { 'a.test.js': js }, 2],
-    ['jest', 'jest -i --bail', twoFiles, 4],
+    ['jest', `${PLAIN_JEST} -i --bail`, twoFiles, 4],
     ['pytest', 'python3 -m pytest', { ...py, 'pytest.ini': '[pytest]\naddopts = -x\n' }, 2],
     ['pytest', 'python3 -m pytest -xq', py, 2],
     ['pytest', 'sh check.sh', { ...py, 'check.sh': 'python3 -m pytest --maxfail=1' }, 2],
