@@ -272,8 +272,9 @@ test('a log that cannot be written flushes nothing, and words said after a flush
 });
 
 test('words that wait for the lock are all recorded', async () => {
-  const s = await story({ executor: [pause] });
-  await s.work('run', 'Begin');
+  const s = await story();
+  // With no model set up, it only records the task.
+  await s.cli('run', 'Begin');
   const ledger = new Ledger(dirname(s.ledgerFile()));
   const release = await ledger.tryLock();
   const saying = [s.cli('say', 'AAA'), s.cli('say', 'BBB')];

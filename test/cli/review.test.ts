@@ -51,8 +51,10 @@ test('it reviews untracked files from any folder, and changes nothing', async ()
   expect(shown).toContain(s.server.requests[0].last);
 });
 
-test('--base reviews a branch against its merge base, and says that intent was not checked', async () => {
-  const s = await quickStory({ reviewer: reviewer() });
+test('--base reviews a branch against its merge base, says that intent was not checked, and lists a minor finding without blocking', async () => {
+  const s = await quickStory({
+    reviewer: reviewer({ findings: [{ ...blocker, severity: 'minor' }] }),
+  });
   s.repo.git('checkout', '-qb', 'feature');
   s.repo.write({ 'src/math.js': GOOD });
   s.repo.commit();
@@ -61,10 +63,21 @@ test('--base reviews a branch against its merge base, and says that intent was n
   s.repo.commit();
   s.repo.git('checkout', '-q', 'feature');
 
-  const { json } = await s.work('review', '--base', 'main');
+  const { status, json } = await s.work('review', '--base', 'main');
   expect(json.notes.join()).toContain('intent was not checked');
   expect(s.server.requests[0].text).toContain('n * 2');
   expect(s.server.requests[0].text).not.toContain('ONLY-ON-MAIN');
+  expect(status).toBe(0);
+  expect(json.findings).toMatchObject([
+    {
+      id: 'F1',
+      source: 'reviewer',
+      severity: 'minor',
+      path: 'src/math.js',
+      line: 2,
+      reproduced: false,
+    },
+  ]);
 });
 
 test('with no model set up it runs the tests and says what it could not do', async () => {
@@ -90,22 +103,6 @@ describe('a reviewer never yields accept when it', () => {
     const result = await s.review('--model-timeout', '2');
     expect([result.status, codes(result)]).toEqual([2, [code]]);
   });
-});
-
-test('a minor finding is listed and does not block', async () => {
-  const s = await changed(reviewer({ findings: [{ ...blocker, severity: 'minor' }] }));
-  const { status, json } = await s.review();
-  expect(status).toBe(0);
-  expect(json.findings).toMatchObject([
-    {
-      id: 'F1',
-      source: 'reviewer',
-      severity: 'minor',
-      path: 'src/math.js',
-      line: 2,
-      reproduced: false,
-    },
-  ]);
 });
 
 test('a removed test is excused only by a real quote of the user', async () => {

@@ -28,26 +28,26 @@ const kinds = (events) =>
   });
 
 test.each([
-  [[], ['nudge', 'stuck', 'flushed stuck'], []],
+  [[], ['nudge', 'stuck', 'flushed stuck']],
   [
     ['--on-stuck', 'fork', '--branches', '1'],
     ['nudge', 'stuck', 'flushed fork', 'fork-started stuck'],
-    [],
   ],
-  [['--on-stuck', 'stop'], ['nudge', 'stuck'], ['stuck']],
-])('a loop that outlives its nudge, with %j', async (flags, expected, reasons) => {
+])('a loop that outlives its nudge, with %j', async (flags, expected) => {
   const s = await quickStory({
     executor: (r) => (isFresh(r) ? solve(r) : circle),
     reviewer: reviewer(),
   });
   const result = await s.work('run', 'Add double', ...flags);
-  expect([kinds(s.events()), codes(result)]).toEqual([expected, reasons]);
+  expect([kinds(s.events()), codes(result)]).toEqual([expected, []]);
 });
 
-test('a loop is told with its error, in a log that is named after the task', async () => {
+test('with --on-stuck stop, a loop is told with its error, in a log that is named after the task', async () => {
   const command = `node -e "require('left-' + 'pad')"`;
   const s = await story({ executor: () => call('run', { command }) });
-  const { json } = await s.work('run', 'Pad the café menu, please', '--on-stuck', 'stop', '--yes');
+  const result = await s.work('run', 'Pad the café menu, please', '--on-stuck', 'stop', '--yes');
+  expect([kinds(s.events()), codes(result)]).toEqual([['nudge', 'stuck'], ['stuck']]);
+  const { json } = result;
   const error = "Cannot find module 'left-pad'";
   expect(json.reasons[0].message).toMatch(
     /4 times\. That is counted since the agent was last warned/,
