@@ -159,6 +159,49 @@ describe.for<[string, (name: string, call: string) => string]>([
   });
 });
 
+describe.for<
+  [string, (name: string, rows: number[]) => string, (name: string, row: number) => string]
+>([
+  [
+    'test_a.py',
+    (name, rows) =>
+      `@pytest.mark.parametrize("n", [${rows.join()}])\ndef test${name}(n):\n    assert ${name}(n, 0, 9) == sorted([n, 0, 9])[1]\n`,
+    (name, row) => `test${name}[${row}]`,
+  ],
+  [
+    'a_test.go',
+    (name, rows) =>
+      `func Test${name}(t *testing.T) {\nfor _, n := range []int{${rows.join()}} {\nt.Run(fmt.Sprint(n), func(t *testing.T) {\nif ${name}(n, 0) != n { t.Fail() }\n})\n}\n}\n`,
+    (name, row) => `Test${name} > ${row}`,
+  ],
+  [
+    'a.test.js',
+    (name, rows) =>
+      `test.each([${rows.join()}])('${name} %i', (n) => {\nexpect(${name}(n, 0, 9)).toBe(sorted(n, 0, 9)[1]);\n});\n`,
+    (name, row) => `${name} ${row}`,
+  ],
+])('a row of a table in %s', ([path, table, title]) => {
+  const side = (min: number[], max: number[]) => {
+    const first = (path.endsWith('.go') ? 'package a\n' : '') + table('Min', min);
+    const rows = (name: string, values: number[], line: number) =>
+      values.map((row) => passed(`${path} > ${title(name, row)}`, { line }));
+    const results = [...rows('Min', min, 2), ...rows('Max', max, first.split('\n').length + 1)];
+    return { files: { [path]: first + table('Max', max) }, run: run(results) };
+  };
+  const findings = async (min: number[], max: number[]) => {
+    const [was, is] = [side([1, 2], [3]), side(min, max)];
+    const runs = { base: was.run, baseTests: was.run, change: is.run };
+    return compare({ ...runs, edits: await edits(was.files, is.files) });
+  };
+
+  test('may give way to a new row of its own', async () => {
+    expect(await findings([1, 4], [3])).toEqual([]);
+  });
+  test.for([2, 4])('is not replaced by the new row %i of a similar table', async (row) => {
+    expect(await findings([1], [3, row])).toEqual([`test-removed: ${path} > ${title('Min', 2)}`]);
+  });
+});
+
 test('without a grammar, a test is known by its name alone', async () => {
   const old = ['@Test fun adds() {}', 'adds'];
   expect(await match('ATest.kt', old, ['', ''])).toEqual(['test-removed: adds']);

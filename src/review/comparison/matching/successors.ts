@@ -2,7 +2,7 @@
 // place, so that only a test with no successor is reported as removed.
 import type { Syntax } from '../../../syntax';
 import { ID_SEPARATOR, type TestResult } from '../../runners/runner';
-import { codeOf, declaredName, locationOf, type TestCode } from './test-code';
+import { codeOf, declaredName, locationOf, testsIn, type TestCode } from './test-code';
 import { byId, executedBy, type ComparedRuns } from '../runs';
 
 /** The share of a test's words that a rewrite must keep to count as the same test. */
@@ -38,10 +38,20 @@ export function successorFinder(
     executedBy(base).flatMap((test) => (now.has(test.id) ? [] : `${pathNow(test)}:${test.name}`)),
   );
 
+  /** While both tables stand, a new row of one does not make up for a row that the other has lost. */
+  function isOfAnotherTable(test: TestResult, other: TestResult): boolean {
+    const [was, is] = [oldCode(test).title, newCode(other).title];
+    return (
+      was !== is &&
+      declares(edits.syntaxAfter.get(pathNow(test)), was) &&
+      declares(edits.syntaxBefore.get(other.path ?? ''), is)
+    );
+  }
+
   function sameTest(test: TestResult, candidates: TestResult[]): TestResult[] | undefined {
     const isSame = (other: TestResult): boolean => {
       if (test.whole && other.whole && other.path === pathNow(test)) return true;
-      if (other.name !== test.name) return false;
+      if (other.name !== test.name || isOfAnotherTable(test, other)) return false;
       // Matching a skipped test reports evasion, so require similar code as well as the same title.
       return (
         isExecuted(other) || oldCode(test).words.size === 0 || likeness(test, other) >= LIKENESS
@@ -72,6 +82,7 @@ export function successorFinder(
   function rewritten(test: TestResult, candidates: TestResult[]): TestResult[] | undefined {
     const [best] = candidates
       .filter(({ path = '' }) => path === pathNow(test) || edits.added.has(path))
+      .filter((other) => !isOfAnotherTable(test, other))
       .filter((other) => isExecuted(other) && (newCode(other).asserts || !oldCode(test).asserts))
       .map((other) => ({ other, score: likeness(test, other) }))
       .sort((a, b) => b.score - a.score);
@@ -116,6 +127,10 @@ export function successorFinder(
 
 function isExecuted(test: TestResult): boolean {
   return test.status !== 'skipped';
+}
+
+function declares(syntax: Syntax | undefined, title: string): boolean {
+  return syntax !== undefined && testsIn(syntax).some((test) => test.title === title);
 }
 
 /** A subtest, or one row of a table. */

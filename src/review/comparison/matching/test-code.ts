@@ -13,6 +13,8 @@ import type { TestResult } from '../../runners/runner';
 
 /** A test's code as tokens with a space around each. All is empty when the test cannot be found. */
 export interface TestCode {
+  /** As it is declared, so that the rows of a table share it. */
+  title: string;
   text: string;
   /** With the rows of its table, if it has one. */
   statements: string[];
@@ -79,6 +81,7 @@ export function codeOf(syntax: Syntax | undefined, result: TestResult, renamed?:
   });
   const text = texts.join('');
   return {
+    title: test?.title ?? '',
     text,
     statements,
     asserts: assertions.length > 0,
