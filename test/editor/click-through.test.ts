@@ -1,7 +1,7 @@
 // Drives the packaged extension in a real VS Code, by clicks. Only the model is scripted.
 // The tests share one window and run in order, as one session of work.
 import { spawn } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Locator } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -48,10 +48,7 @@ const settingsFile = () => join(profile.folder('data/Machine'), 'settings.json')
 
 beforeAll(async () => {
   if ('missing' in editor) return;
-  profile = createProfile({
-    'workbench.colorTheme': 'Dark Modern',
-    'editor.minimap.enabled': false,
-  });
+  profile = createProfile({ 'workbench.colorTheme': 'Dark Modern' });
   freshSettings = readFileSync(settingsFile());
   repo = createRepo(PROJECT, profile.folder('shop'));
   sample = await createSample(projectRoot);
@@ -101,6 +98,10 @@ afterAll(async () => {
 /** Opening the folder again ends whatever task a failed test left running. */
 async function reopenProject() {
   await server.open({ folder: repo.root });
+  await startAfresh();
+}
+
+async function startAfresh() {
   for (const queue of Object.values(replies)) queue.length = 0;
   repo.git('reset', '-q', '--hard');
   repo.git('clean', '-qfd');
@@ -143,7 +144,11 @@ test('a window with no folder says so, and can still run the sample from the wal
 
 test('a folder that is not a repository gets one line and the next step', async () => {
   await recover();
-  await server.open({ folder: profile.folder('plain') });
+  // The project's history is put aside, so that the next test can go on in this window.
+  const history = join(profile.root, 'history');
+  renameSync(repo.path('.git'), history);
+  onTestFinished(() => cpSync(history, repo.path('.git'), { recursive: true }));
+  await server.open({ folder: repo.root });
   await ui.showUnprimed();
   expect(await ui.view.getByRole('alert').innerText()).toMatch(/^.*git repository.*$/);
   await ui.screenshot('02-no-repository');
@@ -152,9 +157,10 @@ test('a folder that is not a repository gets one line and the next step', async 
 });
 
 test('a task with no model waits for one, and an address is saved only along with a model', async () => {
-  await recover();
-  await server.open({ folder: repo.root });
-  await ui.showUnprimed();
+  await recover(async () => {
+    await server.open({ folder: repo.root });
+    await ui.showUnprimed();
+  });
   await ui.composer.waitFor();
   await ui.view.getByRole('list', { name: 'Setup' }).getByText('npm test detected').waitFor();
   expect(await ui.view.locator('.primary').innerText()).toBe('Select Model…');
@@ -770,7 +776,8 @@ test('a picked agent does the work, and its requests are answered here', async (
 });
 
 test('a picked agent reviews, and the verdict says what could not be turned off', async () => {
-  await reopenProject();
+  await recover(reopenProject);
+  await startAfresh();
   repo.git('branch', 'earlier');
   repo.commit();
   const args = { requirements: [], findings: [] };

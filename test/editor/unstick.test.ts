@@ -93,7 +93,6 @@ beforeAll(async () => {
   });
   profile = createProfile({
     'workbench.colorTheme': 'Dark Modern',
-    'editor.minimap.enabled': false,
     'unprimed.baseUrl': models.url,
     'unprimed.model': 'scripted',
     'unprimed.prices': { scripted: { input: 2, output: 8 } },

@@ -2,21 +2,32 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** Keeps the editor still and off the network, and its prompts out of the way. */
+/** Keeps the editor still, idle and off the network, and its prompts out of the way. */
 const QUIET = {
   'chat.disableAIFeatures': true,
+  'editor.colorDecorators': false,
   'editor.cursorBlinking': 'solid',
+  'editor.experimental.asyncTokenization': false,
+  'editor.links': false,
+  'editor.minimap.enabled': false,
+  'editor.occurrencesHighlight': 'off',
+  'editor.stickyScroll.enabled': false,
+  'editor.wordBasedSuggestions': 'off',
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'git.openRepositoryInParentFolders': 'never',
   'json.schemaDownload.enable': false,
   'npm.fetchOnlinePackageInfo': false,
   'remote.autoForwardPorts': false,
+  // Otherwise it goes through all the machine's processes every few seconds, looking for ports.
+  'remote.autoForwardPortsSource': 'output',
   'telemetry.telemetryLevel': 'off',
   'typescript.disableAutomaticTypeAcquisition': true,
   // Only the page's own test wants it among the editors.
   'unprimed.openReview': false,
   'update.mode': 'none',
+  'workbench.editor.languageDetection': false,
+  'workbench.localHistory.enabled': false,
   'workbench.quickOpen.closeOnFocusLost': false,
   'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',

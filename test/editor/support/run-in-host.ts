@@ -1,6 +1,7 @@
 // Runs a suite inside the extension host, of code-server or of a desktop VS Code.
 import { join } from 'node:path';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
+import { HOST } from './browser';
 import { startCodeServer } from './code-server';
 import { findWebEditor, projectRoot, type WebEditor } from './installed';
 import { PATIENCE } from './patience';
@@ -43,7 +44,7 @@ function onDesktop(program: string, { profile, suite, folder, env }: HostRun) {
 }
 
 async function inCodeServer(editor: WebEditor, { profile, suite, folder, env }: HostRun) {
-  const { address, page, open, close } = await startCodeServer(editor, profile, { env });
+  const { page, open, close } = await startCodeServer(editor, profile, { env });
   try {
     const log: string[] = [];
     await page.exposeFunction('codeAutomationLog', (_level: string, parts: unknown[]) => {
@@ -53,11 +54,15 @@ async function inCodeServer(editor: WebEditor, { profile, suite, folder, env }: 
       'window.codeAutomationExit = (code) => (window.suiteEnded = { code })',
     );
     const payload = [
-      ['extensionDevelopmentPath', `vscode-remote://${address}${projectRoot}`],
-      ['extensionTestsPath', `vscode-remote://${address}${suite}`],
+      ['extensionDevelopmentPath', `vscode-remote://${HOST}${projectRoot}`],
+      ['extensionTestsPath', `vscode-remote://${HOST}${suite}`],
     ];
     await open({ folder, payload: JSON.stringify(payload) });
-    const ended = await page.waitForFunction('window.suiteEnded', null, { timeout: 2 * PATIENCE });
+    const ended = await page.waitForFunction('window.suiteEnded', null, {
+      // By default it would ask for sixty frames a second.
+      polling: 250,
+      timeout: 2 * PATIENCE,
+    });
     const { code } = await ended.jsonValue();
     if (code !== 0) throw new Error(`The extension host ended with ${code}:\n${log.join('\n')}`);
   } finally {
