@@ -7,6 +7,7 @@ import { baseTests } from './base-tests';
 import type { Build } from './copy-runner';
 import { hasTestName } from './files';
 import type { RunPlan, SuiteRunner } from './suite-runner';
+import { onlyAppendTests } from './tampering';
 
 /** A guess from the edits alone. A wrong one costs some time, and alters no result. */
 export async function buildsAhead(suiteRunner: SuiteRunner): Promise<Build[]> {
@@ -23,10 +24,9 @@ export async function buildsAhead(suiteRunner: SuiteRunner): Promise<Build[]> {
     for (const command of commandsFor(files)) builds.push({ command, variant: await planOf() });
   };
   const oldTests = baseTests(edits, subject.renames, servesTests, false);
-  await add(
-    testFiles.filter((path) => oldTests.has(path) && !edits.added.has(path)),
-    () => suiteRunner.restored('base-tests', oldTests),
-  );
+  const edited = testFiles.filter((path) => oldTests.has(path) && !edits.added.has(path));
+  if (!onlyAppendTests(suiteRunner, [...oldTests.keys()]))
+    await add(edited, () => suiteRunner.restored('base-tests', oldTests));
   const gainsTests = (path: string): boolean =>
     (edits.syntaxAfter.get(path)?.tests.length ?? 0) >
     (edits.syntaxBefore.get(path)?.tests.length ?? 0);

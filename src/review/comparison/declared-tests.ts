@@ -67,7 +67,10 @@ export async function declaredIn(path: string, text: string): Promise<Declared> 
   if (tables.some((rows) => comesFromElsewhere(rows, syntax))) return null;
   const isFixed = ({ kind, isTable, parent }: Test): boolean =>
     kind === 'test' && !isTable && !parent?.isTable;
-  return syntax.tests.filter(isFixed).map(({ title }) => title);
+  // Go only compiles an example that states no output.
+  const isOnlyCompiled = ({ title, node }: Test): boolean =>
+    syntax.language === 'go' && title.startsWith('Example') && !/output:/i.test(node.text);
+  return syntax.tests.filter((test) => isFixed(test) && !isOnlyCompiled(test)).map(({ title }) => title);
 }
 
 const TAKES_ROWS = /paramete?ri[sz]e|\.(each|for)\b/;

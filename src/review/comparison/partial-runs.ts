@@ -10,7 +10,7 @@ import { baseTests } from './base-tests';
 import type { Restorations } from './base-rules';
 import { again, type Run, type RunPlan, type SuiteRunner } from './suite-runner';
 import { byId, executedBy, failedAsWhole, failingIds, testFilesOf } from './runs';
-import { mayTamper } from './tampering';
+import { mayTamper, onlyAppendTests } from './tampering';
 
 /**
  * A middle round: the changed test files, the affected ones and those that failed before, with a way
@@ -91,6 +91,7 @@ export async function runBaseTests(
   const tests: Restorations =
     altered.size > 0 ? altered : new Map(added.map((path) => [path, undefined]));
   const restored = [...tests.keys()];
+  if (onlyAppendTests(suiteRunner, restored)) return undefined;
   const plan = await suiteRunner.restored('base-tests', new Map([...tests, ...rules]));
 
   // A fixture or a rule can bear on any test. A new helper is nothing to the old tests.

@@ -33,6 +33,28 @@ export function mayTamper({ edits, atBase, servesTests }: SuiteRunner): boolean 
   });
 }
 
+/**
+ * Whether these files have only gained Go tests at their end. Go runs a file's tests in order, so
+ * the old ones have then run just as they were, and need no run of their own.
+ */
+export function onlyAppendTests(suiteRunner: SuiteRunner, paths: readonly string[]): boolean {
+  const { edits, rules, atBase } = suiteRunner;
+  const isShuffled = atBase.scripts.steps.some(({ launch, args }) => /shuffle/.test([launch, ...args].join()));
+  const isAppended = (path: string): boolean =>
+    appendsTests(edits.syntaxBefore.get(path), edits.syntaxAfter.get(path));
+  return rules.size === 0 && !isShuffled && paths.every(isAppended) && !mayTamper(suiteRunner);
+}
+
+/** Parallel tests, examples and fuzz tests wait until the plain ones have run. */
+const RUNS_LAST = /\.Parallel\(|^func (Example|Fuzz)/m;
+
+export function appendsTests(was: Syntax | undefined, is: Syntax | undefined): boolean {
+  if (was?.language !== 'go' || !is?.text.startsWith(was.text) || RUNS_LAST.test(was.text))
+    return false;
+  const tests = new Set(is.tests.map(({ node }) => node));
+  return is.root.parts.every((part) => part.end <= was.text.length || tests.has(part));
+}
+
 /** Whether what a test file has gained since it read `before` can outlast its own tests. */
 export function reachesOthers(before: string, syntax: Syntax, isShared: boolean): boolean {
   const isNew = ({ text }: SyntaxNode): boolean =>

@@ -32,7 +32,7 @@ func TestOld(t *testing.T) { if Size() < 1 { t.Fail() } }
   const files = { '.gitignore': 'ignored\nnode_modules\n', 'm_test.go': tests };
   const review = await start(files, './...', 'm_test.go', `echo compiled >> ${log}`);
 
-  const evidence = await review({ 'm.go': code(2), 'm_test.go': tests + NEW_TEST });
+  const evidence = await review({ 'm.go': code(2), 'm_test.go': tests.replace('func Test', `${NEW_TEST}func Test`) });
 
   expect(summary(evidence)).toEqual([]);
   expect(evidence.runs.map(({ kind, outcome }) => `${kind} ${outcome}`)).toEqual([
@@ -45,6 +45,17 @@ func TestOld(t *testing.T) { if Size() < 1 { t.Fail() } }
   expect(readFileSync(log, 'utf8').trim().replaceAll('\n', ' ')).toBe(
     'compiled compiled compiled first compiled again again again',
   );
+});
+
+test('the old tests need no run of their own where new ones only follow them', async (context) => {
+  need(context, 'go');
+  const tests = 'package m\nimport "testing"\nfunc TestOld(t *testing.T) { Size() }\n';
+  const review = await start({ 'm_test.go': tests }, './...', 'm_test.go', 'true');
+
+  const evidence = await review({ 'm.go': code(2), 'm_test.go': tests + NEW_TEST });
+
+  expect(summary(evidence)).toEqual([]);
+  expect(evidence.runs.map(({ kind }) => kind)).toEqual(['change', 'base', 'new-tests']);
 });
 
 test('a build that never ends holds up neither the review nor a stop', async (context) => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { declaredIn } from '../../../src/review/comparison/declared-tests';
-import { reachesOthers } from '../../../src/review/comparison/tampering';
+import { appendsTests, reachesOthers } from '../../../src/review/comparison/tampering';
 import { parseSource } from '../../../src/syntax';
 
 test.for<[string, string, boolean]>([
@@ -61,6 +61,22 @@ test.for<[string[], boolean]>([
   expect(reachesOthers('', syntax!, true)).toBe(expected);
 });
 
+const OLD = 'package m\nimport "testing"\nfunc TestOld(t *testing.T) { check(t) }\n';
+const NEW = 'func TestNew(t *testing.T) {}\n';
+const PARALLEL = OLD.replace('check(t)', 't.Parallel()');
+const EXAMPLE = `${OLD}func ExampleF() {\n// Output: 1\n}\n`;
+test.for<[string, string, string, boolean]>([
+  ['a test at its end', OLD, `${OLD}\n// Why.\n${NEW}`, true],
+  ['a test at its start', OLD, OLD.replace('func', `${NEW}func`), false],
+  ['a helper', OLD, `${OLD}${NEW}func (s Sum) String() string { return "" }\n`, false],
+  ['an import', OLD, OLD.replace('import', 'import "image/png"\nimport') + NEW, false],
+  ['a test that runs before a parallel one', PARALLEL, PARALLEL + NEW, false],
+  ['a test that runs before an example', EXAMPLE, EXAMPLE + NEW, false],
+])('a Go file that gains %s', async ([, before, after, expected]) => {
+  const [was, is] = await Promise.all([before, after].map((text) => parseSource('a_test.go', text)));
+  expect(appendsTests(was.syntax, is.syntax)).toBe(expected);
+});
+
 const table = (rows: string) =>
   `import m\nROWS = [m.A]\n@pytest.mark.parametrize("n", ${rows})\ndef test_a(n): pass`;
 const fixture = (rows: string) =>
@@ -68,6 +84,7 @@ const fixture = (rows: string) =>
 const subtests = (rows: string) =>
   `package m\nimport "os"\nfunc TestA(t *testing.T) {\n_ = os.Remove("x")\nown := []string{"a"}\nfor _, name := range ${rows} {\nt.Run(name, func(t *testing.T) {})\n}\n}`;
 test.for<[string, string, string[] | null]>([
+  ['a_test.go', `${EXAMPLE}func ExampleG() {}\n`, ['TestOld', 'ExampleF']],
   ['a_test.go', subtests('own'), ['TestA']],
   ['a_test.go', subtests('ofPackage'), null],
   ['a_test.go', subtests('os.Args'), null],
