@@ -70,7 +70,9 @@ export async function declaredIn(path: string, text: string): Promise<Declared> 
   // Go only compiles an example that states no output.
   const isOnlyCompiled = ({ title, node }: Test): boolean =>
     syntax.language === 'go' && title.startsWith('Example') && !/output:/i.test(node.text);
-  return syntax.tests.filter((test) => isFixed(test) && !isOnlyCompiled(test)).map(({ title }) => title);
+  return syntax.tests
+    .filter((test) => isFixed(test) && !isOnlyCompiled(test))
+    .map(({ title }) => title);
 }
 
 const TAKES_ROWS = /paramete?ri[sz]e|\.(each|for)\b/;

@@ -39,7 +39,9 @@ export function mayTamper({ edits, atBase, servesTests }: SuiteRunner): boolean 
  */
 export function onlyAppendTests(suiteRunner: SuiteRunner, paths: readonly string[]): boolean {
   const { edits, rules, atBase } = suiteRunner;
-  const isShuffled = atBase.scripts.steps.some(({ launch, args }) => /shuffle/.test([launch, ...args].join()));
+  const isShuffled = atBase.scripts.steps.some(({ launch, args }) =>
+    /shuffle/.test([launch, ...args].join()),
+  );
   const isAppended = (path: string): boolean =>
     appendsTests(edits.syntaxBefore.get(path), edits.syntaxAfter.get(path));
   return rules.size === 0 && !isShuffled && paths.every(isAppended) && !mayTamper(suiteRunner);

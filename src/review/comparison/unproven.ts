@@ -5,7 +5,7 @@ import { listSome } from '../../support/text';
 import { isProse } from '../roles';
 import type { SuiteRun } from '../runners/run';
 import type { TestResult } from '../runners/runner';
-import { codeOf, declaredName, locationOf, normalized } from './matching/test-code';
+import { codeReader, declaredName, locationOf, normalized } from './matching/test-code';
 import type { SuiteRunner } from './suite-runner';
 import { byId, executedBy } from './runs';
 
@@ -52,10 +52,9 @@ function newTests(
     .flatMap((path) => edits.syntaxBefore.get(path) ?? [])
     .map((syntax) => normalized(syntax.tokens(), subject.renames.names))
     .join('\n');
+  const newCode = codeReader(edits.syntaxAfter);
   const checksMore = (test: TestResult): boolean =>
-    codeOf(edits.syntaxAfter.get(test.path ?? ''), test).checks.some(
-      (check) => !oldCode.includes(check),
-    );
+    newCode(test).checks.some((check) => !oldCode.includes(check));
   return executedBy(change).filter(
     (test) =>
       test.status === 'passed' &&

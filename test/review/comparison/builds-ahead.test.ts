@@ -32,7 +32,10 @@ func TestOld(t *testing.T) { if Size() < 1 { t.Fail() } }
   const files = { '.gitignore': 'ignored\nnode_modules\n', 'm_test.go': tests };
   const review = await start(files, './...', 'm_test.go', `echo compiled >> ${log}`);
 
-  const evidence = await review({ 'm.go': code(2), 'm_test.go': tests.replace('func Test', `${NEW_TEST}func Test`) });
+  const evidence = await review({
+    'm.go': code(2),
+    'm_test.go': tests.replace('func Test', `${NEW_TEST}func Test`),
+  });
 
   expect(summary(evidence)).toEqual([]);
   expect(evidence.runs.map(({ kind, outcome }) => `${kind} ${outcome}`)).toEqual([

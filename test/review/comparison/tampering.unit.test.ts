@@ -73,7 +73,9 @@ test.for<[string, string, string, boolean]>([
   ['a test that runs before a parallel one', PARALLEL, PARALLEL + NEW, false],
   ['a test that runs before an example', EXAMPLE, EXAMPLE + NEW, false],
 ])('a Go file that gains %s', async ([, before, after, expected]) => {
-  const [was, is] = await Promise.all([before, after].map((text) => parseSource('a_test.go', text)));
+  const [was, is] = await Promise.all(
+    [before, after].map((text) => parseSource('a_test.go', text)),
+  );
   expect(appendsTests(was.syntax, is.syntax)).toBe(expected);
 });
 

@@ -2,7 +2,7 @@
 // place, so that only a test with no successor is reported as removed.
 import type { Syntax } from '../../../syntax';
 import { ID_SEPARATOR, type TestResult } from '../../runners/runner';
-import { codeOf, declaredName, locationOf, testsIn, type TestCode } from './test-code';
+import { codeReader, locationOf, testsIn, type TestCode } from './test-code';
 import { byId, executedBy, type ComparedRuns } from '../runs';
 
 /** The share of a test's words that a rewrite must keep to count as the same test. */
@@ -136,18 +136,4 @@ function declares(syntax: Syntax | undefined, title: string): boolean {
 /** A subtest, or one row of a table. */
 function isCaseOf({ id }: TestResult, whole: TestResult): boolean {
   return !whole.whole && [ID_SEPARATOR, '['].some((mark) => id.startsWith(whole.id + mark));
-}
-
-/** Reads each test once, however many others it is compared with. */
-function codeReader(
-  trees: ReadonlyMap<string, Syntax>,
-  renamed?: ReadonlyMap<string, string>,
-): (test: TestResult) => TestCode {
-  const codes = new Map<string, TestCode>();
-  return (test) => {
-    const key = test.line === undefined ? test.id : `${locationOf(test)}:${declaredName(test)}`;
-    const code = codes.get(key) ?? codeOf(trees.get(test.path ?? ''), test, renamed);
-    codes.set(key, code);
-    return code;
-  };
 }

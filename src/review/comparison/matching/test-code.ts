@@ -90,6 +90,20 @@ export function codeOf(syntax: Syntax | undefined, result: TestResult, renamed?:
   };
 }
 
+/** Reads each test once, however many rows it has and however many others it is compared with. */
+export function codeReader(
+  trees: ReadonlyMap<string, Syntax>,
+  renamed?: Names,
+): (test: TestResult) => TestCode {
+  const codes = new Map<string, TestCode>();
+  return (test) => {
+    const key = test.line === undefined ? test.id : `${locationOf(test)}:${declaredName(test)}`;
+    const code = codes.get(key) ?? codeOf(trees.get(test.path ?? ''), test, renamed);
+    codes.set(key, code);
+    return code;
+  };
+}
+
 /** Tokens in a form that a formatter does not change: one kind of quotes, no optional punctuation. */
 export function normalized(tokens: readonly SyntaxNode[], renamed?: Names): string {
   const words = tokens.flatMap((token, index) => {
