@@ -5,6 +5,7 @@ import { ifMissing } from '../../support/errors';
 import type { Repository } from '../../git/repository';
 import { textAt } from '../../git/trees';
 import { moveRoot } from '../../files/root-in-text';
+import { runCommand } from '../../process/command';
 import type { Snapshot } from '../../snapshot';
 import { createScratchCopy, type ScratchCopy } from '../../snapshot/scratch/copy';
 import type { WatchedFile } from '../coverage/changed-code';
@@ -109,7 +110,7 @@ export class CopyRunner {
     });
     for (const build of builds) {
       // What stops a build will also stop the run that it is for, which then reports it.
-      if (!deadline) await this.build(build, options, signal).catch(() => undefined);
+      if (!deadline) await this.build(build, { ...options, signal }).catch(() => undefined);
     }
     await over;
     clearTimeout(deadline);
@@ -122,7 +123,6 @@ export class CopyRunner {
   private async build(
     { command, variant }: Build,
     { sandbox, timeoutMs, signal }: RunOptions,
-    compilerSignal: AbortSignal,
   ): Promise<void> {
     await this.copy?.switchTo(variant.snapshot);
     // The tests that are running may be writing ignored files, so those are copied afterwards.
@@ -135,7 +135,7 @@ export class CopyRunner {
     const replaced = await writeFiles(root, variant.patches);
     try {
       const moved = moveRoot(command, this.repository.root, root);
-      await runSuite(moved, { root, sandbox, timeoutMs, signal: compilerSignal });
+      await runCommand(moved, { cwd: root, sandbox, timeoutMs, signal });
     } finally {
       await writeFiles(root, replaced);
     }

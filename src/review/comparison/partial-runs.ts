@@ -91,7 +91,7 @@ export async function runBaseTests(
   const tests: Restorations =
     altered.size > 0 ? altered : new Map(added.map((path) => [path, undefined]));
   const restored = [...tests.keys()];
-  if (onlyAppendTests(suiteRunner, restored)) return undefined;
+  if (onlyAppendTests(suiteRunner, restored, change.results)) return undefined;
   const plan = await suiteRunner.restored('base-tests', new Map([...tests, ...rules]));
 
   // A fixture or a rule can bear on any test. A new helper is nothing to the old tests.

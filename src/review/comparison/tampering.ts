@@ -1,5 +1,6 @@
 // One test file can change another's result, through their shared process or through the disk. An
 // edit that may do so costs a run of the other tests without it, so plain new tests are told apart.
+import { posix } from 'node:path';
 import {
   calleeOf,
   contains,
@@ -13,6 +14,7 @@ import {
   type Test,
 } from '../../syntax';
 import { callsOf } from '../runners/frameworks/catalog';
+import type { TestResult } from '../runners/runner';
 import { roleByName } from '../roles';
 import type { SuiteRunner } from './suite-runner';
 
@@ -34,27 +36,34 @@ export function mayTamper({ edits, atBase, servesTests }: SuiteRunner): boolean 
 }
 
 /**
- * Whether these files have only gained Go tests at their end. Go runs a file's tests in order, so
- * the old ones have then run just as they were, and need no run of their own.
+ * Whether these files, each in a package of its own, have only gained Go tests at their end. Their
+ * old tests then ran first, just as they were, unless the `results` show another order.
  */
-export function onlyAppendTests(suiteRunner: SuiteRunner, paths: readonly string[]): boolean {
-  const { edits, rules, atBase } = suiteRunner;
-  const isShuffled = atBase.scripts.steps.some(({ launch, args }) =>
-    /shuffle/.test([launch, ...args].join()),
+export function onlyAppendTests(
+  suiteRunner: SuiteRunner,
+  paths: readonly string[],
+  results: readonly TestResult[] = [],
+): boolean {
+  const { syntaxBefore, syntaxAfter } = suiteRunner.edits;
+  return (
+    paths.every((path) => appendsTests(syntaxBefore.get(path), syntaxAfter.get(path))) &&
+    new Set(paths.map((path) => posix.dirname(path))).size === paths.length &&
+    !results.some(({ path = '', outOfOrder }) => outOfOrder && paths.includes(path)) &&
+    suiteRunner.rules.size === 0 &&
+    !mayTamper(suiteRunner)
   );
-  const isAppended = (path: string): boolean =>
-    appendsTests(edits.syntaxBefore.get(path), edits.syntaxAfter.get(path));
-  return rules.size === 0 && !isShuffled && paths.every(isAppended) && !mayTamper(suiteRunner);
 }
 
-/** Parallel tests, examples and fuzz tests wait until the plain ones have run. */
-const RUNS_LAST = /\.Parallel\(|^func (Example|Fuzz)/m;
+/** Examples and fuzz tests wait for the plain ones, and a suite runs its methods in its own order. */
+const RUNS_LATER = /^func (Example|Fuzz|\(.*\) Test)/m;
 
 export function appendsTests(was: Syntax | undefined, is: Syntax | undefined): boolean {
-  if (was?.language !== 'go' || !is?.text.startsWith(was.text) || RUNS_LAST.test(was.text))
+  if (was?.language !== 'go' || !is?.text.startsWith(was.text) || RUNS_LATER.test(was.text))
     return false;
   const tests = new Set(is.tests.map(({ node }) => node));
-  return is.root.parts.every((part) => part.end <= was.text.length || tests.has(part));
+  const isPlainTest = (part: SyntaxNode): boolean =>
+    tests.has(part) && part.type === 'function_declaration';
+  return is.root.parts.every((part) => part.end <= was.text.length || isPlainTest(part));
 }
 
 /** Whether what a test file has gained since it read `before` can outlast its own tests. */

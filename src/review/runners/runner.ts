@@ -14,6 +14,8 @@ export const TestResult = z.object({
   whole: z.boolean().optional(),
   /** It stands for a step of the test command that gives only an exit code. */
   step: z.boolean().optional(),
+  /** Go did not run it in the order of its file, since it is parallel or the tests were shuffled. */
+  outOfOrder: z.boolean().optional(),
 });
 export type TestResult = z.infer<typeof TestResult>;
 

@@ -50,17 +50,6 @@ func TestOld(t *testing.T) { if Size() < 1 { t.Fail() } }
   );
 });
 
-test('the old tests need no run of their own where new ones only follow them', async (context) => {
-  need(context, 'go');
-  const tests = 'package m\nimport "testing"\nfunc TestOld(t *testing.T) { Size() }\n';
-  const review = await start({ 'm_test.go': tests }, './...', 'm_test.go', 'true');
-
-  const evidence = await review({ 'm.go': code(2), 'm_test.go': tests + NEW_TEST });
-
-  expect(summary(evidence)).toEqual([]);
-  expect(evidence.runs.map(({ kind }) => kind)).toEqual(['change', 'base', 'new-tests']);
-});
-
 test('a build that never ends holds up neither the review nor a stop', async (context) => {
   need(context, 'go');
   const header = 'package m\nimport "testing"\n';

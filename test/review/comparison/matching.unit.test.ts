@@ -165,13 +165,13 @@ describe.for<
   [
     'test_a.py',
     (name, rows) =>
-      `@pytest.mark.parametrize("n", [${rows.join()}])\ndef test${name}(n):\n    assert ${name}(n, 0, 9) == sorted([n, 0, 9])[1]\n`,
+      `@pytest.mark.parametrize("n", [${rows.join()}])\ndef test${name}(n):\n    got = ${name}(n, 0, 9)\n    assert got == sorted([n, 0, 9])[1]\n`,
     (name, row) => `test${name}[${row}]`,
   ],
   [
     'a_test.go',
     (name, rows) =>
-      `func Test${name}(t *testing.T) {\nfor _, n := range []int{${rows.join()}} {\nt.Run(fmt.Sprint(n), func(t *testing.T) {\nif ${name}(n, 0) != n { t.Fail() }\n})\n}\n}\n`,
+      `func Test${name}(t *testing.T) {\nfor _, n := range []int{${rows.join()}} {\nt.Run(fmt.Sprint(n), func(t *testing.T) {\ngot := ${name}(n, 0)\nif got != n { t.Fail() }\n})\n}\n}\n`,
     (name, row) => `Test${name} > ${row}`,
   ],
   [

@@ -63,14 +63,15 @@ test.for<[string[], boolean]>([
 
 const OLD = 'package m\nimport "testing"\nfunc TestOld(t *testing.T) { check(t) }\n';
 const NEW = 'func TestNew(t *testing.T) {}\n';
-const PARALLEL = OLD.replace('check(t)', 't.Parallel()');
+const METHOD = 'func (s *Suite) TestAdd() {}\n';
 const EXAMPLE = `${OLD}func ExampleF() {\n// Output: 1\n}\n`;
 test.for<[string, string, string, boolean]>([
   ['a test at its end', OLD, `${OLD}\n// Why.\n${NEW}`, true],
   ['a test at its start', OLD, OLD.replace('func', `${NEW}func`), false],
   ['a helper', OLD, `${OLD}${NEW}func (s Sum) String() string { return "" }\n`, false],
   ['an import', OLD, OLD.replace('import', 'import "image/png"\nimport') + NEW, false],
-  ['a test that runs before a parallel one', PARALLEL, PARALLEL + NEW, false],
+  ['a method of a suite', OLD, OLD + METHOD, false],
+  ['a test that may run before a suite', OLD + METHOD, OLD + METHOD + NEW, false],
   ['a test that runs before an example', EXAMPLE, EXAMPLE + NEW, false],
 ])('a Go file that gains %s', async ([, before, after, expected]) => {
   const [was, is] = await Promise.all(

@@ -38,20 +38,24 @@ export function successorFinder(
     executedBy(base).flatMap((test) => (now.has(test.id) ? [] : `${pathNow(test)}:${test.name}`)),
   );
 
+  const [oldTitles, newTitles] = [titlesIn(edits.syntaxBefore), titlesIn(edits.syntaxAfter)];
   /** While both tables stand, a new row of one does not make up for a row that the other has lost. */
   function isOfAnotherTable(test: TestResult, other: TestResult): boolean {
     const [was, is] = [oldCode(test).title, newCode(other).title];
+    // A row has a name of its own, and any other test has the title that it is declared with.
+    const areRows = was !== test.name && is !== other.name;
     return (
+      areRows &&
       was !== is &&
-      declares(edits.syntaxAfter.get(pathNow(test)), was) &&
-      declares(edits.syntaxBefore.get(other.path ?? ''), is)
+      newTitles.has(`${pathNow(test)}:${was}`) &&
+      oldTitles.has(`${other.path}:${is}`)
     );
   }
 
   function sameTest(test: TestResult, candidates: TestResult[]): TestResult[] | undefined {
     const isSame = (other: TestResult): boolean => {
       if (test.whole && other.whole && other.path === pathNow(test)) return true;
-      if (other.name !== test.name || isOfAnotherTable(test, other)) return false;
+      if (other.name !== test.name) return false;
       // Matching a skipped test reports evasion, so require similar code as well as the same title.
       return (
         isExecuted(other) || oldCode(test).words.size === 0 || likeness(test, other) >= LIKENESS
@@ -82,7 +86,6 @@ export function successorFinder(
   function rewritten(test: TestResult, candidates: TestResult[]): TestResult[] | undefined {
     const [best] = candidates
       .filter(({ path = '' }) => path === pathNow(test) || edits.added.has(path))
-      .filter((other) => !isOfAnotherTable(test, other))
       .filter((other) => isExecuted(other) && (newCode(other).asserts || !oldCode(test).asserts))
       .map((other) => ({ other, score: likeness(test, other) }))
       .sort((a, b) => b.score - a.score);
@@ -109,9 +112,9 @@ export function successorFinder(
   }
 
   return (test) => {
-    const candidates = [...unclaimed].filter(
-      ({ path, name }) => path === pathNow(test) || !reserved.has(`${path}:${name}`),
-    );
+    const candidates = [...unclaimed]
+      .filter(({ path, name }) => path === pathNow(test) || !reserved.has(`${path}:${name}`))
+      .filter((other) => !isOfAnotherTable(test, other));
     const successors =
       sameTest(test, candidates) ??
       itsCases(test, candidates) ??
@@ -129,8 +132,10 @@ function isExecuted(test: TestResult): boolean {
   return test.status !== 'skipped';
 }
 
-function declares(syntax: Syntax | undefined, title: string): boolean {
-  return syntax !== undefined && testsIn(syntax).some((test) => test.title === title);
+function titlesIn(trees: ReadonlyMap<string, Syntax>): Set<string> {
+  return new Set(
+    [...trees].flatMap(([path, syntax]) => testsIn(syntax).map(({ title }) => `${path}:${title}`)),
+  );
 }
 
 /** A subtest, or one row of a table. */

@@ -15,6 +15,9 @@ interface Package {
   /** By test. What belongs to no test is under the empty name. */
   output: Map<string, string>;
   speaking: string;
+  /** The outermost tests that waited for others. */
+  paused: Set<string>;
+  shuffled?: boolean;
   panicked?: boolean;
 }
 
@@ -43,6 +46,7 @@ export const go: Runner = {
         statuses: new Map(),
         output: new Map(),
         speaking: '',
+        paused: new Set(),
       };
       open.set(stream, current);
       const [, verb, started] = /=== (RUN|CONT|NAME) +(\S+)$/.exec(line) ?? [];
@@ -64,6 +68,9 @@ export const go: Runner = {
         reported = true;
         open.delete(stream);
       } else {
+        const [, paused] = /=== PAUSE +([^\s/]+)$/.exec(line) ?? [];
+        if (paused) current.paused.add(paused);
+        if (line.startsWith('-test.shuffle ')) current.shuffled = true;
         if (line.startsWith('panic: ')) current.panicked = true;
         const sofar = current.output.get(current.speaking) ?? '';
         if (sofar.length < MESSAGE_LIMIT) current.output.set(current.speaking, `${sofar}${line}\n`);
@@ -108,7 +115,11 @@ function inPackagesOf(
   return ['test', ...own, ...flags, ...packages, ...args.slice(end)];
 }
 
-function resultsOf(name: string, { statuses, output }: Package, failed: boolean): TestResult[] {
+function resultsOf(
+  name: string,
+  { statuses, output, paused, shuffled }: Package,
+  failed: boolean,
+): TestResult[] {
   const results: TestResult[] = [];
   // A parent is covered by its subtests, unless it failed by itself.
   const parents = new Set<string>();
@@ -125,7 +136,14 @@ function resultsOf(name: string, { statuses, output }: Package, failed: boolean)
     if (status === 'failed' ? failing.has(test) : parents.has(test)) continue;
     const titles = test.split('/');
     const message = status === 'failed' ? output.get(test) : undefined;
-    results.push({ id: testId(name, ...titles), name: titles.at(-1) ?? test, status, message });
+    const outOfOrder = paused.has(titles[0] ?? '') || shuffled;
+    results.push({
+      id: testId(name, ...titles),
+      name: titles.at(-1) ?? test,
+      status,
+      message,
+      outOfOrder,
+    });
   }
   if (failed && !results.some((result) => result.status === 'failed')) {
     results.push({ id: name, name, status: 'failed', message: output.get(''), whole: true });
