@@ -50,11 +50,15 @@ function ownerOf({ id, path, step: isStep }: Target, calls: readonly Call[]): Ca
   if (isStep) return undefined;
   if (id && calls.length === 1) return calls[0];
   if (!path) return undefined;
-  const [nearest, next] = calls
+  const around = calls
     .filter(({ runner }) => runner.testFiles?.test(path))
     .filter(({ step }) => folderHolds(step.folder, path))
     .sort((a, b) => b.step.folder.length - a.step.folder.length);
-  return nearest?.step.folder === next?.step.folder ? undefined : nearest;
+  const nearest = around.filter(({ step }) => step.folder === around[0]?.step.folder);
+  const mayRun = ({ runner, step }: Call): boolean =>
+    runner.mayRun?.(step.args, posix.relative(step.folder, path)) ?? true;
+  const [owner, rival] = nearest.length > 1 ? nearest.filter(mayRun) : nearest;
+  return rival ? undefined : owner;
 }
 
 /** Whether a step may do what the tests need, such as a build. */

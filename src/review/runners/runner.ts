@@ -75,6 +75,8 @@ export interface Runner {
   unobtrusive: boolean;
   /** The paths that it can be asked to run one by one. */
   testFiles?: RegExp;
+  /** Whether a step with these arguments may run the file. The path is relative to its folder. */
+  mayRun?(args: readonly string[], path: string): boolean;
   /** Its test files run in one process, where each can tamper with the others. */
   sharesProcess?: boolean;
   /** Every start writes the same report file, so each needs a run of its own. */

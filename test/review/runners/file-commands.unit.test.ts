@@ -39,3 +39,15 @@ test.for<[string, string[]]>([
   const files = ['a/x_test.go', 'test_x.py'].map(fileTarget);
   expect(files.flatMap((file) => compileCommands(steps, [file]))).toEqual(expected);
 });
+
+test.for<[string, string | undefined]>([
+  ['go test . && go test -race ./a/b', 'go test -race -vet=off ./a/b'],
+  ['go test -tags x ./a/... && go test', 'go test -tags x -vet=off ./a/b'],
+  ['go test ./a && go test ./a/b/ ./c', 'go test -vet=off ./a/b'],
+  ['go test ./... && go test -race ./a/b', undefined],
+  ['go test example.com/m/a/b && go test -race ./a/b', undefined],
+  ['go test . && go test ./c', undefined],
+])('of `%s`, a file is run by the one call that names its package', async ([command, expected]) => {
+  const { steps } = await followScripts(command, async () => undefined);
+  expect(narrowCommands(steps, [fileTarget('a/b/x_test.go')])?.[0]).toBe(expected);
+});

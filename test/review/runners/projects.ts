@@ -111,7 +111,7 @@ class Sums(unittest.TestCase):
       'a/a_test.go': `package a
 import "testing"
 func TestAdds(t *testing.T) { t.Run("small", func(t *testing.T) {}) }
-func TestBreaks(t *testing.T) { t.Fatal("one is not two") }
+func TestBreaks(t *testing.T) { t.Parallel(); t.Fatal("one is not two") }
 func TestLater(t *testing.T) { t.Skip() }
 `,
     },

@@ -30,6 +30,7 @@ test.for(Object.entries(PROJECTS))(
     const failure = suite.results!.find((each) => each.status === 'failed')!;
     expect(failure.message).toContain('one is not two');
     expect(failure.message).not.toContain(repo.root);
+    expect(failure.message).not.toContain('=== PAUSE');
 
     const read = async (path: string) =>
       repo.exists(path) ? readFileSync(join(repo.root, path), 'utf8') : undefined;

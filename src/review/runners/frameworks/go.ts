@@ -15,7 +15,7 @@ interface Package {
   /** By test. What belongs to no test is under the empty name. */
   output: Map<string, string>;
   speaking: string;
-  /** The outermost tests that waited for others. */
+  /** The parallel tests, which wait for the others. */
   paused: Set<string>;
   shuffled?: boolean;
   panicked?: boolean;
@@ -28,6 +28,20 @@ export const go: Runner = {
   unobtrusive: true,
   testFiles: /_test\.go$/,
   sharesProcess: true,
+
+  mayRun(args, path) {
+    const own = ownArguments(args).slice(1);
+    const flags = flagsOf(own, SWITCHES);
+    const patterns = own.filter((arg) => !flags.includes(arg));
+    const folder = posix.dirname(path);
+    return (patterns.length > 0 ? patterns : ['.']).some((pattern) => {
+      // An import path or a variable could stand for any folder.
+      if (!/^\.(\/[\w./-]*)?$/.test(pattern)) return true;
+      const [start = '', ...wild] = pattern.split('...');
+      const way = posix.relative(start, folder);
+      return wild.length > 0 ? !start.endsWith('/') || !way.startsWith('..') : way === '';
+    });
+  },
 
   amend: (command) => command.replace(/(?<=\bgo test\b[^;&|]*) --?failfast(=true)?(?= |$)/g, ''),
 
@@ -49,7 +63,7 @@ export const go: Runner = {
         paused: new Set(),
       };
       open.set(stream, current);
-      const [, verb, started] = /=== (RUN|CONT|NAME) +(\S+)$/.exec(line) ?? [];
+      const [, verb, started] = /=== (RUN|PAUSE|CONT|NAME) +(\S+)$/.exec(line) ?? [];
       const [, status, ended] = /--- (PASS|FAIL|SKIP): (\S+) \(/.exec(line) ?? [];
       // When coverage is measured, a package with no tests gets no mark.
       const [, outcome, name] =
@@ -57,6 +71,7 @@ export const go: Runner = {
       if (started) {
         current.speaking = started;
         if (verb === 'RUN') current.statuses.set(started, 'running');
+        if (verb === 'PAUSE') current.paused.add(started);
       } else if (ended) {
         current.statuses.set(ended, STATUS[status as keyof typeof STATUS]);
       } else if (name) {
@@ -68,8 +83,6 @@ export const go: Runner = {
         reported = true;
         open.delete(stream);
       } else {
-        const [, paused] = /=== PAUSE +([^\s/]+)$/.exec(line) ?? [];
-        if (paused) current.paused.add(paused);
         if (line.startsWith('-test.shuffle ')) current.shuffled = true;
         if (line.startsWith('panic: ')) current.panicked = true;
         const sofar = current.output.get(current.speaking) ?? '';
@@ -109,10 +122,14 @@ function inPackagesOf(
   const packages = new Set(
     targets.map(({ id, path = '' }) => id.split(ID_SEPARATOR)[0] || `./${posix.dirname(path)}`),
   );
-  // All that follows `-args` goes to the test binary.
-  const end = [...args, '-args'].findIndex((arg) => /^--?args$/.test(arg));
-  const own = flagsOf(args.slice(0, end), SWITCHES);
-  return ['test', ...own, ...flags, ...packages, ...args.slice(end)];
+  const own = ownArguments(args);
+  return ['test', ...flagsOf(own, SWITCHES), ...flags, ...packages, ...args.slice(own.length)];
+}
+
+/** All that follows `-args` goes to the test binary. */
+function ownArguments(args: readonly string[]): readonly string[] {
+  const end = args.findIndex((arg) => /^--?args$/.test(arg));
+  return end < 0 ? args : args.slice(0, end);
 }
 
 function resultsOf(
