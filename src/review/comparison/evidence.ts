@@ -12,6 +12,7 @@ import {
   type ChangedSources,
 } from '../coverage/change-coverage';
 import { isProse, readRoles, type Roles } from '../roles';
+import { isAside } from '../runners/projects/project';
 import type { TestResult } from '../runners/runner';
 import { CachedTestRunner, countResults, type TestRunnerOptions } from './cached-test-runner';
 import { compareRuns, type Comparison } from './compare';
@@ -21,6 +22,7 @@ import { explainFailures, type Circumstances } from './failure-causes';
 import { isTestFile } from './files';
 import { findIgnoredSuspects } from './ignored/suspects';
 import { findRenames } from './matching/renames';
+import { unreportedLosses } from './matching/unreported-tests';
 import { compareRemovedProject } from './removed-project';
 import { SuiteRunner, type TestSubject } from './suite-runner';
 import {
@@ -32,7 +34,7 @@ import {
   type Suite,
 } from './suites';
 import { foldTables } from './matching/missing-tests';
-import { failedAsWhole, failuresOf, finished, type ComparedRuns } from './runs';
+import { failedAsWhole, failuresOf, finished, testFilesOf, type ComparedRuns } from './runs';
 
 export interface TestInput extends Omit<TestRunnerOptions, 'timeoutMs'> {
   base: Snapshot;
@@ -99,7 +101,12 @@ export async function gatherTestEvidence(input: TestInput): Promise<TestEvidence
     const judge = (each: Compared): Promise<Found> =>
       findingsOf(each, { subject, coverage, isConfined });
     const evidenceOf = (found: readonly Found[]): TestEvidence => ({
-      ...summarise(found, lost, { all: present, suites, due }, sources),
+      ...summarise(
+        found,
+        [...lost, compareUnreported(found, subject)],
+        { all: present, suites, due },
+        sources,
+      ),
       runs: [...testRunner.runs],
       coverage,
     });
@@ -184,6 +191,30 @@ function summarise(
     gaps.push(...abandonedFiles(sources, atBase, onChange));
   }
   return { observations, gaps, notes, counts: countResults(results), results, partial };
+}
+
+/** Looks at each edited test file that no suite reported, if a suite with only an exit code has it. */
+function compareUnreported(
+  compared: readonly Compared[],
+  { edits, roles }: TestSubject,
+): Comparison {
+  const settled = testFilesOf(...compared.flatMap(({ runs }) => [runs.base, runs.change]));
+  const observations = compared.flatMap(({ suite, runs }) => {
+    if (suite.kind !== 'tests' || !givesOnlyExitCodes(runs)) return [];
+    const paths = edits.paths.filter(
+      (path) =>
+        suite.includes(path) && roles.servesTests(path) && !isAside(path) && !settled.has(path),
+    );
+    for (const path of paths) settled.add(path);
+    return unreportedLosses(runs, paths);
+  });
+  return { observations, gaps: [] };
+}
+
+function givesOnlyExitCodes({ base, change }: ComparedRuns): boolean {
+  return [base, change].every(
+    (run) => finished(run) && (run?.results ?? []).every(({ step }) => step),
+  );
 }
 
 function resultsOf(compared: readonly Compared[]): TestResult[] {

@@ -1,5 +1,5 @@
 import type { Observation, ReasonCode } from '../../ledger/review';
-import { clipMiddle } from '../../support/text';
+import { clipMiddle, oneLine } from '../../support/text';
 import { MESSAGE_LIMIT } from '../runners/results';
 import type { SuiteRun } from '../runners/run';
 import { ID_SEPARATOR, type TestResult } from '../runners/runner';
@@ -108,7 +108,7 @@ export function commandFinding(
   run: SuiteRun,
   what: string,
 ): Observation {
-  const detail = clipMiddle(run.output.trim(), MESSAGE_LIMIT) || undefined;
+  const detail = clipMiddle(withHeadline(run.output.trim()), MESSAGE_LIMIT) || undefined;
   return {
     source: 'check',
     check,
@@ -118,4 +118,14 @@ export function commandFinding(
     test: command,
     detail,
   };
+}
+
+/** Mostly tied to a line's start, since the title of a passing test can name an error too. */
+const FAILURE = /^[\s#-]*(FAIL|not ok|panic:|[✖✗✘]|\w*Error\b[^:]*:)|: error\b/;
+
+/** A finding is shown with the first line of its detail, which in a command's output is a banner. */
+function withHeadline(output: string): string {
+  const [first, ...rest] = output.split('\n');
+  const failure = FAILURE.test(first ?? '') ? undefined : rest.find((line) => FAILURE.test(line));
+  return failure ? `${oneLine(failure, 200)}\n\n${output}` : output;
 }

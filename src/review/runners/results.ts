@@ -12,6 +12,16 @@ export function testId(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join(ID_SEPARATOR);
 }
 
+/** Tests that share an id get a number, from the second on. */
+export function numberRepeats(results: readonly TestResult[]): TestResult[] {
+  const seen = new Map<string, number>();
+  return results.map((result) => {
+    const count = (seen.get(result.id) ?? 0) + 1;
+    seen.set(result.id, count);
+    return count > 1 ? { ...result, id: `${result.id} #${count}` } : result;
+  });
+}
+
 /** The names in an id after its file or package. */
 export function titlesOf({ id }: Target): string[] {
   return id

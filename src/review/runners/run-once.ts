@@ -17,7 +17,7 @@ import { RUNNERS } from './frameworks/catalog';
 import { plainResult, readJUnit, writtenSince, xmlWrittenSince } from './frameworks/junit';
 import { PLACEHOLDER } from './manifest';
 import { preloadArguments } from './preload';
-import { mergeReports, MESSAGE_LIMIT } from './results';
+import { mergeReports, MESSAGE_LIMIT, numberRepeats } from './results';
 import { TestResult, type Listener, type Runner } from './runner';
 import type { Step } from './scripts';
 import type { Reports } from './unfinished';
@@ -145,7 +145,7 @@ export async function runOnce(
     const missing = known.length > 0 && reports.includes(undefined) && outcome !== 'not-run';
     return {
       outcome,
-      results: report && tidy(report.results, root),
+      results: report && numberRepeats(report.results.map((result) => tidy(result, root))),
       cutShort: missing || (report?.cutShort ?? false),
       output: advice ? `${advice}\n${result.output}` : result.output,
       remedy: advice,
@@ -237,22 +237,16 @@ function outcomeOf(
   return absent && !reported ? 'not-run' : 'failed';
 }
 
-/** Numbers tests that share an id, and takes the folder out of ids and messages. */
-function tidy(results: readonly TestResult[], root: string): TestResult[] {
-  const seen = new Map<string, number>();
-  return results.map((result) => {
-    const id = dropRoot(result.id, root);
-    const count = (seen.get(id) ?? 0) + 1;
-    seen.set(id, count);
-    const message = result.status === 'failed' ? result.message : undefined;
-    return {
-      ...result,
-      id: count > 1 ? `${id} #${count}` : id,
-      message:
-        message &&
-        clipMiddle(dropRoot(stripVTControlCharacters(message), root).trim(), MESSAGE_LIMIT),
-    };
-  });
+/** Takes the folder out of a test's id and message, and keeps the message only for a failure. */
+function tidy(result: TestResult, root: string): TestResult {
+  const message = result.status === 'failed' ? result.message : undefined;
+  return {
+    ...result,
+    id: dropRoot(result.id, root),
+    message:
+      message &&
+      clipMiddle(dropRoot(stripVTControlCharacters(message), root).trim(), MESSAGE_LIMIT),
+  };
 }
 
 const LINE_LIMIT = 16 * 1024;

@@ -237,6 +237,31 @@ describe('a command with only an exit code', () => {
     expect(summary(evidence)).toEqual(expected);
     expect(evidence.notes[0]).toContain('only its exit code');
   });
+
+  test('still shows a skipped test, and names the failure that it hides', async () => {
+    const change = { 'sum.js': BROKEN, [A]: TESTS.replace("test('adds'", "test.skip('adds'") };
+    const evidence = await gather(change, { job: `echo Starting; node ${A}` }, { test: 'sh job' });
+    expect(summary(evidence)).toEqual(['tests-changed: sh job', `tests-evaded: ${A} > adds`]);
+    expect(evidence.observations[0].detail).toMatch(/^(not ok 1 -|✖) adds/);
+  });
+
+  test('leaves alone the tests of a fixture, and those that another suite reports', async () => {
+    const [fixture, other] = ['test/fixtures/a.test.js', 'test/b.test.js'];
+    const evidence = await gather(
+      { [A]: HEADER + ADDS, [fixture]: '', [other]: HEADER + DOUBLES },
+      { [fixture]: TESTS, [other]: TESTS },
+      {
+        suites: [
+          { name: 'plain', command: 'true' },
+          { name: 'reported', command: `node --test ${other}` },
+        ],
+      },
+    );
+    expect(summary(evidence)).toEqual([
+      `tests-changed: ${other} > adds`,
+      `tests-changed: ${A} > doubles`,
+    ]);
+  });
 });
 
 describe('untested', () => {

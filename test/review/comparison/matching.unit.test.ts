@@ -180,6 +180,12 @@ describe.for<
       `test.each([${rows.join()}])('${name} %i', (n) => {\nexpect(${name}(n, 0, 9)).toBe(sorted(n, 0, 9)[1]);\n});\n`,
     (name, row) => `${name} ${row}`,
   ],
+  [
+    'same-titles.test.js',
+    (name, rows) =>
+      `describe('${name}', () => test.each([${rows.join()}])('takes %i', (n) => {\nexpect(${name}(n, 0, 9)).toBe(sorted(n, 0, 9)[1]);\n}));\n`,
+    (name, row) => `${name} > takes ${row}`,
+  ],
 ])('a row of a table in %s', ([path, table, title]) => {
   const side = (min: number[], max: number[]) => {
     const first = (path.endsWith('.go') ? 'package a\n' : '') + table('Min', min);

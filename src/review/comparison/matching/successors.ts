@@ -2,7 +2,7 @@
 // place, so that only a test with no successor is reported as removed.
 import type { Syntax } from '../../../syntax';
 import { ID_SEPARATOR, type TestResult } from '../../runners/runner';
-import { codeReader, locationOf, testsIn, type TestCode } from './test-code';
+import { codeReader, keysIn, locationOf, type TestCode } from './test-code';
 import { byId, executedBy, type ComparedRuns } from '../runs';
 
 /** The share of a test's words that a rewrite must keep to count as the same test. */
@@ -38,17 +38,17 @@ export function successorFinder(
     executedBy(base).flatMap((test) => (now.has(test.id) ? [] : `${pathNow(test)}:${test.name}`)),
   );
 
-  const [oldTitles, newTitles] = [titlesIn(edits.syntaxBefore), titlesIn(edits.syntaxAfter)];
+  const [oldKeys, newKeys] = [allKeys(edits.syntaxBefore), allKeys(edits.syntaxAfter)];
   /** While both tables stand, a new row of one does not make up for a row that the other has lost. */
   function isOfAnotherTable(test: TestResult, other: TestResult): boolean {
-    const [was, is] = [oldCode(test).title, newCode(other).title];
+    const [was, is] = [oldCode(test), newCode(other)];
     // A row has a name of its own, and any other test has the title that it is declared with.
-    const areRows = was !== test.name && is !== other.name;
+    const areRows = was.title !== test.name && is.title !== other.name;
     return (
       areRows &&
-      was !== is &&
-      newTitles.has(`${pathNow(test)}:${was}`) &&
-      oldTitles.has(`${other.path}:${is}`)
+      was.key !== is.key &&
+      newKeys.has(`${pathNow(test)}:${was.key}`) &&
+      oldKeys.has(`${other.path}:${is.key}`)
     );
   }
 
@@ -132,9 +132,11 @@ function isExecuted(test: TestResult): boolean {
   return test.status !== 'skipped';
 }
 
-function titlesIn(trees: ReadonlyMap<string, Syntax>): Set<string> {
+function allKeys(trees: ReadonlyMap<string, Syntax>): Set<string> {
   return new Set(
-    [...trees].flatMap(([path, syntax]) => testsIn(syntax).map(({ title }) => `${path}:${title}`)),
+    [...trees].flatMap(([path, syntax]) =>
+      [...keysIn(syntax).values()].map((key) => `${path}:${key}`),
+    ),
   );
 }
 

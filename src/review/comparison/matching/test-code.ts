@@ -3,6 +3,7 @@ import { hasLine } from '../../../support/lines';
 import { groupBy } from '../../../support/lists';
 import {
   argumentsOf,
+  calleeOf,
   statementsOf,
   stringOf,
   type Syntax,
@@ -15,6 +16,8 @@ import type { TestResult } from '../../runners/runner';
 export interface TestCode {
   /** As it is declared, so that the rows of a table share it. */
   title: string;
+  /** Tells its declaration from the file's others, even from one with the same title. */
+  key: string;
   text: string;
   /** With the rows of its table, if it has one. */
   statements: string[];
@@ -26,10 +29,12 @@ export interface TestCode {
 
 /** New names by old. */
 type Names = ReadonlyMap<string, string>;
-type DeclaredTest = Pick<Test, 'title' | 'node' | 'body' | 'start' | 'end' | 'line' | 'endLine'>;
+export type DeclaredTest = Omit<Test, 'isTable' | 'titles' | 'parent'>;
 
 /** Tried on a statement without its strings. Go tests assert with `if` and `t.Error`. */
 const ASSERTION = /assert|expect|should|verify|raises|^if\b|\b(require|t)\.\w/i;
+
+const WRAPPER_MARKS = ['skip', 'only', 'todo'] as const;
 
 /** Suites and tests, with those behind a project's own wrapper, such as `itOnLinux('title', …)`. */
 export const testsIn = oncePerTree((syntax): DeclaredTest[] => {
@@ -40,9 +45,17 @@ export const testsIn = oncePerTree((syntax): DeclaredTest[] => {
     const body = rest.find(({ kind }) => kind === 'function')?.child('body');
     if (title === undefined || !body || known.has(node)) return [];
     const { start, end, line, endLine } = node;
-    return { title, node, body, start, end, line, endLine };
+    const marks = WRAPPER_MARKS.filter((mark) => calleeOf(node).endsWith(`.${mark}`));
+    return { kind: 'test' as const, title, marks, node, body, start, end, line, endLine };
   });
   return [...syntax.tests, ...wrapped].sort((a, b) => a.start - b.start);
+});
+
+export const keysIn = oncePerTree((syntax): ReadonlyMap<DeclaredTest, string> => {
+  const namesakes = [...groupBy(testsIn(syntax), ({ title }) => title)];
+  return new Map(
+    namesakes.flatMap(([title, tests]) => tests.map((test, at) => [test, `${title}:${at}`])),
+  );
 });
 
 /** The name that a test is declared by: one case of `test_add[1-2]` is declared as `test_add`. */
@@ -82,6 +95,7 @@ export function codeOf(syntax: Syntax | undefined, result: TestResult, renamed?:
   const text = texts.join('');
   return {
     title: test?.title ?? '',
+    key: (syntax && test && keysIn(syntax).get(test)) ?? '',
     text,
     statements,
     asserts: assertions.length > 0,
