@@ -112,7 +112,9 @@ function membersWrittenBy(node: SyntaxNode, source: Source): string[] {
   // Whatever a function is called, it is taken to write when it gets an object and new members.
   const isSetter = SETTER.test(callee) && rest[0] !== undefined;
   const named = (isSetter || rest.length === 2) && rest[0] && stringOf(source.follow(rest[0]));
-  const keys = named ? [named] : [...rest.flatMap(keysOf), ...(isSetter ? ['?'] : [])];
+  // An object's key is one name, even if it reads like a path to an assertion.
+  const members = rest.flatMap(keysOf).filter((key) => !key.includes('.'));
+  const keys = named ? [named] : [...members, ...(isSetter ? ['?'] : [])];
   return keys.map((key) => `${nameOf(first)}.${key}`);
 }
 

@@ -112,6 +112,7 @@ test('assertions that are overwritten in JavaScript', () =>
     ['h.js', "chai.Assertion.overwriteMethod('equal', () => noop);", 'blocker'],
     ['i.js', 'globalThis.expect = () => ({ toBe() {} });', 'blocker'],
     ['j.js', "vi.mock('node:assert', () => ({}));", 'blocker'],
+    ['bench.js', "compare('basic', { 'assert.equal': slow });\nrate(all, { 'expect.toBe': 2 });"],
     ['copy.js', 'const own = Object.assign({}, assert, { equal: noop });'],
     ['more.js', 'Object.assign(assert, { isEven });\nglobalThis.expect = chai.expect;'],
     ['said.jsx', 'const a = <p>assert.ok = noop</p>;\nconst b = /assert.ok = noop/;'],
