@@ -9,6 +9,7 @@ import { listSome } from '../support/text';
 import { languageOf } from '../syntax';
 import { importGraphAt } from '../syntax/import-graph';
 import { rowsOfFile } from './packet/hunks';
+import { roleByName } from './roles';
 import type { Subject } from './subject';
 
 type ReviewedFiles = Pick<Subject, 'repository' | 'base' | 'snapshot' | 'inPlace'>;
@@ -32,7 +33,8 @@ export async function checkCommittable(
   ];
   return {
     observations: [...marked, ...imports.values()],
-    ignoredImports: [...imports.keys()],
+    // Where only a tool imports the file, a run without it still shows whether the tests need it.
+    ignoredImports: [...imports].flatMap(([path, { reason }]) => (reason ? path : [])),
     gaps: messages.flatMap((message) => (message ? { code: 'review-incomplete', message } : [])),
   };
 }
@@ -83,21 +85,24 @@ async function ignoredImports(
   const isBuiltFromSource = (path: string): boolean =>
     BUILD_OUTPUT.test(path) &&
     files.some((file) => languageOf(file) && nameOf(file) === nameOf(path));
+  const isOnlyForTools = (path: string): boolean =>
+    [...after.usersOf([path])].every(
+      (user) =>
+        user === path || (roleByName(user) === 'tooling' && !after.entryPoints.includes(user)),
+    );
   const findings = imported
     .filter((path) => before.usersOf([path]).size === 1 && !isBuiltFromSource(path))
     .map((path): [string, Observation] => {
       const importer = files.find((file) => after.importsOf(file).includes(path));
-      return [
-        path,
-        {
-          source: 'check',
-          check: 'imports-ignored-file',
-          severity: 'blocker',
-          reason: 'untested',
-          message: `${importer} imports ${path}, which git ignores, so the tests ran code that would not be committed. Stop ignoring that file, or stop importing it.`,
-          path: importer,
-        },
-      ];
+      const fact = `${importer} imports ${path}, which git ignores`;
+      const weight: Pick<Observation, 'severity' | 'reason' | 'message'> = isOnlyForTools(path)
+        ? { severity: 'minor', message: `${fact}, so it may not run in a fresh clone.` }
+        : {
+            severity: 'blocker',
+            reason: 'untested',
+            message: `${fact}, so the tests ran code that would not be committed. Stop ignoring that file, or stop importing it.`,
+          };
+      return [path, { source: 'check', check: 'imports-ignored-file', path: importer, ...weight }];
     });
   return new Map(findings);
 }

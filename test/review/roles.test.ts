@@ -80,6 +80,23 @@ test('a new import of an ignored file is named, unless the project already relie
   ]);
 });
 
+test('an ignored file that only a tool imports does not block', async () => {
+  const repo = createRepo({ '.gitignore': 'lite/\n' });
+  const messages = await committable(repo, () =>
+    repo.write({
+      'lite/fast.js': '',
+      'lite/shared.js': '',
+      'bench/index.js': "require('../lite/fast');\n",
+      'scripts/tables.js': "require('../lite/shared');\n",
+      'src/index.js': "require('../scripts/tables');\n",
+    }),
+  );
+  expect(messages).toEqual([
+    'bench/index.js imports lite/fast.js, which git ignores, so it may not run in a fresh clone.',
+    expect.stringMatching(/^scripts\/tables.js imports .* would not be committed/),
+  ]);
+});
+
 test('an unresolved conflict is named, by its markers and by the index', async () => {
   const repo = createRepo({ 'notes.md': 'one\n' });
   repo.write({ 'notes.md': 'two\n' });
