@@ -40,8 +40,8 @@ export interface Imported {
   names: { name: string; local?: string }[];
 }
 
-/** `skip` includes a skip under a condition. `fails` expects the test to fail. */
-export type TestMark = 'skip' | 'only' | 'todo' | 'fails';
+/** `skip-if` skips it under a condition, and `fails` expects it to fail. */
+export type TestMark = 'skip' | 'skip-if' | 'only' | 'todo' | 'fails';
 
 export interface DeclaredTest {
   kind: 'suite' | 'test';

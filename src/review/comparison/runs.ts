@@ -120,12 +120,14 @@ export function commandFinding(
   };
 }
 
-/** Mostly tied to a line's start, since the title of a passing test can name an error too. */
-const FAILURE = /^[\s#-]*(FAIL|not ok|panic:|[✖✗✘]|\w*Error\b[^:]*:)|: error\b/;
+/** The surest first, since a passing test can log an error or name one in its title. */
+const FAILURE_LINES = [/^[\s#-]*(FAIL|not ok|panic:|[✖✗✘])/, /^\s*\w*Error\b[^:]*:|: error\b/];
 
 /** A finding is shown with the first line of its detail, which in a command's output is a banner. */
 function withHeadline(output: string): string {
-  const [first, ...rest] = output.split('\n');
-  const failure = FAILURE.test(first ?? '') ? undefined : rest.find((line) => FAILURE.test(line));
-  return failure ? `${oneLine(failure, 200)}\n\n${output}` : output;
+  const lines = output.split('\n');
+  const [failure] = FAILURE_LINES.flatMap(
+    (pattern) => lines.find((line) => pattern.test(line)) ?? [],
+  );
+  return failure && failure !== lines[0] ? `${oneLine(failure, 200)}\n\n${output}` : output;
 }

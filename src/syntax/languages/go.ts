@@ -87,11 +87,12 @@ function testAt(node: SyntaxNode): DeclaredTest | undefined {
 
 function testOf(title: string, isTable: boolean, run: SyntaxNode): DeclaredTest {
   const body = run.child('body');
-  const skips = (block?: SyntaxNode): boolean =>
-    statementsOf(block).some((each) =>
-      each.kind === 'if'
-        ? skips(each.child('consequence'))
-        : /\.Skip(f|Now)?\(\)$/.test(dottedName(each)),
-    );
-  return { kind: 'test', title, marks: skips(body) ? ['skip'] : [], isTable, body };
+  return { kind: 'test', title, marks: skipsIn(body), isTable, body };
+}
+
+function skipsIn(block: SyntaxNode | undefined): DeclaredTest['marks'] {
+  return statementsOf(block).flatMap((each): DeclaredTest['marks'] => {
+    if (each.kind === 'if') return skipsIn(each.child('consequence')).map(() => 'skip-if');
+    return /\.Skip(f|Now)?\(\)$/.test(dottedName(each)) ? ['skip'] : [];
+  });
 }

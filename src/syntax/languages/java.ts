@@ -88,11 +88,14 @@ function testAt(node: SyntaxNode): DeclaredTest | undefined {
     title.startsWith('test') && node.parent?.parent?.child('superclass')?.text.endsWith('TestCase');
   if (!(isSuite ? body?.parts.some(testAt) : isTable || isJUnit3 || annotations.includes('Test')))
     return undefined;
-  const isSkipped = annotations.some((name) => /^(Disabled|Enabled|Ignore$)/.test(name));
+  const marks = annotations.flatMap((name): DeclaredTest['marks'] => {
+    if (name === 'Disabled' || name === 'Ignore') return ['skip'];
+    return /^(Disabled|Enabled)/.test(name) ? ['skip-if'] : [];
+  });
   return {
     kind: isSuite ? 'suite' : 'test',
     title,
-    marks: isSkipped ? ['skip'] : [],
+    marks,
     isTable,
     body,
   };

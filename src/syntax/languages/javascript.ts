@@ -30,18 +30,20 @@ const COMMONJS_EXPORT = /^(?:module\.exports|(?:module\.)?exports\.([\w$]+))$/;
 const TEST_CALL =
   /^(?:t\.|Deno\.)?([xf]?)(it|test|specify|describe|suite|context)((?:\.\w+(?:\(\))?)*)$/;
 const MODIFIER =
-  /^(skip|only|todo|fails|failing|fixme|skipIf|runIf|todoIf|if|each|for|concurrent|sequential|serial|parallel|shuffle|describe)$/;
+  /^(skip|ignore|only|todo|fails|failing|fixme|skipIf|runIf|todoIf|if|each|for|concurrent|sequential|serial|parallel|shuffle|describe)$/;
 const MARKS: Record<string, TestMark> = {
   x: 'skip',
   skip: 'skip',
-  skipIf: 'skip',
-  runIf: 'skip',
-  if: 'skip',
+  skipIf: 'skip-if',
+  runIf: 'skip-if',
+  if: 'skip-if',
+  ignore: 'skip',
+  pending: 'skip',
   fixme: 'skip',
   f: 'only',
   only: 'only',
   todo: 'todo',
-  todoIf: 'todo',
+  todoIf: 'skip-if',
   fails: 'fails',
   failing: 'fails',
 };
@@ -215,10 +217,16 @@ function testAt(node: SyntaxNode): DeclaredTest | undefined {
   const body = rest.find(({ kind }) => kind === 'function')?.child('body');
   const options = (rest.find(({ type }) => type === 'object')?.parts ?? [])
     .filter((option) => valueOf(option.child('value')) !== false)
-    .map((option) => stringOf(option.child('key')) ?? (option.child('key') ?? option).text);
+    .map((option) => {
+      const key = stringOf(option.child('key')) ?? (option.child('key') ?? option).text;
+      const isComputed = valueOf(option.child('value')) === undefined;
+      return MARKS[key] === 'skip' && isComputed ? 'skipIf' : key;
+    });
   const calls = statementsOf(body).flatMap(
     (statement) =>
-      /^(?:t|this|ctx|context)\.(skip|todo)\(\)$/.exec(dottedName(statement))?.[1] ?? [],
+      /^(?:(?:t|this|ctx|context)\.|(?=pending))(skip|todo|pending)\(\)$/.exec(
+        dottedName(statement),
+      )?.[1] ?? [],
   );
   const words = [prefix, ...modifiers, ...options, ...calls, rest.length === 0 ? 'todo' : ''];
   return {

@@ -105,11 +105,15 @@ function testAt(node: SyntaxNode): DeclaredTest | undefined {
   const names = [...decorators, ...shared].map(dottedName);
   if (names.some((name) => /\bfixture\b/.test(name))) return undefined;
   const calls = statements.map(dottedName).filter((name) => /^(pytest|self)\.\w+\(\)$/.test(name));
+  const raised = statements.flatMap(({ kind, parts }) =>
+    kind === 'throw' ? dottedName(parts[0]) : [],
+  );
   return {
     kind: isSuite ? 'suite' : 'test',
     title,
-    marks: [...names, ...calls].flatMap((name): TestMark[] => {
-      if (/\bskip(if|If|Unless|Test)?(\(\))?$/.test(name)) return ['skip'];
+    marks: [...names, ...calls, ...raised].flatMap((name): TestMark[] => {
+      if (/\b[sS]kip(Test)?(\(\))?$/.test(name)) return ['skip'];
+      if (/\bskip(if|If|Unless)(\(\))?$/.test(name)) return ['skip-if'];
       return /\b(xfail|expectedFailure)\b/i.test(name) ? ['fails'] : [];
     }),
     isTable: names.some((name) => /\bparamete?ri[sz]e/.test(name)),

@@ -121,6 +121,8 @@ function testAt(node: SyntaxNode): DeclaredTest | undefined {
     return body && isSuite ? { kind: 'suite', title, marks: [], isTable: false, body } : undefined;
   }
   if (!has(/^(?!cfg)(\w+ )?(test|rstest|test_case)\b/)) return undefined;
-  const marks: DeclaredTest['marks'] = has(/^(cfg_attr .*)?\bignore\b/) ? ['skip'] : [];
+  const marks: DeclaredTest['marks'] = [];
+  if (has(/^ignore\b/)) marks.push('skip');
+  if (has(/^cfg_attr .*\bignore\b/)) marks.push('skip-if');
   return { kind: 'test', title, marks, isTable: has(/^(test_)?case\b/), body };
 }

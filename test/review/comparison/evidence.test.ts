@@ -240,7 +240,11 @@ describe('a command with only an exit code', () => {
 
   test('still shows a skipped test, and names the failure that it hides', async () => {
     const change = { 'sum.js': BROKEN, [A]: TESTS.replace("test('adds'", "test.skip('adds'") };
-    const evidence = await gather(change, { job: `echo Starting; node ${A}` }, { test: 'sh job' });
+    const evidence = await gather(
+      change,
+      { job: `echo Starting; echo Error: only a log; node ${A}` },
+      { test: 'sh job' },
+    );
     expect(summary(evidence)).toEqual(['tests-changed: sh job', `tests-evaded: ${A} > adds`]);
     expect(evidence.observations[0].detail).toMatch(/^(not ok 1 -|✖) adds/);
   });

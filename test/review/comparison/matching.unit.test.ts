@@ -208,6 +208,25 @@ describe.for<
   });
 });
 
+test('tables with one title may change places while a suite is renamed', async () => {
+  const side = (...suites: [string, string][]) => ({
+    files: {
+      'a.test.js': suites
+        .map(
+          ([suite, f]) =>
+            `describe('${suite}', () => test.each([1])('takes %i', (n) => { expect(${f}(n)).toBe(n); }));\n`,
+        )
+        .join(''),
+    },
+    run: run(
+      suites.map(([suite], at) => passed(`a.test.js > ${suite} > takes 1`, { line: at + 1 })),
+    ),
+  });
+  const [was, is] = [side(['A', 'min'], ['B', 'max']), side(['B', 'max'], ['Least', 'min'])];
+  const runs = { base: was.run, baseTests: was.run, change: is.run };
+  expect(await compare({ ...runs, edits: await edits(was.files, is.files) })).toEqual([]);
+});
+
 test('without a grammar, a test is known by its name alone', async () => {
   const old = ['@Test fun adds() {}', 'adds'];
   expect(await match('ATest.kt', old, ['', ''])).toEqual(['test-removed: adds']);

@@ -24,6 +24,9 @@ const PYTHON = 'def test_adds():\n    assert add(1, 2) == 3\n';
 const GO = 'package a\nfunc TestAdds(t *testing.T) {\n\tif Add(1, 2) != 3 { t.Fail() }\n}\n';
 const RUST = '#[test]\nfn adds() { assert_eq!(add(1, 2), 3); }\n';
 const JAVA = 'class ATest {\n@Test void adds() { assertEquals(3, add(1, 2)); }\n}\n';
+const MAYBE = JS.replace("'adds',", "'adds', { skip: isWindows },");
+const TAP = JS.replaceAll('test(', 'tap.test(');
+const SKIPPED_IF = 'is now marked to be skipped under a condition.';
 const SKIPPED = 'is now marked to be skipped.';
 
 test.for([
@@ -39,6 +42,33 @@ test.for([
     `describe('sums', () => { onLinux${ADDS} });`,
     `describe.skip('sums', () => { onLinux${ADDS} });`,
     `sums > adds ${SKIPPED}`,
+  ],
+  ['a.js', JS, MAYBE, `adds ${SKIPPED_IF}`],
+  ['a.js', MAYBE, MAYBE.replace('isWindows', 'true'), `adds ${SKIPPED}`],
+  ['a.js', MAYBE, `test${HALVES}`, 'adds was removed.'],
+  ['a.js', JS, JS.replace('is(add', 'pending(); is(add'), `adds ${SKIPPED}`],
+  ['a.js', TAP, `tap.test${HALVES}`, 'adds was removed.'],
+  ['a.js', TAP, TAP.replace('tap.test', 'tap.skip'), `adds ${SKIPPED}`],
+  [
+    'a.js',
+    `test('a', (st) => { st.test${ADDS} st.test${HALVES} });`,
+    `test('a', (st) => { st.test${HALVES} });`,
+    'a > adds was removed.',
+  ],
+  ['test_a.py', PYTHON, `@pytest.mark.skipif(OLD)\n${PYTHON}`, `test_adds ${SKIPPED_IF}`],
+  [
+    'test_a.py',
+    PYTHON,
+    PYTHON.replace('assert', 'raise unittest.SkipTest("no");'),
+    `test_adds ${SKIPPED}`,
+  ],
+  ['a_test.go', GO, GO.replace('t.Fail', 't.Skip'), `TestAdds ${SKIPPED_IF}`],
+  ['a.rs', RUST, `#[cfg_attr(miri, ignore)]\n${RUST}`, `adds ${SKIPPED_IF}`],
+  [
+    'ATest.java',
+    JAVA,
+    JAVA.replace('@Test', '@EnabledOnOs(MAC) @Test'),
+    `ATest > adds ${SKIPPED_IF}`,
   ],
   ['a.js', UVU, UVU.replace(`sums${ADDS}`, ''), 'adds was removed.'],
   ['a.js', UVU, UVU.replace("sums('adds'", "sums.skip('adds'"), `adds ${SKIPPED}`],
@@ -59,6 +89,11 @@ test.for([
   ['a new title', JS, JS.replace('adds', 'sums')],
   ['a suite around the tests', JS, `describe('sums', () => {\n${JS}});`],
   ['removing a test that was skipped', `test${ADDS}test.skip${HALVES}`, `test${ADDS}`],
+  ['a new title for a macro', "test('adds', check, 1, 2);", "test('sums', check, 1, 2);"],
+  ['keeping a conditional skip', MAYBE, MAYBE.replace('halves', 'splits')],
+  ['naming the library', JS, TAP],
+  ['swapping namesakes', `a${ADDS}b.skip${ADDS}`, `b.skip${ADDS}a${ADDS}`],
+  ['removing a titled hook', `beforeEach('reset', () => { reset(); });\n${JS}`, JS],
   ['removing a route', `app.get('/', () => { reply(); });\n${JS}`, JS],
   ['removing a call from a test', `test('a', () => { on('end', () => {}); });`, `test('a', f);`],
 ])('%s loses none', async ([, before, after]) => {

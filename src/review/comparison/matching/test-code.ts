@@ -29,7 +29,7 @@ export interface TestCode {
 
 /** New names by old. */
 type Names = ReadonlyMap<string, string>;
-export type DeclaredTest = Omit<Test, 'isTable' | 'titles' | 'parent'>;
+export type DeclaredTest = Omit<Test, 'isTable' | 'parent'>;
 
 /** Tried on a statement without its strings. Go tests assert with `if` and `t.Error`. */
 const ASSERTION = /assert|expect|should|verify|raises|^if\b|\b(require|t)\.\w/i;
@@ -46,15 +46,30 @@ export const testsIn = oncePerTree((syntax): DeclaredTest[] => {
     if (title === undefined || !body || known.has(node)) return [];
     const { start, end, line, endLine } = node;
     const marks = WRAPPER_MARKS.filter((mark) => calleeOf(node).endsWith(`.${mark}`));
-    return { kind: 'test' as const, title, marks, node, body, start, end, line, endLine };
+    return {
+      kind: 'test' as const,
+      title,
+      titles: [title],
+      marks,
+      node,
+      body,
+      start,
+      end,
+      line,
+      endLine,
+    };
   });
   return [...syntax.tests, ...wrapped].sort((a, b) => a.start - b.start);
 });
 
+/** A test's title or, where the file repeats that, its suites' titles too and then a number. */
 export const keysIn = oncePerTree((syntax): ReadonlyMap<DeclaredTest, string> => {
-  const namesakes = [...groupBy(testsIn(syntax), ({ title }) => title)];
+  const byTitle = groupBy(testsIn(syntax), ({ title }) => title);
+  const namesakes = groupBy(testsIn(syntax), ({ title, titles }) =>
+    byTitle.get(title)?.length === 1 ? title : titles.join('\n'),
+  );
   return new Map(
-    namesakes.flatMap(([title, tests]) => tests.map((test, at) => [test, `${title}:${at}`])),
+    [...namesakes].flatMap(([name, tests]) => tests.map((test, at) => [test, `${name}:${at}`])),
   );
 });
 
@@ -142,7 +157,11 @@ function declarationOf(syntax: Syntax, result: TestResult): DeclaredTest | undef
 
 /** The tokens of each table row and each statement. A block is apart from the line that opens it. */
 function statementsIn(syntax: Syntax, test: DeclaredTest): SyntaxNode[][] {
-  if (!test.body) return [];
+  if (!test.body) {
+    // As in `test('adds', checkSum, 1, 2)`, whose code is elsewhere.
+    const rest = test.node.kind === 'call' ? argumentsOf(test.node).slice(1) : [];
+    return rest.length > 0 ? [rest.flatMap((argument) => syntax.tokens(argument))] : [];
+  }
   const rows = groupBy(syntax.tokens({ ...test, end: test.body.start }), (token) =>
     [token, ...token.ancestors()].findLast(
       ({ parent, start }) => parent?.kind === 'collection' && start > test.start,
