@@ -83,6 +83,7 @@ export function resumeFrom(file?: string): ResultOf {
   };
 }
 
+/** A test file that does not load counts as a failure, so only a pass shows that tests ran. */
 export function ranTests({ tests }: { tests?: TestCounts }): boolean {
-  return tests !== undefined && tests.passed + tests.failed > 0;
+  return tests !== undefined && tests.passed > 0;
 }
