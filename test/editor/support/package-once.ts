@@ -1,6 +1,7 @@
 // Vitest's global set-up: one .vsix, for every test file that installs it.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
@@ -18,5 +19,6 @@ export default function packageOnce(project: TestProject) {
   const vsix = join(folder, 'unprimed.vsix');
   execFileSync(process.execPath, ['scripts/package.js', vsix], { cwd: projectRoot });
   project.provide('vsix', vsix);
-  return () => rmSync(folder, { recursive: true, force: true });
+  // The last editor's processes write their compiled code here as they end.
+  return () => rm(folder, { recursive: true, force: true, maxRetries: 10 });
 }
