@@ -32,6 +32,8 @@ export class Workspace {
   ): { pid: number; ended: Promise<void> } {
     const argv = [
       '--expose-gc',
+      // Otherwise the buffers that a collection has just found dead still count as live memory.
+      '--no-concurrent-array-buffer-sweeping',
       childScript('worker'),
       JSON.stringify({ ...plan, sleeper: this.sleeper }),
     ];
