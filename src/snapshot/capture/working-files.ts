@@ -156,7 +156,9 @@ export class WorkingFiles {
     for (const path of gone) known.delete(path);
     await inSlices(seen, (file) => {
       const entries = stored.get(file.path) ?? known.get(file.path);
-      if (entries) known.set(file.path, { ...entries, ...marksOf(file, startedAt) });
+      // A copy, since a path that was cut from git's list of files would keep each list in memory.
+      const path = base ? structuredClone(file.path) : file.path;
+      if (entries) known.set(path, { ...entries, ...marksOf(file, startedAt) });
     });
     this.clean = only ? clean : scan.clean;
     this.clean?.exclude(only ? [...gone, ...seen.map(({ path }) => path)] : gone);
