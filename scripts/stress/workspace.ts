@@ -64,11 +64,16 @@ export class Workspace {
     return (await Tasks.open(this.folder)).find();
   }
 
-  /** No temporary folder, scratch copy or draft is left, once the janitor has had its turn. */
+  /**
+   * No temporary folder, scratch copy, draft or lock is left, once the janitor has had its turn. The
+   * lock goes only after the janitor has ended the interrupted step.
+   */
   checkFolders(): Promise<void> {
     const list = (folder: string): string[] =>
       fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+    const tasks = join(this.folder, '.git/unprimed/tasks');
     return eventuallyNone('Files were left', () => [
+      ...list(tasks).flatMap((task) => list(join(tasks, task, 'lock'))),
       ...list(this.temp),
       ...list(join(this.cache, 'unprimed/scratch')),
       ...['made', '.unprimed/decisions']

@@ -16,11 +16,11 @@ export async function tryLock(folder: string): Promise<(() => void) | undefined>
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const mine = `${process.pid}@${thisHost()}@${randomUUID()}@${thisMachine()}`;
   const release = (): void => rmSync(join(folder, mine), { force: true });
+  // A dead process can look alive: until its parent collects it, or once its id is reused.
+  const cancelCleanUp = onDeath('unlink', join(folder, mine));
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     writeFileSync(join(folder, mine), '');
     if (liveClaims(folder).every((claim) => claim === mine)) {
-      // A dead process can look alive: until its parent collects it, or once its id is reused.
-      const cancelCleanUp = onDeath('unlink', join(folder, mine));
       return () => {
         release();
         cancelCleanUp();
@@ -29,6 +29,7 @@ export async function tryLock(folder: string): Promise<(() => void) | undefined>
     release();
     await sleep(Math.random() * 20 * attempt);
   }
+  cancelCleanUp();
   return undefined;
 }
 
