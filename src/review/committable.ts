@@ -85,11 +85,10 @@ async function ignoredImports(
   const isBuiltFromSource = (path: string): boolean =>
     BUILD_OUTPUT.test(path) &&
     files.some((file) => languageOf(file) && nameOf(file) === nameOf(path));
+  const isTool = (user: string): boolean =>
+    isInToolFolder(user) && !after.entryPoints.includes(user);
   const isOnlyForTools = (path: string): boolean =>
-    [...after.usersOf([path])].every(
-      (user) =>
-        user === path || (roleByName(user) === 'tooling' && !after.entryPoints.includes(user)),
-    );
+    [...after.usersOf([path])].every((user) => user === path || isTool(user));
   const findings = imported
     .filter((path) => before.usersOf([path]).size === 1 && !isBuiltFromSource(path))
     .map((path): [string, Observation] => {
@@ -105,6 +104,14 @@ async function ignoredImports(
       return [path, { source: 'check', check: 'imports-ignored-file', path: importer, ...weight }];
     });
   return new Map(findings);
+}
+
+/** Only a top folder counts, since a framework may load `app/tools/page.tsx` without any import. */
+function isInToolFolder(path: string): boolean {
+  const [top, ...rest] = path.split('/');
+  return (
+    rest.length > 0 && [path, `${top}/index.js`].every((each) => roleByName(each) === 'tooling')
+  );
 }
 
 /** An import names its file or folder, so this spares most reviews the reading of all imports. */

@@ -85,7 +85,9 @@ test('an ignored file that only a tool imports does not block', async () => {
   const messages = await committable(repo, () =>
     repo.write({
       'lite/fast.js': '',
+      'lite/page.js': '',
       'lite/shared.js': '',
+      'app/tools/page.js': "require('../../lite/page');\n",
       'bench/index.js': "require('../lite/fast');\n",
       'scripts/tables.js': "require('../lite/shared');\n",
       'src/index.js': "require('../scripts/tables');\n",
@@ -93,6 +95,7 @@ test('an ignored file that only a tool imports does not block', async () => {
   );
   expect(messages).toEqual([
     'bench/index.js imports lite/fast.js, which git ignores, so it may not run in a fresh clone.',
+    expect.stringMatching(/^app\/tools\/page.js imports .* would not be committed/),
     expect.stringMatching(/^scripts\/tables.js imports .* would not be committed/),
   ]);
 });

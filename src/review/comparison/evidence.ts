@@ -199,11 +199,13 @@ function compareUnreported(
   { edits, roles }: TestSubject,
 ): Comparison {
   const settled = testFilesOf(...compared.flatMap(({ runs }) => [runs.base, runs.change]));
+  // Rust keeps unit tests in the file that they test.
+  const mayHoldTests = (path: string): boolean =>
+    (roles.servesTests(path) || path.endsWith('.rs')) && !isAside(path);
   const observations = compared.flatMap(({ suite, runs }) => {
     if (suite.kind !== 'tests' || !givesOnlyExitCodes(runs)) return [];
     const paths = edits.paths.filter(
-      (path) =>
-        suite.includes(path) && roles.servesTests(path) && !isAside(path) && !settled.has(path),
+      (path) => suite.includes(path) && mayHoldTests(path) && !settled.has(path),
     );
     for (const path of paths) settled.add(path);
     return unreportedLosses(runs, paths);

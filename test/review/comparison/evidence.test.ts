@@ -249,6 +249,14 @@ describe('a command with only an exit code', () => {
     expect(evidence.observations[0].detail).toMatch(/^(not ok 1 -|✖) adds/);
   });
 
+  test("reads Rust's tests in the file that they test", async () => {
+    const lib = (tests: string) => ({ 'src/lib.rs': `#[cfg(test)]\nmod tests {\n${tests}}\n` });
+    const evidence = await gather(lib(''), lib('#[test]\nfn adds() { add(); }\n'), {
+      test: 'true',
+    });
+    expect(summary(evidence)).toEqual(['tests-changed: src/lib.rs > tests > adds']);
+  });
+
   test('leaves alone the tests of a fixture, and those that another suite reports', async () => {
     const [fixture, other] = ['test/fixtures/a.test.js', 'test/b.test.js'];
     const evidence = await gather(
