@@ -36,6 +36,8 @@ export async function concurrentTasks(
       return recorded.length;
     }),
   );
+  // The worktrees keep their records, and so their locks, in the main repository.
+  await new Workspace(main).checkFolders();
   git(main, 'fsck', '--no-dangling');
   return { tasks: count, events: sum(events) };
 }
