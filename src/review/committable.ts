@@ -8,6 +8,7 @@ import type { Observation, Reason } from '../ledger/review';
 import { listSome } from '../support/text';
 import { languageOf } from '../syntax';
 import { importGraphAt } from '../syntax/import-graph';
+import { isManifest } from './dependencies/manifests';
 import { rowsOfFile } from './packet/hunks';
 import { roleByName } from './roles';
 import type { Subject } from './subject';
@@ -85,8 +86,10 @@ async function ignoredImports(
   const isBuiltFromSource = (path: string): boolean =>
     BUILD_OUTPUT.test(path) &&
     files.some((file) => languageOf(file) && nameOf(file) === nameOf(path));
+  const projects = ['.', ...files.filter(isManifest).map((path) => posix.dirname(path))];
   const isTool = (user: string): boolean =>
-    isInToolFolder(user) && !after.entryPoints.includes(user);
+    !after.entryPoints.includes(user) &&
+    projects.some((project) => isInToolFolder(user, project, files));
   const isOnlyForTools = (path: string): boolean =>
     [...after.usersOf([path])].every((user) => user === path || isTool(user));
   const findings = imported
@@ -99,18 +102,25 @@ async function ignoredImports(
         : {
             severity: 'blocker',
             reason: 'untested',
-            message: `${fact}, so the tests ran code that would not be committed. Stop ignoring that file, or stop importing it.`,
+            message: `${fact}, so code that it needs would not be committed. Stop ignoring that file, or stop importing it.`,
           };
       return [path, { source: 'check', check: 'imports-ignored-file', path: importer, ...weight }];
     });
   return new Map(findings);
 }
 
-/** Only a top folder counts, since a framework may load `app/tools/page.tsx` without any import. */
-function isInToolFolder(path: string): boolean {
-  const [top, ...rest] = path.split('/');
+/**
+ * Frameworks load code without any import, such as `app/tools/page.tsx` or a Python package that
+ * the settings name. So only a project's top folder counts, and only if it is no such package.
+ */
+function isInToolFolder(path: string, project: string, files: readonly string[]): boolean {
+  const inner = posix.relative(project, path);
+  const [top = '', ...rest] = inner.split('/');
   return (
-    rest.length > 0 && [path, `${top}/index.js`].every((each) => roleByName(each) === 'tooling')
+    top !== '..' &&
+    rest.length > 0 &&
+    [inner, `${top}/index.js`].every((each) => roleByName(each) === 'tooling') &&
+    !files.includes(posix.join(project, top, '__init__.py'))
   );
 }
 

@@ -100,6 +100,27 @@ test('an ignored file that only a tool imports does not block', async () => {
   ]);
 });
 
+test("a workspace's package has tools too, and a Python package is never one", async () => {
+  const repo = createRepo({
+    '.gitignore': 'lite/\n*_local.py\n',
+    'packages/core/package.json': '{}',
+    'packages/core/bench/package.json': '{}',
+    'performance/__init__.py': '',
+  });
+  const messages = await committable(repo, () =>
+    repo.write({
+      'packages/core/lite/fast.js': '',
+      'packages/core/bench/index.js': "require('../lite/fast');\n",
+      'rates_local.py': '',
+      'performance/views.py': 'import rates_local\n',
+    }),
+  );
+  expect(messages.toSorted()).toEqual([
+    expect.stringMatching(/^packages\/core\/bench\/index.js imports .* may not run/),
+    expect.stringMatching(/^performance\/views.py imports .* would not be committed/),
+  ]);
+});
+
 test('an unresolved conflict is named, by its markers and by the index', async () => {
   const repo = createRepo({ 'notes.md': 'one\n' });
   repo.write({ 'notes.md': 'two\n' });
