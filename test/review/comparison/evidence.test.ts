@@ -257,6 +257,25 @@ describe('a command with only an exit code', () => {
     expect(summary(evidence)).toEqual(['tests-changed: src/lib.rs > tests > adds']);
   });
 
+  test('takes no row of a Rust table for a test', async () => {
+    const lib = (rows: string) => ({ 'src/ops.rs': `const OPS: &[Op] = &[${rows}];\n` });
+    const evidence = await gather(lib(''), lib('Op("add", |a, b| a + b)'), { test: 'true' });
+    expect(summary(evidence)).toEqual([]);
+  });
+
+  test('reads the tests of a feature that is named like a folder of samples', async () => {
+    const [rust, script] = ['crates/templates/src/deps.rs', 'test/external/git.test.js'];
+    const evidence = await gather(
+      { [rust]: '', [script]: HEADER + DOUBLES },
+      { [rust]: '#[test]\nfn adds() { add(); }\n', [script]: TESTS },
+      { test: 'true' },
+    );
+    expect(summary(evidence)).toEqual([
+      `tests-changed: ${rust} > adds`,
+      `tests-changed: ${script} > adds`,
+    ]);
+  });
+
   test('leaves alone the tests of a fixture, and those that another suite reports', async () => {
     const [fixture, other] = ['test/fixtures/a.test.js', 'test/b.test.js'];
     const evidence = await gather(

@@ -81,6 +81,8 @@ const TEST_FUNCTION = /^(?!before|after|(suiteS|s)etup|(suiteT|t)eardown|(Given|
 
 /** Calls such as `app.get('/', handler)` look like a wrapped test, and no report rules them out. */
 function certainTestsIn(syntax: Syntax): DeclaredTest[] {
+  // In Rust only an attribute makes a test, and the rest of the file is the product.
+  if (syntax.language === 'rust') return [...syntax.tests];
   const known = new Set<DeclaredTest>(syntax.tests);
   const suites = new Set(
     syntax.tests.flatMap(({ kind, body }) => (kind === 'suite' && body?.parent) || []),

@@ -24,13 +24,20 @@ export interface Project {
   isEmpty?: boolean;
 }
 
-const OTHERS_CODE = String.raw`node_modules|site-packages|_?vendor(ed)?|third[_-]?party|3rd[_-]?party|externals?|deps|\.[^/]+`;
-const SAMPLES = String.raw`_*(test[_-]?)?fixtures?_*|test[_-]?data|_?examples?|samples?|demos?|templates?|bench(es|marks?)?|fuzz|[^/]*\{\{[^/]*`;
-const ASIDE = new RegExp(`(^|/)(${OTHERS_CODE}|${SAMPLES})/`, 'i');
+const VENDORED = String.raw`node_modules|site-packages|_?vendor(ed)?|third[_-]?party|3rd[_-]?party`;
+const FIXTURES = String.raw`_*(test[_-]?)?fixtures?_*|test[_-]?data|[^/]*\{\{[^/]*`;
+const VENDORED_OR_FIXTURE = new RegExp(`(^|/)(${VENDORED}|${FIXTURES})/`, 'i');
+/** A feature of the product can have one of these names too. */
+const USUALLY_ASIDE =
+  /(^|\/)(externals?|deps|\.[^/]+|_?examples?|samples?|demos?|templates?|bench(es|marks?)?|fuzz)\//i;
 
-/** Whether a file belongs to vendored code, a fixture or an example. */
+export function isVendoredOrFixture(path: string): boolean {
+  return VENDORED_OR_FIXTURE.test(path);
+}
+
+/** Whether a file seems to belong to vendored code, a fixture or an example. */
 export function isAside(path: string): boolean {
-  return ASIDE.test(path);
+  return isVendoredOrFixture(path) || USUALLY_ASIDE.test(path);
 }
 
 /** The folders of the manifests with such a name. One below a folder of tests is their material. */
