@@ -1,4 +1,12 @@
-import { unwrap, type Range, type Syntax, type Test } from '../../syntax';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  contains,
+  unwrap,
+  type Range,
+  type Syntax,
+  type SyntaxNode,
+  type Test,
+} from '../../syntax';
 import type { Edits } from './edits';
 import { carryRenames, type Renames } from './matching/renames';
 import type { Restorations } from './base-rules';
@@ -33,11 +41,11 @@ export function baseTests(
       needed ||= edits.added.has(path)
         ? AMBIENT.test(path)
         : carried === undefined || carried !== after || (newRules && edits.moves.has(path));
-    } else if (was && is && path === pathNow) {
+    } else if (was && is) {
       const hasDoctests = was.language === 'rust' || withResults.has(path);
       const text = withInlineTests(was, is, renames, hasDoctests);
       if (text === undefined) continue;
-      restorations.set(path, text);
+      restorations.set(pathNow, text);
       needed = true;
     }
   }
@@ -63,13 +71,24 @@ function withInlineTests(
       ? { ...now, text }
       : [];
   });
-  const modules = testModules(was).map((module) => carryRenames(was, is, renames, module));
-  if (edits.length === 0 && modules.every((module) => is.text.includes(module))) return undefined;
+  const oldTests = unitTests(was).flatMap((test) => {
+    const names = modulesAround(test.node).map((name) => renames.names.get(name) ?? name);
+    const at = endOfModule(is, names);
+    const text = carryRenames(was, is, renames, test);
+    return at === undefined ? [] : { start: at, end: at, text };
+  });
+  if (edits.length === 0 && oldTests.every(({ text }) => is.text.includes(text))) return undefined;
 
-  const code = [...edits, ...testModules(is).map(({ start, end }) => ({ start, end, text: '' }))]
-    .sort((a, b) => b.start - a.start)
-    .reduce((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), is.text);
-  return `${code}\n${modules.join('\n')}\n`;
+  return [
+    ...edits,
+    ...unitTests(is).map(({ start, end }) => ({ start, end, text: '' })),
+    ...oldTests.map((test) => ({ ...test, text: `\n${test.text}\n` })),
+  ]
+    .sort((a, b) => a.start - b.start)
+    .reduceRight(
+      (all, { start, end, text }) => all.slice(0, start) + text + all.slice(end),
+      is.text,
+    );
 }
 
 const EXAMPLE = />>> |```/;
@@ -97,11 +116,32 @@ function docsOf({ language, root, declarations, comments, text }: Syntax): Map<s
   return docs;
 }
 
-/** Rust keeps unit tests in a module of the file that they test. */
-function testModules({ language, tests, root, text }: Syntax): Test[] {
+/** Rust keeps unit tests in the file that they test: in modules of their own, or among its code. */
+function unitTests({ language, tests, text }: Syntax): Test[] {
   if (language !== 'rust') return [];
-  return tests.filter(
+  const modules = tests.filter(
     ({ kind, node, start }) =>
-      kind === 'suite' && node.parent === root && text.slice(start, node.start).includes('cfg('),
+      kind === 'suite' && /\bcfg\(.*\btest\b/s.test(text.slice(start, node.start)),
   );
+  return tests.filter(
+    (test) =>
+      (test.kind === 'test' || modules.includes(test)) &&
+      !modules.some((module) => module !== test && contains(module, test)),
+  );
+}
+
+/** The names of the Rust modules that hold a node, innermost first. */
+function modulesAround(node: SyntaxNode): string[] {
+  return node
+    .ancestors()
+    .flatMap((each) => (each.type === 'mod_item' && each.child('name')?.text) || []);
+}
+
+/** Where code can be added to a Rust module, if the file still has it. */
+function endOfModule({ declarations, text }: Syntax, names: string[]): number | undefined {
+  if (names.length === 0) return text.length;
+  const body = declarations
+    .flatMap(({ kind, node }) => (kind === 'module' && node.child('body')) || [])
+    .find((each) => isDeepStrictEqual(modulesAround(each), names));
+  return body && body.end - 1;
 }

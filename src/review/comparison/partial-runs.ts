@@ -101,7 +101,10 @@ export async function runBaseTests(
     // One test file can hold the helpers of another.
     const helpers = restored.filter((path) => servesTests(path) && altersHelpers(edits, path));
     const users = helpers.length > 0 ? (await roles.graph()).usersOf(helpers) : [];
-    const files = new Set([...restored, ...users, ...exposed].filter((path) => known.has(path)));
+    // Tests that live in a source file are put back where that file is now.
+    const hasOldTests = (path: string): boolean =>
+      known.has(path) || (moved.has(path) && !servesTests(path));
+    const files = new Set([...restored, ...users, ...exposed].filter(hasOldTests));
     const run = await runIfIndependent(suiteRunner, plan, [...files], base, explained);
     if (run) return { run, restored };
   }

@@ -119,14 +119,19 @@ export class SuiteRunner {
 
   /** The change, with some files as the base has them. */
   async restored(kind: 'base-rules' | 'base-tests', restorations: Restorations): Promise<RunPlan> {
-    const { repository, base, snapshot } = this.subject;
+    const { repository, base, snapshot, edits } = this.subject;
+    const patches = new Map(
+      [...restorations].flatMap(([path, text]) => (text === undefined ? [] : [[path, text]])),
+    );
+    // A source file that moved stays where it is now, and its old tests are patched in.
+    const fromBase = [...restorations.keys()].filter(
+      (path) => !(edits.added.has(path) && patches.has(path)),
+    );
     return {
       kind,
       scripts: this.atBase.scripts,
-      snapshot: await overlay(repository, snapshot, base, [...restorations.keys()]),
-      patches: new Map(
-        [...restorations].flatMap(([path, text]) => (text === undefined ? [] : [[path, text]])),
-      ),
+      snapshot: await overlay(repository, snapshot, base, fromBase),
+      patches,
     };
   }
 

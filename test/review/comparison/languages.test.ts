@@ -137,6 +137,36 @@ describe('Rust', () => {
       ['tests-failed: cargo test'],
     ],
   ]);
+
+  const add = 'pub fn add(a: i32, b: i32) -> i32 {\n    a + b\n}\n';
+  const notes = '// Sums of whole numbers.\n'.repeat(10);
+  const bare = `${add}#[test]\nfn adds() { assert_eq!(add(1, 2), 3); }\n`;
+  const spread = {
+    'src/lib.rs': `pub mod sums;\n${bare}pub mod inner {\n${source}}\n`,
+    'src/sums.rs': notes + source,
+  };
+  const weakened = (text: string) => text.replaceAll('+', '-').replaceAll('3)', '-1)');
+  cases('cargo', { ...PROJECTS.cargo.files, ...spread }, [
+    [
+      'edited tests outside a test module, and in a nested one',
+      { 'src/lib.rs': weakened(spread['src/lib.rs']) },
+      ['tests-changed: m/src/lib.rs > adds', 'tests-changed: m/src/lib.rs > inner > tests > adds'],
+    ],
+    [
+      'an edited test in a source file that moved',
+      { 'src/sums.rs': null, 'src/sums/mod.rs': notes + weakened(source) },
+      ['tests-changed: m/src/lib.rs > sums > tests > adds'],
+    ],
+    [
+      'tests that are reworded, in a module that is renamed and a file that moved',
+      {
+        'src/lib.rs': spread['src/lib.rs'].replace('inner', 'deeper').replaceAll('3)', '3, "sum")'),
+        'src/sums.rs': null,
+        'src/sums/mod.rs': notes + source.replace('3)', '3, "sum")'),
+      },
+      [],
+    ],
+  ]);
 });
 
 describe('JavaScript', () => {
