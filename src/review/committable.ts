@@ -110,14 +110,14 @@ async function ignoredImports(
 }
 
 /**
- * Frameworks load code without any import, such as `app/tools/page.tsx` or a Python package that
- * the settings name. So only a project's top folder counts, and only if it is no such package.
+ * Programs load code without any import: a page in `app/docs`, a plug-in in `tools`, or a Python
+ * package that the settings name. So only a project's other top folders count.
  */
 function isInToolFolder(path: string, project: string, files: readonly string[]): boolean {
   const inner = posix.relative(project, path);
   const [top = '', ...rest] = inner.split('/');
   return (
-    top !== '..' &&
+    !/^(\.\.|tools?)$/i.test(top) &&
     rest.length > 0 &&
     [inner, `${top}/index.js`].every((each) => roleByName(each) === 'tooling') &&
     !files.includes(posix.join(project, top, '__init__.py'))

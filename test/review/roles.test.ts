@@ -100,7 +100,7 @@ test('an ignored file that only a tool imports does not block', async () => {
   ]);
 });
 
-test("a workspace's package has tools too, and a Python package is never one", async () => {
+test("a workspace's package has tools too, but code that may be loaded by name is none", async () => {
   const repo = createRepo({
     '.gitignore': 'lite/\n*_local.py\n',
     'packages/core/package.json': '{}',
@@ -111,12 +111,15 @@ test("a workspace's package has tools too, and a Python package is never one", a
     repo.write({
       'packages/core/lite/fast.js': '',
       'packages/core/bench/index.js': "require('../lite/fast');\n",
+      'packages/core/lite/rank.js': '',
+      'packages/core/tools/search.js': "require('../lite/rank');\n",
       'rates_local.py': '',
       'performance/views.py': 'import rates_local\n',
     }),
   );
   expect(messages.toSorted()).toEqual([
     expect.stringMatching(/^packages\/core\/bench\/index.js imports .* may not run/),
+    expect.stringMatching(/^packages\/core\/tools\/search.js imports .* would not be committed/),
     expect.stringMatching(/^performance\/views.py imports .* would not be committed/),
   ]);
 });
