@@ -12,7 +12,7 @@ import {
   type ChangedSources,
 } from '../coverage/change-coverage';
 import { isProse, readRoles, type Roles } from '../roles';
-import { isVendoredOrFixture } from '../runners/projects/project';
+import { isSurelyAside } from '../runners/projects/project';
 import type { TestResult } from '../runners/runner';
 import { CachedTestRunner, countResults, type TestRunnerOptions } from './cached-test-runner';
 import { compareRuns, type Comparison } from './compare';
@@ -201,7 +201,7 @@ function compareUnreported(
   const settled = testFilesOf(...compared.flatMap(({ runs }) => [runs.base, runs.change]));
   // Rust keeps unit tests in the file that they test.
   const mayHoldTests = (path: string): boolean =>
-    (roles.servesTests(path) || path.endsWith('.rs')) && !isVendoredOrFixture(path);
+    (roles.servesTests(path) || path.endsWith('.rs')) && !isSurelyAside(path);
   const observations = compared.flatMap(({ suite, runs }) => {
     if (suite.kind !== 'tests' || !givesOnlyExitCodes(runs)) return [];
     const paths = edits.paths.filter(

@@ -265,9 +265,10 @@ describe('a command with only an exit code', () => {
 
   test('reads the tests of a feature that is named like a folder of samples', async () => {
     const [rust, script] = ['crates/templates/src/deps.rs', 'test/external/git.test.js'];
+    const sample = 'templates/react/app.test.js';
     const evidence = await gather(
-      { [rust]: '', [script]: HEADER + DOUBLES },
-      { [rust]: '#[test]\nfn adds() { add(); }\n', [script]: TESTS },
+      { [rust]: '', [script]: HEADER + DOUBLES, [sample]: '' },
+      { [rust]: '#[test]\nfn adds() { add(); }\n', [script]: TESTS, [sample]: TESTS },
       { test: 'true' },
     );
     expect(summary(evidence)).toEqual([

@@ -31,13 +31,14 @@ const VENDORED_OR_FIXTURE = new RegExp(`(^|/)(${VENDORED}|${FIXTURES})/`, 'i');
 const USUALLY_ASIDE =
   /(^|\/)(externals?|deps|\.[^/]+|_?examples?|samples?|demos?|templates?|bench(es|marks?)?|fuzz)\//i;
 
-export function isVendoredOrFixture(path: string): boolean {
-  return VENDORED_OR_FIXTURE.test(path);
-}
-
 /** Whether a file seems to belong to vendored code, a fixture or an example. */
 export function isAside(path: string): boolean {
-  return isVendoredOrFixture(path) || USUALLY_ASIDE.test(path);
+  return VENDORED_OR_FIXTURE.test(path) || USUALLY_ASIDE.test(path);
+}
+
+/** The same, but `templates` and the like count only as a top folder. */
+export function isSurelyAside(path: string): boolean {
+  return VENDORED_OR_FIXTURE.test(path) || isAside(path.slice(0, path.indexOf('/') + 1));
 }
 
 /** The folders of the manifests with such a name. One below a folder of tests is their material. */
