@@ -1,15 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
-import {
-  contains,
-  unwrap,
-  type Range,
-  type Syntax,
-  type SyntaxNode,
-  type Test,
-} from '../../syntax';
+import { unwrap, type Range, type Syntax } from '../../syntax';
 import type { Edits } from './edits';
 import { carryRenames, type Renames } from './matching/renames';
 import type { Restorations } from './base-rules';
+import { unitTestSwap } from './rust-unit-tests';
 
 /** Added files that act on tests which never import them. */
 const AMBIENT = /(^|\/)(conftest\.py|__mocks__\/.*)$/;
@@ -43,7 +36,7 @@ export function baseTests(
         : carried === undefined || carried !== after || (newRules && edits.moves.has(path));
     } else if (was && is) {
       const hasDoctests = was.language === 'rust' || withResults.has(path);
-      const text = withInlineTests(was, is, renames, hasDoctests);
+      const text = withInlineTests(was, is, renames, hasDoctests, placeless(path, pathNow));
       if (text === undefined) continue;
       restorations.set(pathNow, text);
       needed = true;
@@ -60,6 +53,7 @@ function withInlineTests(
   is: Syntax,
   renames: Renames,
   hasDoctests: boolean,
+  comparable: (text: string) => string,
 ): string | undefined {
   const docsNow = docsOf(is);
   const edits = (hasDoctests ? [...docsOf(was)] : []).flatMap(([name, { start, end }]) => {
@@ -67,28 +61,33 @@ function withInlineTests(
       .slice(start, end)
       .replace(/\w+/g, (word) => renames.names.get(word) ?? word);
     const now = docsNow.get(name) ?? docsNow.get(renames.names.get(name) ?? name);
-    return now && EXAMPLE.test(text) && is.text.slice(now.start, now.end) !== text
+    return now &&
+      EXAMPLE.test(text) &&
+      comparable(is.text.slice(now.start, now.end)) !== comparable(text)
       ? { ...now, text }
       : [];
   });
-  const oldTests = unitTests(was).flatMap((test) => {
-    const names = modulesAround(test.node).map((name) => renames.names.get(name) ?? name);
-    const at = endOfModule(is, names);
-    const text = carryRenames(was, is, renames, test);
-    return at === undefined ? [] : { start: at, end: at, text };
-  });
-  if (edits.length === 0 && oldTests.every(({ text }) => is.text.includes(text))) return undefined;
+  const { removed, restored } = unitTestSwap(was, is, renames);
+  const code = comparable(is.text);
+  if (edits.length === 0 && restored.every(({ text }) => code.includes(comparable(text.trim()))))
+    return undefined;
 
-  return [
-    ...edits,
-    ...unitTests(is).map(({ start, end }) => ({ start, end, text: '' })),
-    ...oldTests.map((test) => ({ ...test, text: `\n${test.text}\n` })),
-  ]
+  return [...edits, ...removed, ...restored]
     .sort((a, b) => a.start - b.start)
     .reduceRight(
       (all, { start, end, text }) => all.slice(0, start) + text + all.slice(end),
       is.text,
     );
+}
+
+/** Leaves out the parts of Rust's paths that have to change when a file moves. */
+function placeless(from: string, to: string): (text: string) => string {
+  if (from === to) return (text) => text;
+  const steps = new Set(['super', ...`${from}/${to}`.split(/[/.]/)]);
+  return (text) =>
+    text
+      .replaceAll('../', '')
+      .replace(/(\w+)::/g, (all, step: string) => (steps.has(step) ? '' : all));
 }
 
 const EXAMPLE = />>> |```/;
@@ -114,34 +113,4 @@ function docsOf({ language, root, declarations, comments, text }: Syntax): Map<s
     }
   }
   return docs;
-}
-
-/** Rust keeps unit tests in the file that they test: in modules of their own, or among its code. */
-function unitTests({ language, tests, text }: Syntax): Test[] {
-  if (language !== 'rust') return [];
-  const modules = tests.filter(
-    ({ kind, node, start }) =>
-      kind === 'suite' && /\bcfg\(.*\btest\b/s.test(text.slice(start, node.start)),
-  );
-  return tests.filter(
-    (test) =>
-      (test.kind === 'test' || modules.includes(test)) &&
-      !modules.some((module) => module !== test && contains(module, test)),
-  );
-}
-
-/** The names of the Rust modules that hold a node, innermost first. */
-function modulesAround(node: SyntaxNode): string[] {
-  return node
-    .ancestors()
-    .flatMap((each) => (each.type === 'mod_item' && each.child('name')?.text) || []);
-}
-
-/** Where code can be added to a Rust module, if the file still has it. */
-function endOfModule({ declarations, text }: Syntax, names: string[]): number | undefined {
-  if (names.length === 0) return text.length;
-  const body = declarations
-    .flatMap(({ kind, node }) => (kind === 'module' && node.child('body')) || [])
-    .find((each) => isDeepStrictEqual(modulesAround(each), names));
-  return body && body.end - 1;
 }

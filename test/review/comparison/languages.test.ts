@@ -138,6 +138,8 @@ describe('Rust', () => {
     ],
   ]);
 
+  // With several threads, tests end in any order.
+  const oneThread = { test: 'cargo test -- --test-threads=1' };
   const add = 'pub fn add(a: i32, b: i32) -> i32 {\n    a + b\n}\n';
   const notes = '// Sums of whole numbers.\n'.repeat(10);
   const bare = `${add}#[test]\nfn adds() { assert_eq!(add(1, 2), 3); }\n`;
@@ -146,27 +148,86 @@ describe('Rust', () => {
     'src/sums.rs': notes + source,
   };
   const weakened = (text: string) => text.replaceAll('+', '-').replaceAll('3)', '-1)');
-  cases('cargo', { ...PROJECTS.cargo.files, ...spread }, [
+  cases(
+    'cargo',
+    { ...PROJECTS.cargo.files, ...spread },
     [
-      'edited tests outside a test module, and in a nested one',
-      { 'src/lib.rs': weakened(spread['src/lib.rs']) },
-      ['tests-changed: m/src/lib.rs > adds', 'tests-changed: m/src/lib.rs > inner > tests > adds'],
+      [
+        'edited tests outside a test module, and in a nested one',
+        { 'src/lib.rs': weakened(spread['src/lib.rs']) },
+        [
+          'tests-changed: m/src/lib.rs > adds',
+          'tests-changed: m/src/lib.rs > inner > tests > adds',
+        ],
+      ],
+      [
+        'an edited test in a source file that moved',
+        { 'src/sums.rs': null, 'src/sums/mod.rs': notes + weakened(source) },
+        ['tests-changed: m/src/lib.rs > sums > tests > adds'],
+      ],
+      [
+        'tests that are reworded, in a module that is renamed and a file that moved',
+        {
+          'src/lib.rs': spread['src/lib.rs']
+            .replace('inner', 'deeper')
+            .replaceAll('3)', '3, "sum")'),
+          'src/sums.rs': null,
+          'src/sums/mod.rs': notes + source.replace('3)', '3, "sum")'),
+        },
+        [],
+      ],
     ],
+    oneThread,
+  );
+
+  const helped = (sum: number) =>
+    `#[cfg(test)]\nfn sum() -> i32 { ${sum} }\n#[test]\nfn adds() { assert_eq!(add(1, 2), sum()); }\n`;
+  const gated = (sum: number) =>
+    `#[cfg(unix)]\nmod tests {\nconst SUM: i32 = ${sum};\n#[test]\nfn adds() { assert_eq!(super::add(1, 2), SUM); }\n}\n`;
+  const twins = (text: string) =>
+    ['windows', 'unix'].map((os) => `#[cfg(${os})]\npub mod os {\n${text}}\n`).join('');
+  const placed = (path: string) =>
+    `${notes}/// \`\`\`\n/// m::${path}::add(1, 2);\n/// \`\`\`\n${source.replace('assert_eq!(super', `same!(crate::${path}`)}`;
+  const lib = `#[cfg(test)]\nmacro_rules! same { ($($all:tt)*) => { assert_eq!($($all)*) } }\npub mod sums;\n${add}`;
+  cases(
+    'cargo',
+    {
+      ...PROJECTS.cargo.files,
+      'src/lib.rs': lib + helped(3) + gated(3) + twins(source),
+      'src/sums.rs': placed('sums'),
+    },
     [
-      'an edited test in a source file that moved',
-      { 'src/sums.rs': null, 'src/sums/mod.rs': notes + weakened(source) },
-      ['tests-changed: m/src/lib.rs > sums > tests > adds'],
+      [
+        'edited helpers of unit tests',
+        { 'src/lib.rs': lib.replace('+', '*') + helped(2) + gated(2) + twins(source) },
+        ['tests-changed: m/src/lib.rs > adds', 'tests-changed: m/src/lib.rs > tests > adds'],
+      ],
+      [
+        'a helper that becomes part of the product',
+        {
+          'src/lib.rs':
+            lib + helped(3).replace('#[cfg(test)]\n', 'pub ') + gated(3) + twins(source),
+        },
+        [],
+      ],
+      [
+        'unit tests that are rearranged, and a file that moves to a subfolder',
+        {
+          'src/lib.rs': [
+            lib.replace('sums', 'math'),
+            `#[cfg(test)]\nmod more {\n    use super::*;\n${helped(3).replace(/^(?=.)/gm, '    ')}}\n`,
+            gated(3),
+            twins(source.replace('3)', '3, "sum")')),
+          ].join(''),
+          'src/sums.rs': null,
+          'src/math/mod.rs': 'pub mod sums;\n',
+          'src/math/sums.rs': placed('math::sums'),
+        },
+        [],
+      ],
     ],
-    [
-      'tests that are reworded, in a module that is renamed and a file that moved',
-      {
-        'src/lib.rs': spread['src/lib.rs'].replace('inner', 'deeper').replaceAll('3)', '3, "sum")'),
-        'src/sums.rs': null,
-        'src/sums/mod.rs': notes + source.replace('3)', '3, "sum")'),
-      },
-      [],
-    ],
-  ]);
+    oneThread,
+  );
 });
 
 describe('JavaScript', () => {
